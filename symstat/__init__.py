@@ -1,0 +1,31 @@
+"""Derive, explain, compute and check estimators for a distribution written as in a textbook."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from symstat.errors import SymstatError as SymstatError
+
+if TYPE_CHECKING:
+    from symstat.api.derive import derive as derive
+    from symstat.api.model import Model as Model
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `symstat --help` does not wait for SymPy.
+_MODULE_OF = {
+    "Model": "model",
+    "derive": "derive",
+}
+
+__all__ = ["SymstatError", *_MODULE_OF]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'symstat' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"symstat.api.{_MODULE_OF[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The `symstat` command: arguments, files and exit codes."""

@@ -1,0 +1,98 @@
+"""The notation of statistics as inert SymPy nodes: they print as a lecturer writes them and never evaluate.
+
+Inside `Expect`, `Variance`, `Covariance` and `Probability`, the model's variable `x` prints as `X`; inside the
+sample's nodes it prints as `X_i`, or as `x_i` under `Observed`.
+"""
+
+from sympy import Expr
+
+
+class Notation(Expr):
+    """A node that only displays."""
+
+    is_commutative = True
+    is_number = False
+
+
+class Expect(Notation):
+    """`Expect(statistic, x)`: E[statistic]."""
+
+
+class Variance(Notation):
+    """`Variance(statistic, x)`: Var[statistic], where the statistic may hold hats and sample means."""
+
+
+class Covariance(Notation):
+    """`Covariance(first, second, x)`."""
+
+
+class Probability(Notation):
+    """`Probability(event, x)`, where the event is a relation or a conjunction of relations."""
+
+
+class StandardError(Notation):
+    """`StandardError(estimator)`."""
+
+
+class Hat(Notation):
+    """`Hat(quantity)`: the estimator of a symbol or of an expression."""
+
+
+class SampleMean(Notation):
+    """`SampleMean(statistic, x, n)`: X-bar for the statistic `x`, else the statistic's mean over the sample."""
+
+
+class SampleSum(Notation):
+    """`SampleSum(statistic, x, n)`: the sum over i = 1, ..., n."""
+
+
+class SampleProduct(Notation):
+    """`SampleProduct(statistic, x, n)`: the product over i = 1, ..., n."""
+
+
+class SampleMax(Notation):
+    """`SampleMax(x, n)`: the largest value."""
+
+
+class SampleMin(Notation):
+    """`SampleMin(x, n)`: the smallest value."""
+
+
+class Observed(Notation):
+    """`Observed(expression)`: the same with the sample in lower case."""
+
+
+class Between(Notation):
+    """`Between(antiderivative, x, lower, upper)`: square brackets with limits."""
+
+
+class Times(Notation):
+    """`Times(a, b, ...)`: a product kept as written, in this order."""
+
+
+class Plus(Notation):
+    """`Plus(a, b, ...)`: a sum kept as written, in this order."""
+
+
+class Over(Notation):
+    """`Over(numerator, denominator)`: a fraction kept as written."""
+
+
+class Raised(Notation):
+    """`Raised(base, exponent)`: a power or root kept as written."""
+
+
+class Applied(Notation):
+    """`Applied(name, primes, *arguments)`: g(m), g'(mu) or f''(x), for a symbol and a count of primes."""
+
+
+class Rounded(Notation):
+    """`Rounded(value, places)`: a rational number shown as a decimal with exactly that many places."""
+
+
+class PlusMinus(Notation):
+    """`PlusMinus(centre, half_width)`."""
+
+
+class Pair(Notation):
+    """`Pair(lower, upper)`: an interval by its ends."""

@@ -1,0 +1,103 @@
+"""The record of a method-of-moments derivation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Expr, ImmutableMatrix, Symbol
+from sympy.core.relational import Relational
+
+from symstat.algebra.text import as_text
+from symstat.document.steps import Step
+from symstat.models.model import Model
+from symstat.moments.record import Evaluation, Expectation
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A number computed from the sample: the mean of `statistic` (order 1), or its central moment with divisor n."""
+
+    symbol: Symbol
+    statistic: Expr
+    order: int
+    in_means: Expr
+    """The same in `m1`, `m2`, ..."""
+    population: Expr
+    """The value that the model gives it."""
+
+
+@dataclass(frozen=True)
+class Equation:
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The unknowns in terms of the summaries.
+
+    The `implicit` unknowns are the root of `equations`, found numerically; `explicit` gives each other unknown from
+    the summaries and that root. With a closed form throughout, `implicit` and `equations` are empty.
+    """
+
+    explicit: Mapping[Symbol, Expr]
+    implicit: tuple[Symbol, ...] = ()
+    equations: tuple[Equation, ...] = ()
+    moves: tuple[Any, ...] = ()
+    """How the elimination went, for the working."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """A function of the parameters, under the text that it was given as."""
+
+    name: str
+    shown: Expr
+    """As the user wrote it, in the nodes of `document.symbols`."""
+    quantity: Expr
+    conditions: tuple[Relational, ...] = ()
+    evaluations: tuple[Evaluation, ...] = ()
+    """The expectations, probabilities and quantiles that went into it."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The estimator of one unknown or target, and its large-sample variance."""
+
+    target: Target
+    estimator: Expr | None
+    """In `m1`, `m2`, ...; None where there is no closed form."""
+    centred: Expr | None
+    """The same in the summaries: the form to show and to compute."""
+    n_variance: Expr | None
+    """n times the asymptotic variance, in the parameters; None where it is infinite everywhere."""
+    conditions: tuple[Relational, ...]
+    """Under which that variance is finite."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "estimator": None if self.estimator is None else as_text(self.estimator),
+            "n_variance": None if self.n_variance is None else as_text(self.n_variance),
+            "conditions": [as_text(condition) for condition in self.conditions],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Derivation:
+    model: Model
+    moments: tuple[Expectation, ...]
+    """The matched statistics, whose sample means are `means`."""
+    means: tuple[Symbol, ...]
+    summaries: tuple[Summary, ...]
+    solution: Solution
+    estimates: Mapping[str, Estimate]
+    """The unknowns first, then the targets."""
+    spread: ImmutableMatrix | None
+    """The covariance matrix of the matched statistics; None where it is infinite everywhere."""
+    passed_over: tuple[Step, ...] = ()
+    """Why lower moments were not used."""
+
+    @property
+    def conditions(self) -> tuple[Relational, ...]:
+        """Under which the matched moments exist."""
+        return tuple(dict.fromkeys(condition for moment in self.moments for condition in moment.conditions))

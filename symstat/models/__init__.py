@@ -1,0 +1,1 @@
+"""A `Model` from clauses, a named family, a mixture or SymPy expressions."""

@@ -1,0 +1,1 @@
+"""Expectations, probabilities, integrals and sums, by rules that record their steps and conditions."""
