@@ -1,0 +1,1 @@
+"""Data files, read as a stream of NumPy blocks."""
