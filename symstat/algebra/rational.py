@@ -1,0 +1,256 @@
+"""Expressions as ratios of FLINT polynomials, whose variables are the symbols and the irrational parts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from math import comb, gcd, lcm
+from typing import Any
+
+import flint
+import sympy
+from sympy import Add, Expr, Mul, Pow, Rational, S
+
+from symstat import limits
+from symstat.errors import SymstatError
+
+Polynomial = Any
+_Key = tuple[Expr, Expr]
+"""A base and the symbolic part of its exponent."""
+
+_HIGHEST_POWER = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    """A rational function in lowest terms."""
+
+    top: Polynomial
+    bottom: Polynomial
+
+    @staticmethod
+    def reduced(top: Polynomial, bottom: Polynomial) -> "Ratio":
+        if bottom.is_zero():
+            raise ZeroDivisionError
+        if len(top) + len(bottom) > limits.TERMS:
+            raise _too_many_terms()
+        if bottom.is_one():
+            return Ratio(top, bottom)
+        common = top.gcd(bottom)
+        return Ratio(top / common, bottom / common)
+
+    def __add__(self, other: "Ratio") -> "Ratio":
+        if self.bottom == other.bottom:
+            return Ratio.reduced(self.top + other.top, self.bottom)
+        return Ratio.reduced(
+            _product(self.top, other.bottom) + _product(other.top, self.bottom), _product(self.bottom, other.bottom)
+        )
+
+    def __neg__(self) -> "Ratio":
+        return Ratio(-self.top, self.bottom)
+
+    def __sub__(self, other: "Ratio") -> "Ratio":
+        return self + -other
+
+    def __mul__(self, other: "Ratio") -> "Ratio":
+        return Ratio.reduced(_product(self.top, other.top), _product(self.bottom, other.bottom))
+
+    def __truediv__(self, other: "Ratio") -> "Ratio":
+        return self * Ratio(other.bottom, other.top)
+
+    def __pow__(self, power: int) -> "Ratio":
+        top, bottom = (self.top, self.bottom) if power >= 0 else (self.bottom, self.top)
+        if bottom.is_zero():
+            raise ZeroDivisionError
+        return Ratio(_power(top, abs(power)), _power(bottom, abs(power)))
+
+    def __bool__(self) -> bool:
+        return not self.top.is_zero()
+
+
+def _too_many_terms() -> SymstatError:
+    return SymstatError("limit", f"The algebra would need more than {limits.TERMS:,} terms.")
+
+
+def _product(first: Polynomial, second: Polynomial) -> Polynomial:
+    if len(first) * len(second) > 500 * limits.TERMS:
+        raise _too_many_terms()
+    return first * second
+
+
+def _power(polynomial: Polynomial, power: int) -> Polynomial:
+    terms = len(polynomial)
+    if terms > 1 and power > 1:
+        by_degree = 1
+        for degree in polynomial.degrees():
+            by_degree *= int(degree) * power + 1
+        if power > _HIGHEST_POWER or min(by_degree, comb(terms + power - 1, power)) > limits.TERMS:
+            raise _too_many_terms()
+    return polynomial**power
+
+
+class Ring:
+    """The rational functions in whatever the given expressions are made of.
+
+    Powers of one base share a variable, so `exp(2a)` is the square of `exp(a)`. A root is a variable of its own,
+    whose full powers are replaced by its radicand. All other parts are taken as unrelated: `rewriting` relates them.
+    """
+
+    def __init__(self, expressions: Iterable[Expr]) -> None:
+        self._exponents: dict[_Key, set[Fraction]] = {}
+        self._roots: dict[Expr, int] = {}
+        self._collected: set[Expr] = set()
+        for expression in expressions:
+            self._collect(expression)
+        self._units = {key: _common_unit(exponents) for key, exponents in self._exponents.items()}
+        powers = {key: Pow(key[0], key[1] * _rational(unit)) for key, unit in self._units.items()}
+        roots = {(base, S.Half): Pow(base, Rational(1, degree)) for base, degree in self._roots.items()}
+        # Outer roots come first, since replacing their powers can raise those of the roots inside them.
+        ordered = sorted(roots.items(), key=lambda item: _order(item[1]), reverse=True)
+        ordered += sorted(powers.items(), key=lambda item: _order(item[1]))
+        self.generators: tuple[Expr, ...] = tuple(generator for _, generator in ordered)
+        self._index = {key: index for index, (key, _) in enumerate(ordered)}
+        self.context = flint.fmpq_mpoly_ctx.get(("g", max(len(ordered), 1)), "lex")
+        self.variables: tuple[Polynomial, ...] = self.context.gens()
+        self._one = self.context.constant(1)
+        self._converted: dict[Expr, Ratio] = {}
+
+    def ratio(self, expression: Expr) -> Ratio:
+        """One of the given expressions, or a part of one."""
+        return self.lowered(self._convert(expression))
+
+    def whole(self, polynomial: Polynomial | int) -> Ratio:
+        return Ratio(self._one * polynomial, self._one)
+
+    def lowered(self, ratio: Ratio) -> Ratio:
+        """The same with every root below its full power."""
+        for index in range(len(self._roots)):
+            base = next(key[0] for key, at in self._index.items() if at == index)
+            degree = self._roots[base]
+            if max(ratio.top.degrees()[index], ratio.bottom.degrees()[index]) >= degree:
+                ratio = self._lower(ratio.top, index, base) / self._lower(ratio.bottom, index, base)
+        return ratio
+
+    def coefficients(self, polynomial: Polynomial, index: int) -> list[Polynomial]:
+        """The coefficients of one variable's powers, from the constant term up."""
+        groups: list[dict[tuple[int, ...], Any]] = [{} for _ in range(max(polynomial.degrees()[index], 0) + 1)]
+        for exponents, coefficient in polynomial.terms():
+            groups[exponents[index]][(*exponents[:index], 0, *exponents[index + 1 :])] = coefficient
+        return [self.context.from_dict(group) for group in groups]
+
+    def expression(self, polynomial: Polynomial) -> Expr:
+        """The polynomial, expanded."""
+        return Add(*(self.monomial(exponents, coefficient) for exponents, coefficient in polynomial.terms()))
+
+    def monomial(self, exponents: Iterable[int], coefficient: Any) -> Expr:
+        factors = (base ** int(power) for base, power in zip(self.generators, exponents, strict=False) if power)
+        return Mul(Rational(int(coefficient.p), int(coefficient.q)), *factors)
+
+    def _lower(self, polynomial: Polynomial, index: int, base: Expr) -> Ratio:
+        total, radicand, degree = self.whole(0), self._convert(base), self._roots[base]
+        for power, coefficient in enumerate(self.coefficients(polynomial, index)):
+            total += self.whole(coefficient * self.variables[index] ** (power % degree)) * radicand ** (power // degree)
+        return total
+
+    def _collect(self, expression: Expr) -> None:
+        if expression.is_Rational or expression in self._collected:
+            return
+        self._collected.add(expression)
+        if expression.is_Add or expression.is_Mul:
+            for part in expression.args:
+                self._collect(part)
+            return
+        base, constant, terms = _split_power(expression)
+        if base == expression:
+            self._exponents.setdefault((base, S.One), set()).add(Fraction(1))
+            return
+        for term, multiple in terms:
+            self._exponents.setdefault((base, term), set()).add(multiple)
+        if constant:
+            self._collect(base)
+        if constant.denominator > 1:
+            self._roots[base] = lcm(self._roots.get(base, 1), constant.denominator)
+
+    def _convert(self, expression: Expr) -> Ratio:
+        if expression not in self._converted:
+            self._converted[expression] = self._converted_anew(expression)
+        return self._converted[expression]
+
+    def _converted_anew(self, expression: Expr) -> Ratio:
+        if expression.is_Rational:
+            return self.whole(flint.fmpq(expression.p, expression.q))
+        if expression.is_Add or expression.is_Mul:
+            combine: Callable[[Ratio, Ratio], Ratio] = Ratio.__add__ if expression.is_Add else Ratio.__mul__
+            result, *others = map(self._convert, expression.args)
+            for other in others:
+                result = combine(result, other)
+            return result
+        base, constant, terms = _split_power(expression)
+        if base == expression:
+            return self._variable((base, S.One))
+        whole, part = divmod(constant, 1)
+        result = self._convert(base) ** whole if whole else self.whole(1)
+        if part:
+            result *= self._variable((base, S.Half)) ** int(part * self._roots[base])
+        for term, multiple in terms:
+            result *= self._variable((base, term)) ** int(multiple / self._units[base, term])
+        return result
+
+    def _variable(self, key: _Key) -> Ratio:
+        return Ratio(self.variables[self._index[key]], self._one)
+
+
+@lru_cache(maxsize=8192)
+def _split_power(expression: Expr) -> tuple[Expr, Fraction, tuple[tuple[Expr, Fraction], ...]]:
+    """The base, and the exponent as a rational number plus multiples of symbolic terms."""
+    if not (expression.is_Pow or isinstance(expression, sympy.exp)):
+        return expression, Fraction(1), ()
+    base, exponent = expression.base, expression.exp
+    constant, terms = Fraction(0), []
+    for term in exponent_terms(exponent):
+        multiple, rest = term.as_coeff_Mul(rational=True)
+        if rest is S.One:
+            constant += Fraction(multiple.p, multiple.q)
+        else:
+            terms.append((rest, Fraction(multiple.p, multiple.q)))
+    if abs(constant) > _HIGHEST_POWER and base.is_Rational:
+        return expression, Fraction(1), ()
+    return base, constant, tuple(terms)
+
+
+def exponent_terms(exponent: Expr) -> tuple[Expr, ...]:
+    """The terms of the exponent in a form that equal exponents share: a polynomial, and what remains of a ratio."""
+    parts: tuple[Expr, ...] = Add.make_args(exponent)
+    if not any(factor.as_base_exp()[0].is_Add for part in parts for factor in Mul.make_args(part)):
+        return parts
+    ring = Ring([exponent])
+    ratio = ring.ratio(exponent)
+    scale = ratio.bottom.leading_coefficient()
+    quotient, remainder = divmod(ratio.top / scale, ratio.bottom / scale)
+    bottom = ring.expression(ratio.bottom / scale)
+    fractions = (ring.monomial(*term) / bottom for term in remainder.terms())
+    return (*Add.make_args(ring.expression(quotient)), *fractions)
+
+
+def _common_unit(exponents: set[Fraction]) -> Fraction:
+    unit = Fraction(gcd(*(each.numerator for each in exponents)), lcm(*(each.denominator for each in exponents)))
+    if max(map(abs, exponents)) > 50 * _HIGHEST_POWER * unit:
+        raise _too_many_terms()
+    return -unit if max(exponents) < 0 else unit
+
+
+def _rational(fraction: Fraction) -> Expr:
+    return Rational(fraction.numerator, fraction.denominator)
+
+
+@lru_cache(maxsize=8192)
+def size(expression: Expr) -> int:
+    """Roughly how many marks it takes to write: the measure by which one form is simpler than another."""
+    if expression.is_Rational:
+        return 1 + (expression.q != 1)
+    return sum(map(size, expression.args)) + (not expression.is_Mul and not expression.is_Pow)
+
+
+@lru_cache(maxsize=8192)
+def _order(generator: Expr) -> tuple[int, Any]:
+    return size(generator), generator.sort_key()

@@ -1,0 +1,318 @@
+"""A set of parameter values, given by inequalities."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import product
+from math import ceil, floor, inf
+
+import sympy
+from sympy import Basic, Expr, Rational, S, Symbol, oo
+from sympy.core.relational import Relational
+
+from symstat.algebra.evaluate import float_at, true_at, value_at
+from symstat.algebra.rational import Ring
+from symstat.algebra.signs import Bounds, Prover
+
+# Sampled values have unlike denominators, so that no two are equal or differ by a whole number.
+_DENOMINATORS = (101, 103, 107, 109, 113, 127, 131, 137)
+_ATTEMPTS = 30
+
+
+@dataclass(frozen=True)
+class _Reach:
+    """How far sampled values range: in powers of two from a single bound or in the odds between two."""
+
+    distances: tuple[float, float]
+    odds: float
+    whole_numbers: int
+
+
+_MODERATE, _WIDE, _EXTREME = _Reach((-0.8, 1.8), 2, 6), _Reach((-4, 4.5), 4.5, 30), _Reach((-10, 9), 13, 30)
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """Bounds on each symbol in terms of the earlier ones, and the positive expressions that give no bound."""
+
+    lowers: dict[Symbol, list[Expr]] = field(default_factory=dict)
+    uppers: dict[Symbol, list[Expr]] = field(default_factory=dict)
+    others: list[Expr] = field(default_factory=list)
+    empty: bool = False
+
+
+@dataclass(frozen=True)
+class Region:
+    """The values of `symbols` that meet `constraints` and the symbols' own assumptions.
+
+    Any other symbol counts as real, within its assumptions. Signs are those on the interior.
+    """
+
+    symbols: tuple[Symbol, ...] = ()
+    constraints: tuple[Relational, ...] = ()
+    integers: frozenset[Symbol] = frozenset()
+    """Symbols that are whole numbers at sampled points, besides those that are so by assumption."""
+
+    def __post_init__(self) -> None:
+        relations = dict.fromkeys(part for given in self.constraints for part in _conjuncts(given))
+        named = sorted(set().union(*(relation.free_symbols for relation in relations)), key=str)
+        object.__setattr__(self, "symbols", tuple(dict.fromkeys((*self.symbols, *named))))
+        object.__setattr__(self, "constraints", tuple(relation for relation in relations if relation is not S.true))
+
+    def restricted(self, *relations: Relational) -> "Region":
+        return self.extended((), relations) if relations else self
+
+    def extended(self, symbols: Iterable[Symbol], relations: Iterable[Relational] = ()) -> "Region":
+        return _shared(Region((*self.symbols, *symbols), (*self.constraints, *relations), self.integers))
+
+    def sign(self, expression: Expr, *, weak: bool = False) -> int | None:
+        """1, -1 or 0 where that is proved. With `weak`, 1 and -1 allow for zero at some points."""
+        found = self._prover.sign(expression)
+        return found.direction if found and (weak or found.strict) else None
+
+    def holds(self, relation: Basic) -> bool | None:
+        """True if proved everywhere in the region, False if proved to fail throughout its interior."""
+        if isinstance(relation, sympy.And | sympy.Or):
+            verdicts, deciding = [self.holds(part) for part in relation.args], isinstance(relation, sympy.Or)
+            return deciding if deciding in verdicts else None if None in verdicts else not deciding
+        if not isinstance(relation, Relational):
+            return bool(relation)
+        if relation.rel_op in ("==", "!="):
+            direction = self.sign(relation.lhs - relation.rhs)
+            return None if direction is None else (direction == 0) == (relation.rel_op == "==")
+        gap, strict = relation.gts - relation.lts, relation.rel_op in ("<", ">")
+        direction = self.sign(gap, weak=True)
+        if direction == 1:
+            return True if not strict or (self.sign(gap) == 1 and not self._vanishes_on_an_edge(gap)) else None
+        if direction == -1:
+            return False if strict or self.sign(gap) == -1 else None
+        return None if direction is None else not strict
+
+    def bounds(self, symbol: Symbol) -> Bounds:
+        """The symbol's range, given the symbols before it."""
+        return sympy.Max(*self._shape.lowers[symbol]), sympy.Min(*self._shape.uppers[symbol])
+
+    def span(self, symbol: Symbol) -> tuple[float, float]:
+        """Numbers between which the symbol lies, whatever the others are."""
+        first = _shared(Region((symbol, *self.symbols), self.constraints))
+        return first._ends(symbol, {})
+
+    @cached_property
+    def is_empty(self) -> bool:
+        """Whether the region has no interior."""
+        return self._shape.empty or not self.points(1)
+
+    def points(self, count: int, *, wide: bool = False) -> list[dict[Symbol, Expr]]:
+        """Rational interior points, the same on every run: of moderate size or, with `wide`, far apart."""
+        return self._points(count, _WIDE if wide else _MODERATE)
+
+    def edge_points(self, count: int) -> list[dict[Symbol, Expr]]:
+        """Interior points of which many lie very near an edge, or very far out."""
+        return self._points(count, _EXTREME)
+
+    def apparent_sign(self, expression: Expr) -> int | None:
+        """The proved sign, or else the one that it has at every point tried, near the edges too."""
+        proved = self.sign(expression, weak=True)
+        if proved is not None:
+            return proved
+        slow = expression.has(sympy.Integral, sympy.Sum)
+        directions = set()
+        for point in self.points(5, wide=True) if slow else self.points(16, wide=True) + self.edge_points(16):
+            if value := value_at(expression, point, 6):
+                directions.add(1 if value > 0 else -1)
+            if len(directions) > 1:
+                return None
+        return directions.pop() if directions else None
+
+    def contains(self, point: Mapping[Symbol, object]) -> bool:
+        assumed = (relation for symbol in self.symbols for relation in _assumed(symbol))
+        return all(true_at(relation, point) for relation in (*self.constraints, *assumed))
+
+    def _points(self, count: int, reach: _Reach) -> list[dict[Symbol, Expr]]:
+        found = self._samples[reach]
+        while not self._shape.empty and (index := len(found)) < count:
+            generator = random.Random(index + 1)
+            draws = (self._draw(generator, each) for each in [reach] * _ATTEMPTS + [_WIDE] * 9 * _ATTEMPTS)
+            point = next((point for point in draws if point is not None), None)
+            if point is None:
+                break
+            found[index] = point
+        return [dict(found[index]) for index in range(min(count, len(found)))]
+
+    @cached_property
+    def _samples(self) -> dict[_Reach, dict[int, dict[Symbol, Expr]]]:
+        return defaultdict(dict)
+
+    def _ends(self, symbol: Symbol, point: Mapping[Symbol, Expr]) -> tuple[float, float]:
+        def values(ends: list[Expr], default: float) -> list[float]:
+            found = (float(end) if end.is_Number else float_at(end, point) for end in ends)
+            return [default if value is None else value for value in found]
+
+        return max(values(self._shape.lowers[symbol], -inf)), min(values(self._shape.uppers[symbol], inf))
+
+    def _draw(self, generator: random.Random, reach: _Reach) -> dict[Symbol, Expr] | None:
+        point: dict[Symbol, Expr] = {}
+        for position, symbol in enumerate(self.symbols):
+            lower, upper = self._ends(symbol, point)
+            if symbol.is_integer or symbol in self.integers:
+                first = floor(lower) + 1 if lower > -inf else min(upper, 3) - 8
+                first, last = int(first), int(min(ceil(upper) - 1 if upper < inf else inf, first + reach.whole_numbers))
+                if first > last:
+                    return None
+                point[symbol] = S(generator.randint(min(first + 1, last), last))
+            elif lower < upper and upper - lower > 1e-9 * min(abs(lower), abs(upper)):
+                point[symbol] = _between(lower, upper, generator, reach, _DENOMINATORS[position % len(_DENOMINATORS)])
+            else:
+                return None
+        unequal = (relation for relation in self.constraints if isinstance(relation, sympy.Ne))
+        tests = (*(sympy.Gt(other, 0, evaluate=False) for other in self._shape.others), *unequal)
+        return point if all(true_at(test, point) for test in tests) else None
+
+    def _vanishes_on_an_edge(self, expression: Expr) -> bool:
+        """Whether the expression is zero all along an edge that belongs to the region."""
+        for relation in self.constraints:
+            if relation.is_Relational and relation.rel_op in ("<=", ">=") and expression.has(*relation.free_symbols):
+                edge = relation.gts - relation.lts
+                ring = Ring([expression, edge])
+                if not ring.ratio(expression).top.gcd(ring.ratio(edge).top).is_constant():
+                    return True
+        return False
+
+    @cached_property
+    def _prover(self) -> Prover:
+        return _prover_of(self._shape)
+
+    @cached_property
+    def _shape(self) -> _Shape:
+        positives = [each for relation in self.constraints for each in _positives(relation)]
+        return _shape_of(self.symbols, tuple(positives))
+
+
+@lru_cache(maxsize=2048)
+def _shared(region: Region) -> Region:
+    """The first equal region that was seen, which already knows its signs and points."""
+    return region
+
+
+def _conjuncts(relation: Basic | bool) -> Iterable[Basic]:
+    if isinstance(relation, bool):
+        return [S.true if relation else S.false]
+    return relation.args if isinstance(relation, sympy.And) else [relation]
+
+
+def _between(lower: float, upper: float, generator: random.Random, reach: _Reach, denominator: int) -> Expr:
+    distance = 2 ** generator.uniform(*reach.distances)
+    if upper - lower < inf:
+        value = lower + (upper - lower) / (1 + 2 ** generator.uniform(-reach.odds, reach.odds))
+    elif lower > -inf or upper < inf:
+        value = lower + distance if lower > -inf else upper - distance
+    else:
+        value = generator.choice((-1, 1)) * distance
+    while min(value - lower, upper - value) * denominator < 3:
+        denominator *= 10
+    numerator = round(value * denominator)
+    return Rational(numerator + (numerator % denominator == 0), denominator)
+
+
+def _assumed(symbol: Symbol) -> list[Relational]:
+    kinds = {sympy.Gt: symbol.is_positive, sympy.Lt: symbol.is_negative}
+    kinds |= {sympy.Ge: symbol.is_nonnegative, sympy.Le: symbol.is_nonpositive}
+    return [kind(symbol, 0, evaluate=False) for kind, assumed in kinds.items() if assumed][:1]
+
+
+def _positives(relation: Basic) -> list[Expr]:
+    """Expressions that are all positive just where the relation holds, edges aside."""
+    if not isinstance(relation, Relational):
+        return [] if relation is not S.false else [S.NegativeOne]
+    if relation.rel_op in ("==", "!="):
+        return []
+    gap = relation.gts - relation.lts
+    for modulus in gap.atoms(sympy.Abs):
+        if gap.coeff(modulus).is_negative:
+            return [gap.xreplace({modulus: inner}) for inner in (modulus.args[0], -modulus.args[0])]
+    return [gap]
+
+
+def _prover_of(shape: _Shape) -> Prover:
+    bounds = {symbol: list(product(shape.lowers[symbol], shape.uppers[symbol])) for symbol in shape.lowers}
+    return Prover(bounds, shape.others)
+
+
+@lru_cache(maxsize=2048)
+def _shape_of(symbols: tuple[Symbol, ...], positives: tuple[Expr, ...]) -> _Shape:
+    """Fourier-Motzkin elimination, from the last symbol back."""
+    if not symbols:
+        return _Shape(empty=any(each is not oo and not (float_at(each, {}) or 0) > 0 for each in positives))
+    *earlier, symbol = symbols
+    own = [each for each in positives if symbol in each.free_symbols]
+    rest = tuple(each for each in positives if symbol not in each.free_symbols)
+    lowers, uppers, others = [], [], []
+    if symbol.is_nonnegative or symbol.is_nonpositive:
+        (lowers if symbol.is_nonnegative else uppers).append(S.Zero)
+    for positive in sorted(own, key=lambda each: not each.is_polynomial(symbol)):
+        known = _shape_of(tuple(earlier), rest)
+        known = _Shape(
+            known.lowers | {symbol: lowers or [-oo]}, known.uppers | {symbol: uppers or [oo]}, known.others + others
+        )
+        found = _as_bounds(positive, symbol, _prover_of(known))
+        if found is None:
+            others.append(positive)
+        else:
+            lowers, uppers = lowers + found[0], uppers + found[1]
+    inner = _shape_of(tuple(earlier), (*rest, *(upper - lower for lower in lowers for upper in uppers)))
+    prover = _prover_of(inner)
+    return _Shape(
+        inner.lowers | {symbol: _binding(lowers, 1, prover) or [-oo]},
+        inner.uppers | {symbol: _binding(uppers, -1, prover) or [oo]},
+        inner.others + others,
+        inner.empty,
+    )
+
+
+def _as_bounds(positive: Expr, symbol: Symbol, prover: Prover) -> tuple[list[Expr], list[Expr]] | None:
+    """The lower and upper bounds on the symbol to which `positive > 0` amounts, if it amounts to bounds."""
+    if positive.has(oo, -oo):
+        return ([], []) if oo in sympy.Add.make_args(positive) else ([S.One], [S.Zero])
+    ring = Ring([positive])
+    if [generator for generator in ring.generators if generator.has(symbol)] != [symbol]:
+        return None
+    index, ratio = ring.generators.index(symbol), ring.ratio(positive)
+    constant, factors = (ratio.top * ratio.bottom).factor()
+    direction, changing = 1 if constant > 0 else -1, []
+    for factor in (factor for factor, power in factors if power % 2):
+        sign = prover.sign(ring.expression(factor))
+        if sign:
+            direction *= sign.direction
+        else:
+            changing.append(ring.coefficients(factor, index))
+    if not changing:
+        return ([], []) if direction > 0 else ([S.One], [S.Zero])
+    roots = []
+    for coefficients in changing:
+        slope = prover.sign(ring.expression(coefficients[-1]))
+        if len(coefficients) != 2 or slope is None:
+            return None
+        direction *= slope.direction
+        roots.append(-ring.expression(coefficients[0]) / ring.expression(coefficients[1]))
+    if len(roots) == 1:
+        return (roots, []) if direction > 0 else ([], roots)
+    order = prover.sign(roots[1] - roots[0])
+    if len(roots) == 2 and direction < 0 and order:
+        return ([roots[0]], [roots[1]]) if order.direction > 0 else ([roots[1]], [roots[0]])
+    return None
+
+
+def _binding(ends: list[Expr], direction: int, prover: Prover) -> list[Expr]:
+    """The bounds that no other one makes redundant."""
+
+    def passes(one: Expr, other: Expr) -> bool:
+        sign = prover.sign(direction * (one - other))
+        return sign is not None and sign.direction >= 0
+
+    kept: list[Expr] = []
+    for end in ends:
+        if not any(passes(other, end) for other in kept):
+            kept = [*(other for other in kept if not passes(end, other)), end]
+    return kept

@@ -1,0 +1,159 @@
+"""Rewrite powers, logarithms and gamma functions so that equal quantities are made of the same parts."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+import sympy
+from sympy import Add, Expr, Mul, Rational, S
+
+from symstat.algebra.rational import Ratio, Ring, exponent_terms
+from symstat.algebra.region import Region
+
+GAMMA_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta, sympy.RisingFactorial, sympy.FallingFactorial)
+
+_LONGEST_SHIFT = 60
+_LARGEST_FACTORED = 10**12
+
+
+@lru_cache(maxsize=8192)
+def canonical(expression: Expr, region: Region, thorough: bool) -> Expr:
+    """An equal expression in canonical parts. `thorough` also takes apart what a person might leave whole."""
+    return _shift_gammas(_by_parts(expression, region, thorough))
+
+
+def in_one_ring(expressions: Iterable[Expr], region: Region, thorough: bool = False) -> tuple[Ring, list[Ratio]]:
+    """The expressions as rational functions of the same canonical parts."""
+    rewritten = _shift_gammas(sympy.Tuple(*(_by_parts(each, region, thorough) for each in expressions)))
+    ring = Ring(rewritten)
+    return ring, [ring.ratio(each) for each in rewritten]
+
+
+@lru_cache(maxsize=16384)
+def _by_parts(expression: Expr, region: Region, thorough: bool) -> Expr:
+    if expression.is_Atom or not (
+        expression.is_Add or expression.is_Mul or expression.is_Pow or expression.is_Function
+    ):
+        return expression
+    if not all(isinstance(argument, Expr) for argument in expression.args):
+        return expression
+    arguments = tuple(_by_parts(argument, region, thorough) for argument in expression.args)
+    if expression.is_Pow and not expression.exp.is_Integer:
+        return _power(*arguments, region, thorough)
+    if isinstance(expression, sympy.exp):
+        return _exponential(arguments[0], region, thorough)
+    if isinstance(expression, sympy.log) and len(arguments) == 1:
+        return _logarithm(arguments[0], region, thorough)
+    if isinstance(expression, sympy.Abs):
+        positive, rest = _positive_factors(arguments[0], region)
+        return Mul(*(base**power for base, power in positive)) * abs(rest)
+    if isinstance(expression, sympy.sign) and (direction := region.sign(arguments[0])) is not None:
+        return S(direction)
+    if isinstance(expression, sympy.Max | sympy.Min):
+        return expression
+    if thorough and expression.is_Function:
+        arguments = tuple(Add(*exponent_terms(argument)) for argument in arguments)
+    rebuilt = expression if arguments == expression.args else expression.func(*arguments)
+    return _in_basic_functions(rebuilt) if thorough else rebuilt
+
+
+def _in_basic_functions(function: Expr) -> Expr:
+    if isinstance(function, GAMMA_LIKE[2:]):
+        whole = function.args[1].is_Integer and abs(function.args[1]) <= _LONGEST_SHIFT
+        if whole and not isinstance(function, sympy.beta):
+            return sympy.expand_func(function, deep=False)
+        return function.rewrite(sympy.gamma, deep=False, piecewise=False)
+    if isinstance(function, sympy.sinh | sympy.cosh | sympy.tanh | sympy.coth | sympy.sech):
+        return function.rewrite(sympy.exp, deep=False)
+    if isinstance(function, sympy.tan | sympy.cot | sympy.sec | sympy.csc):
+        sine, cosine = sympy.sin(function.args[0]), sympy.cos(function.args[0])
+        return {"tan": sine / cosine, "cot": cosine / sine, "sec": 1 / cosine, "csc": 1 / sine}[type(function).__name__]
+    return 1 - sympy.erf(function.args[0]) if isinstance(function, sympy.erfc) else function
+
+
+def _positive_factors(expression: Expr, region: Region) -> tuple[list[tuple[Expr, Expr]], Expr]:
+    """Bases that are not negative on the region with their exponents, and the factor that is left."""
+    ring = Ring([expression])
+    ratio = ring.ratio(expression)
+    positive, rest = [], S.One
+    for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
+        constant, factors = polynomial.factor()
+        rest *= Rational(int(constant.p), int(constant.q)) ** side
+        for factor, count in factors:
+            part, power = ring.expression(factor), S(side * int(count))
+            direction = region.sign(part, weak=True)
+            if direction:
+                base, exponent = (direction * part).as_base_exp()
+                whole = region.sign(base, weak=True) != 1
+                positive.append((direction * part, power) if whole else (base, exponent * power))
+                rest *= direction**power
+            elif power % 2 == 0:
+                positive.append((abs(part), power))
+            else:
+                rest *= part**power
+    number, rest = rest.as_coeff_Mul()
+    if number and max(abs(number.p), number.q) < _LARGEST_FACTORED:
+        positive += [(S(prime), S(count)) for prime, count in sympy.factorrat(abs(number)).items()]
+        number = sympy.sign(number)
+    return positive, number * rest
+
+
+def _power(base: Expr, exponent: Expr, region: Region, thorough: bool) -> Expr:
+    if base.is_Symbol or not (thorough or exponent.is_Rational):
+        return base**exponent
+    positive, rest = _positive_factors(base, region)
+    return Mul(*(factor ** (power * exponent) for factor, power in positive), rest**exponent)
+
+
+def _exponential(exponent: Expr, region: Region, thorough: bool) -> Expr:
+    """`exp(k log a)` is written `a^k`."""
+    if not exponent.has(sympy.log):
+        return sympy.exp(exponent)
+    factors = []
+    for term in exponent_terms(exponent):
+        logarithms = [factor for factor in Mul.make_args(term) if isinstance(factor, sympy.log)]
+        if len(logarithms) == 1 and not (term / logarithms[0]).has(sympy.log):
+            factors.append(_power(logarithms[0].args[0], term / logarithms[0], region, thorough))
+        else:
+            factors.append(sympy.exp(term))
+    return Mul(*factors)
+
+
+def _logarithm(argument: Expr, region: Region, thorough: bool) -> Expr:
+    if argument.is_Symbol or not (thorough or argument.has(sympy.exp)):
+        return sympy.log(argument)
+    positive, rest = _positive_factors(argument, region)
+    if rest.is_negative or not (thorough or any(base is S.Exp1 for base, _ in positive)):
+        return sympy.log(argument)
+    return Add(*(power * sympy.log(base) for base, power in positive), sympy.log(rest))
+
+
+def _shift_gammas(expression: Expr) -> Expr:
+    """Write gamma and polygamma functions whose arguments differ by whole numbers in terms of the lowest."""
+    replacements = {}
+    for family in _families(expression.atoms(sympy.gamma, sympy.factorial, sympy.polygamma)):
+        (start, lowest), *higher = sorted(family, key=lambda member: (member[0], isinstance(member[1], sympy.gamma)))
+        first = _argument(lowest)
+        for offset, function in higher:
+            if offset - start > _LONGEST_SHIFT:
+                break
+            steps = [first + step for step in range(offset - start)]
+            if isinstance(function, sympy.polygamma):
+                order = function.args[0]
+                slope = (-1) ** order * sympy.factorial(order)
+                replacements[function] = lowest + Add(*(slope / step ** (order + 1) for step in steps))
+            else:
+                replacements[function] = Mul(lowest, *steps)
+    return expression.xreplace(replacements) if replacements else expression
+
+
+def _argument(function: Expr) -> Expr:
+    return function.args[-1] + (1 if isinstance(function, sympy.factorial) else 0)
+
+
+def _families(functions: Iterable[Expr]) -> Iterable[list[tuple[int, Expr]]]:
+    families = defaultdict(list)
+    for function in sorted(functions, key=sympy.default_sort_key):
+        number, rest = Add(*exponent_terms(_argument(function))).as_coeff_Add(rational=True)
+        families[function.args[:-1], rest, number % 1].append((int(number // 1), function))
+    return families.values()

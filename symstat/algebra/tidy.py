@@ -1,0 +1,169 @@
+"""The form in which a person would write an expression, and proofs that one is zero."""
+
+from collections import defaultdict
+from functools import lru_cache
+from math import prod
+
+import sympy
+from sympy import Add, Expr, Mul, Rational, S
+
+from symstat.algebra.rational import Polynomial, Ratio, Ring, size
+from symstat.algebra.region import Region
+from symstat.algebra.rewriting import GAMMA_LIKE, canonical
+
+_ANYWHERE = Region()
+_NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+_TRIGONOMETRIC = (sympy.sin, sympy.cos)
+
+
+def is_zero(expression: Expr, region: Region = _ANYWHERE) -> bool:
+    """True only where the expression is proved to be zero throughout the region."""
+    if expression.is_Atom or expression.has(*_NOT_FINITE):
+        return expression is S.Zero
+    try:
+        for thorough in (False, True):
+            rewritten = canonical(expression, region, thorough)
+            if thorough and rewritten.has(*_TRIGONOMETRIC):
+                rewritten = _in_half_angles(rewritten)
+            if not rewritten.has(*_NOT_FINITE) and not Ring([rewritten]).ratio(rewritten):
+                return True
+    except ZeroDivisionError:
+        pass
+    return False
+
+
+@lru_cache(maxsize=16384)
+def tidy(expression: Expr, region: Region = _ANYWHERE) -> Expr:
+    """An equal expression, cancelled and factored, with each factor positive on the region where it can be."""
+    if expression.is_Atom or expression.has(*_NOT_FINITE):
+        return expression
+    try:
+        return _or_combined(_rewritten(expression, region, False), region)
+    except ZeroDivisionError:
+        return S.NaN
+
+
+def written(ring: Ring, ratio: Ratio, region: Region) -> Expr:
+    """`tidy`, for a result that was computed in a ring."""
+    return _or_combined(_shortest(ring, ratio, region), region)
+
+
+def factored(ring: Ring, ratio: Ratio, region: Region) -> Expr:
+    """A product of powers of factors."""
+    if not ratio:
+        return S.Zero
+    constant = S.One
+    factors: list[tuple[Expr, int]] = []
+    undecided = []
+    for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
+        content, irreducibles = polynomial.factor()
+        constant *= Rational(int(content.p), int(content.q)) ** side
+        for factor, power in _rejoined(irreducibles):
+            part = ring.expression(factor)
+            if part.is_Add:
+                direction = region.sign(part, weak=True) if min(factor.coeffs()) < 0 else 1
+                if direction is None and power % 2:
+                    undecided.append(len(factors))
+                if (direction or _natural_direction(factor)) < 0:
+                    part, constant = -part, constant * (-1) ** power
+            factors.append((part, side * power))
+    if constant < 0 and undecided:
+        part, power = factors[undecided[0]]
+        factors[undecided[0]], constant = (-part, power), -constant
+    return _scaled(constant, _joined_powers(Mul(*(part**power for part, power in factors)), region))
+
+
+def _or_combined(form: Expr, region: Region) -> Expr:
+    return min(form, _rewritten(form, region, True), key=size) if _may_combine(form) else form
+
+
+def _rewritten(expression: Expr, region: Region, thorough: bool) -> Expr:
+    expression = _tidy_inside(canonical(expression, region, thorough), region)
+    if expression.has(*_NOT_FINITE):
+        raise ZeroDivisionError
+    ring = Ring([expression])
+    best = _shortest(ring, ring.ratio(expression), region)
+    if expression.is_Add and len(expression.args) <= 4 and size(expression) < size(best):
+        return _plainer(best, Add(*(factored(ring, ring.ratio(term), region) for term in expression.args)))
+    return best
+
+
+def _shortest(ring: Ring, ratio: Ratio, region: Region) -> Expr:
+    best = factored(ring, ratio, region)
+    if len(ratio.bottom) > 1 or not 1 < len(ratio.top) <= 4:
+        return best
+    bottom = ring.expression(ratio.bottom)
+    return _plainer(best, Add(*(_joined_powers(ring.monomial(*term) / bottom, region) for term in ratio.top.terms())))
+
+
+def _plainer(product: Expr, terms: Expr) -> Expr:
+    """A sum of simple terms, such as `a + 1/b`, reads better than the same over one denominator."""
+    return terms if size(terms) + 1 < size(product) or _letters(terms) < _letters(product) else product
+
+
+def _letters(expression: Expr) -> int:
+    return 1 if expression.is_Symbol else sum(map(_letters, expression.args))
+
+
+def _tidy_inside(expression: Expr, region: Region) -> Expr:
+    """Tidy the arguments of logarithms and Lambert functions, which the ring takes as they are."""
+    inner = {}
+    for function in expression.atoms(sympy.log, sympy.LambertW):
+        argument = function.args[0]
+        if size(tidied := tidy(argument, region)) <= size(argument):
+            inner[function] = function.func(tidied, *function.args[1:])
+    return expression.xreplace(inner)
+
+
+def _rejoined(irreducibles: list[tuple[Polynomial, int]]) -> list[tuple[Polynomial, int]]:
+    """Multiply out the factors of `1 - x^k`, which nobody writes apart."""
+    groups = defaultdict(list)
+    for factor, power in irreducibles:
+        groups[int(power), len(factor) > 1, tuple(degree > 0 for degree in factor.degrees())].append(factor)
+    result = []
+    for (power, _, _), factors in groups.items():
+        whole = prod(factors[1:], start=factors[0])
+        result += [(factor, power) for factor in ([whole] if len(whole) == 2 else factors)]
+    return result
+
+
+def _natural_direction(factor: Polynomial) -> int:
+    """Where the sign is not fixed, prefer the way round with fewer minus signs."""
+    return -1 if 2 * sum(coefficient < 0 for coefficient in factor.coeffs()) > len(factor) else 1
+
+
+def _joined_powers(product: Expr, region: Region) -> Expr:
+    """`x^a x` as `x^(a+1)`, and likewise for exponentials."""
+    exponents = defaultdict(list)
+    for factor in Mul.make_args(product):
+        base, exponent = (factor, S.One) if factor.is_Rational else factor.as_base_exp()
+        exponents[base].append(exponent)
+    if all(len(each) == 1 for each in exponents.values()):
+        return product
+    factors = []
+    for base, each in exponents.items():
+        exponent = Add(*each)
+        factors.append(base ** min(exponent, tidy(exponent, region), key=size))
+    return Mul(*factors)
+
+
+def _scaled(constant: Expr, product: Expr) -> Expr:
+    """`constant * product`, without SymPy spreading the constant over a sum."""
+    return Mul(constant, product, evaluate=False) if product.is_Add and abs(constant) != 1 else constant * product
+
+
+def _may_combine(expression: Expr) -> bool:
+    """Whether two parts might merge if they were taken apart."""
+    powers = [power for power in expression.atoms(sympy.Pow) if not power.exp.is_Rational]
+    kinds = (expression.atoms(*GAMMA_LIKE), expression.atoms(sympy.log), powers)
+    return any(len(parts) > 1 for parts in kinds) or any(power.base.is_Pow or power.base.is_Mul for power in powers)
+
+
+def _in_half_angles(expression: Expr) -> Expr:
+    """Sines and cosines as rational functions of the tangent of half the angle, which makes their identities algebra."""
+    expression = sympy.expand_trig(expression)
+    replacements = {}
+    for function in expression.atoms(*_TRIGONOMETRIC):
+        t = sympy.Function("half_tangent")(function.args[0])
+        replacements[function] = (2 * t if isinstance(function, sympy.sin) else 1 - t**2) / (1 + t**2)
+    return expression.xreplace(replacements)
