@@ -64,8 +64,12 @@ class Region:
     def restricted(self, *relations: Relational) -> "Region":
         return self.extended((), relations) if relations else self
 
-    def extended(self, symbols: Iterable[Symbol], relations: Iterable[Relational] = ()) -> "Region":
-        return _shared(Region((*self.symbols, *symbols), (*self.constraints, *relations), self.integers))
+    def extended(
+        self, symbols: Iterable[Symbol], relations: Iterable[Relational] = (), integers: Iterable[Symbol] = ()
+    ) -> "Region":
+        return _shared(
+            Region((*self.symbols, *symbols), (*self.constraints, *relations), self.integers.union(integers))
+        )
 
     def sign(self, expression: Expr, *, weak: bool = False) -> int | None:
         """1, -1 or 0 where that is proved. With `weak`, 1 and -1 allow for zero at some points."""
@@ -162,7 +166,7 @@ class Region:
                 if first > last:
                     return None
                 point[symbol] = S(generator.randint(min(first + 1, last), last))
-            elif lower < upper and upper - lower > 1e-9 * min(abs(lower), abs(upper)):
+            elif lower < upper and upper - lower >= 1e-9 * min(abs(lower), abs(upper)):
                 point[symbol] = _between(lower, upper, generator, reach, _DENOMINATORS[position % len(_DENOMINATORS)])
             else:
                 return None

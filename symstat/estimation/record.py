@@ -1,14 +1,16 @@
 """The record of a method-of-moments derivation."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
 
 from sympy import Expr, ImmutableMatrix, Symbol
 from sympy.core.relational import Relational
 
 from symstat.algebra.text import as_text
-from symstat.document.steps import Step
+from symstat.estimation.attained import Attained
+from symstat.estimation.variance import DeltaMethod
 from symstat.models.model import Model
 from symstat.moments.record import Evaluation, Expectation
 
@@ -27,9 +29,40 @@ class Summary:
 
 
 @dataclass(frozen=True)
+class PassedOver:
+    """A low moment that was not matched."""
+
+    moment: Expectation
+    reason: Literal["constant", "determined", "two_roots"]
+    tried: tuple[Expectation, ...] = ()
+    """The moments with which it left two roots."""
+
+
+@dataclass(frozen=True)
 class Equation:
     left: Expr
     right: Expr
+
+
+@dataclass(frozen=True)
+class Move:
+    """One rearrangement of an equation, and its result."""
+
+    kind: str
+    equation: Equation
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One unknown found from one equation, and put into the others."""
+
+    unknown: Symbol
+    position: int
+    """Which of the original equations it is."""
+    equation: Equation
+    value: Expr
+    moves: Callable[[], list[Move]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +76,7 @@ class Solution:
     explicit: Mapping[Symbol, Expr]
     implicit: tuple[Symbol, ...] = ()
     equations: tuple[Equation, ...] = ()
-    moves: tuple[Any, ...] = ()
+    stages: tuple[Stage, ...] = ()
     """How the elimination went, for the working."""
 
 
@@ -92,12 +125,42 @@ class Derivation:
     solution: Solution
     estimates: Mapping[str, Estimate]
     """The unknowns first, then the targets."""
-    spread: ImmutableMatrix | None
-    """The covariance matrix of the matched statistics; None where it is infinite everywhere."""
-    passed_over: tuple[Step, ...] = ()
-    """Why lower moments were not used."""
+    delta: DeltaMethod
+    """The variances and their ingredients, by position in `estimates`."""
+    region: Attained
+    """The part of the parameter space on which the matched moments exist."""
+    passed_over: tuple[PassedOver, ...] = ()
+
+    @property
+    def spread(self) -> ImmutableMatrix | None:
+        """The covariance matrix of the matched statistics; None where it is infinite everywhere."""
+        return self.delta.spread
+
+    @cached_property
+    def n_covariance(self) -> ImmutableMatrix | None:
+        """n times the asymptotic covariance matrix of the unknowns' estimators; None where infinite everywhere."""
+        return self.delta.matrix(range(len(self.model.unknowns)))
 
     @property
     def conditions(self) -> tuple[Relational, ...]:
         """Under which the matched moments exist."""
         return tuple(dict.fromkeys(condition for moment in self.moments for condition in moment.conditions))
+
+    def to_dict(self) -> dict[str, Any]:
+        moments = [
+            {
+                "statistic": as_text(moment.statistic),
+                "expectation": as_text(moment.value),
+                "conditions": [as_text(condition) for condition in moment.conditions],
+                "route": moment.route,
+                "confirmed": moment.confirmed,
+            }
+            for moment in self.moments
+        ]
+        result = {"moments": moments, "estimates": {name: each.to_dict() for name, each in self.estimates.items()}}
+        if not self.solution.implicit:
+            return result
+        in_means = {summary.symbol: summary.in_means for summary in self.summaries}
+        sides = [(each.left, each.right) for each in self.solution.equations]
+        sides += [(unknown, value) for unknown, value in self.solution.explicit.items()]
+        return result | {"equations": [" = ".join(as_text(side.xreplace(in_means)) for side in pair) for pair in sides]}

@@ -1,0 +1,46 @@
+"""The parameter space together with the values that the model gives to the sample's summaries."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Expr, Symbol
+
+from symstat.algebra.evaluate import close, value_at
+from symstat.algebra.region import Region
+
+_DIGITS = 20
+
+
+@dataclass(frozen=True)
+class Attained(Region):
+    """A region on which each summary is its population value, as it is at any estimate.
+
+    So `1 - m1` is known to be positive where the model's mean is below 1.
+    """
+
+    values: tuple[tuple[Symbol, Expr], ...] = ()
+
+    @staticmethod
+    def of(region: Region, values: dict[Symbol, Expr]) -> "Attained":
+        return Attained(region.symbols, region.constraints, region.integers, tuple(values.items()))
+
+    @cached_property
+    def parameters(self) -> Region:
+        return Region().extended(self.symbols, self.constraints, self.integers)
+
+    def population(self, expression: Expr) -> Expr:
+        return expression.xreplace(dict(self.values))
+
+    def sign(self, expression: Expr, *, weak: bool = False) -> int | None:
+        return self.parameters.sign(self.population(expression), weak=weak)
+
+    def apparent_sign(self, expression: Expr) -> int | None:
+        return self.parameters.apparent_sign(self.population(expression))
+
+    def agree(self, first: Expr, second: Expr, *, thoroughly: bool = False) -> bool:
+        """Whether two expressions have the same value at sample points: a few, or many and far apart."""
+        first, second = self.population(first), self.population(second)
+        region = self.parameters
+        points = region.points(2) + (region.points(12, wide=True) + region.edge_points(8) if thoroughly else [])
+        pairs = ((value_at(first, point, _DIGITS), value_at(second, point, _DIGITS)) for point in points)
+        return all(close(*pair, 1e-12) for pair in pairs)

@@ -1,0 +1,67 @@
+"""The method of moments from end to end."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from sympy import Expr
+from sympy.core.relational import Relational
+
+from symstat.algebra.region import Region
+from symstat.algebra.tidy import tidy
+from symstat.estimation.attained import Attained
+from symstat.estimation.choosing import given_statistics, lowest_powers, refuse_without_unknowns
+from symstat.estimation.record import Derivation, Equation, Estimate, Target
+from symstat.estimation.solving import solve
+from symstat.estimation.summaries import summarise
+from symstat.estimation.variance import DeltaMethod
+from symstat.models.model import Model
+
+
+def derive(model: Model, statistics: Sequence[Expr] | None = None, targets: Sequence[Target] = ()) -> Derivation:
+    """Match the statistics, or by default the lowest powers that identify the unknowns."""
+    return _derive(model, None if statistics is None else tuple(statistics), tuple(targets))
+
+
+def with_unknowns(model: Model, targets: Sequence[Target]) -> list[Target]:
+    """Everything to be estimated: the unknowns, what the declaration implies, and the user's targets."""
+    own = [*((unknown.name, unknown) for unknown in model.unknowns), *model.reported]
+    by_name = {name: Target(name, quantity, quantity) for name, quantity in own}
+    return list((by_name | {target.name: target for target in targets if target.name not in by_name}).values())
+
+
+def strongest(conditions: Iterable[Relational], region: Region) -> tuple[Relational, ...]:
+    """The conditions that the region and the others do not imply."""
+    kept = list(dict.fromkeys(conditions))
+    for condition in kept.copy():
+        if region.restricted(*(other for other in kept if other != condition)).holds(condition):
+            kept.remove(condition)
+    return tuple(kept)
+
+
+@lru_cache(maxsize=256)
+def _derive(model: Model, statistics: tuple[Expr, ...] | None, targets: tuple[Target, ...]) -> Derivation:
+    refuse_without_unknowns(model)
+    choice = lowest_powers(model) if statistics is None else given_statistics(model, statistics)
+    means, summaries = summarise(choice.moments, choice.region)
+    region = Attained.of(choice.region, {summary.symbol: summary.population for summary in summaries})
+    solution = solve([Equation(summary.population, summary.symbol) for summary in summaries], model.unknowns, region)
+    wanted = with_unknowns(model, targets)
+    delta = DeltaMethod(model, choice.moments, [target.quantity for target in wanted], choice.region)
+    existence = [condition for moment in choice.moments for condition in moment.conditions]
+    in_means = {summary.symbol: summary.in_means for summary in summaries}
+    matched = {summary.population: summary.symbol for summary in summaries}
+
+    estimates = {}
+    for position, target in enumerate(wanted):
+        ready = (matched | dict(solution.explicit)).get(target.quantity)
+        centred = tidy(target.quantity.xreplace(solution.explicit), region) if ready is None else ready
+        closed = not centred.free_symbols & set(solution.implicit)
+        conditions = (*existence, *target.conditions, *(delta.conditions(position) or ()))
+        estimates[target.name] = Estimate(
+            target,
+            estimator=centred.xreplace(in_means) if closed else None,
+            centred=centred if closed else None,
+            n_variance=delta.covariance(position, position),
+            conditions=strongest(conditions, model.region),
+        )
+    return Derivation(model, choice.moments, means, summaries, solution, estimates, delta, region, choice.passed_over)

@@ -1,0 +1,57 @@
+"""Whether the expectations of some statistics pin down the unknowns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+from sympy import Expr, Symbol
+
+from symstat.algebra.evaluate import value_at
+from symstat.algebra.matrices import determinant
+from symstat.algebra.region import Region
+from symstat.algebra.rewriting import in_one_ring
+from symstat.algebra.slopes import slope
+from symstat.algebra.tidy import factored
+
+_DIGITS = 25
+
+
+def independent(values: Sequence[Expr], unknowns: Sequence[Symbol], region: Region) -> bool:
+    """Whether no value is a function of the others: the Jacobian has full rank somewhere."""
+    if not values[-1].has(*unknowns):
+        return False
+    for point in region.points(3):
+        rows = [[value_at(slope(value, unknown), point, _DIGITS) for unknown in unknowns] for value in values]
+        if all(entry is not None for row in rows for entry in row) and _full_rank(rows):
+            return True
+    return False
+
+
+def _full_rank(rows: list[list[Any]]) -> bool:
+    scales = [max(abs(entry) for entry in row) for row in rows]
+    for index, scale in enumerate(scales):
+        pivot = max(rows[index], key=abs)
+        if abs(pivot) <= 1e-16 * scale:
+            return False
+        column = rows[index].index(pivot)
+        for later in range(index + 1, len(rows)):
+            ratio = rows[later][column] / pivot
+            rows[later] = [entry - ratio * above for entry, above in zip(rows[later], rows[index], strict=True)]
+    return True
+
+
+def folding(values: Sequence[Expr], unknowns: Sequence[Symbol], region: Region) -> Expr | None:
+    """An expression across whose zeros the map from the unknowns to the values doubles back, if it does.
+
+    A continuous one-to-one map on a connected region keeps its orientation, so a Jacobian determinant that changes
+    sign shows that different parameters give the same values.
+    """
+    count = len(unknowns)
+    ring, entries = in_one_ring([slope(value, unknown) for value in values for unknown in unknowns], region)
+    ratio = determinant(ring, [entries[start : start + count] for start in range(0, len(entries), count)])
+    odd = [factor for side in (ratio.top, ratio.bottom) for factor, power in side.factor()[1] if power % 2]
+    parts = (factored(ring, ring.whole(factor), region) for factor in odd)
+    # A sign that depends only on known constants is fixed in any one problem.
+    changing = [part for part in parts if part.has(*unknowns) and not region.apparent_sign(part)]
+    whole = sympy.Mul(*changing)
+    return None if not changing or (len(changing) > 1 and region.apparent_sign(whole)) else whole

@@ -1,0 +1,247 @@
+"""Solve one equation for one unknown, by the moves that a person would make."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import gcd
+
+import sympy
+from sympy import Add, Expr, Mul, S, Symbol, pi
+
+from symstat.algebra.rational import Polynomial, Ratio, Ring
+from symstat.algebra.rewriting import in_one_ring
+from symstat.algebra.tidy import factored, tidy, written
+from symstat.estimation.attained import Attained
+from symstat.estimation.record import Equation, Move
+
+Moves = Callable[[], list[Move]]
+"""Moves are written out only when the working is asked for."""
+
+_MOST_MOVES = 8
+_INVERSES: dict[type, Callable[[Expr], list[Expr]]] = {
+    sympy.log: lambda y: [sympy.exp(y)],
+    sympy.Abs: lambda y: [y, -y],
+    sympy.sin: lambda y: [sympy.asin(y), pi - sympy.asin(y), -pi - sympy.asin(y), 2 * pi + sympy.asin(y)],
+    sympy.cos: lambda y: [sympy.acos(y), -sympy.acos(y), 2 * pi - sympy.acos(y)],
+    sympy.tan: lambda y: [sympy.atan(y), pi + sympy.atan(y)],
+    sympy.cot: lambda y: [pi / 2 - sympy.atan(y)],
+    sympy.asin: lambda y: [sympy.sin(y)],
+    sympy.acos: lambda y: [sympy.cos(y)],
+    sympy.atan: lambda y: [sympy.tan(y)],
+    sympy.sinh: lambda y: [sympy.asinh(y)],
+    sympy.cosh: lambda y: [sympy.acosh(y), -sympy.acosh(y)],
+    sympy.tanh: lambda y: [sympy.atanh(y)],
+    sympy.erf: lambda y: [sympy.erfinv(y)],
+    sympy.erfc: lambda y: [sympy.erfinv(1 - y)],
+}
+
+
+@dataclass(frozen=True)
+class Isolation:
+    value: Expr
+    moves: Moves
+
+
+@dataclass(frozen=True)
+class Cleared:
+    """An equation as `polynomial = 0`, with its denominators and the factors that cannot vanish taken out."""
+
+    ring: Ring
+    polynomial: Polynomial
+    denominator: Polynomial
+
+    def carriers(self, unknown: Symbol) -> list[int]:
+        """The ring's variables in which the unknown occurs."""
+        parts = zip(self.ring.generators, self.polynomial.degrees(), strict=False)
+        return [index for index, (part, degree) in enumerate(parts) if degree > 0 and part.has(unknown)]
+
+
+def cleared(equation: Equation, unknown: Symbol, region: Attained, thorough: bool = False) -> Cleared | None:
+    ring, (ratio,) = in_one_ring([equation.left - equation.right], region, thorough)
+    return vanishing_factor(ring, ratio, unknown, region)
+
+
+def vanishing_factor(ring: Ring, ratio: Ratio, unknown: Symbol, region: Attained) -> Cleared | None:
+    """The factor of the numerator that holds the unknown and is zero at the estimate."""
+    factors = (Cleared(ring, factor, ratio.bottom) for factor, _ in ratio.top.factor()[1])
+    found = [factor for factor in factors if factor.carriers(unknown) and len(factor.polynomial) > 1]
+    if len(found) > 1 or len(ratio.top) > len(found[0].polynomial if found else ()):
+        found = [factor for factor in found if _vanishes(factor, region)]
+    return found[0] if found else None
+
+
+def _vanishes(factor: Cleared, region: Attained) -> bool:
+    first, *others = Add.make_args(factor.ring.expression(factor.polynomial))
+    return region.agree(first, -Add(*others))
+
+
+def isolate(equation: Equation, unknown: Symbol, region: Attained, moves_left: int = _MOST_MOVES) -> Isolation | None:
+    """The unknown in closed form, by the root that is right throughout the region; None where none is found."""
+    if equation.left == unknown and not equation.right.has(unknown):
+        return Isolation(equation.right, list)
+    options = _next_equations(equation, unknown, region) if moves_left else iter(())
+    simpler, moves = next((option for option in options if option[0] != equation), (None, list))
+    rest = simpler and isolate(simpler, unknown, region, moves_left - 1)
+    return rest and Isolation(rest.value, lambda: moves() + rest.moves())
+
+
+def _single(kind: str, equation: Equation, **values: object) -> tuple[Equation, Moves]:
+    return equation, lambda: [Move(kind, equation, values)]
+
+
+def _next_equations(equation: Equation, unknown: Symbol, region: Attained) -> Iterator[tuple[Equation, Moves]]:
+    """Equivalent equations in which the unknown is nearer to standing alone, the most natural first."""
+    if not equation.right.has(unknown) and _is_undoable(equation.left, unknown):
+        yield from _undo(equation.left, equation.right, unknown, region)
+        return
+    plain = cleared(equation, unknown, region)
+    if plain and len(plain.carriers(unknown)) == 1:
+        yield from _by_polynomial(plain, unknown, region)
+    apart = separated(equation, [unknown], region)
+    if apart != equation and _is_undoable(apart.left, unknown):
+        yield _single("rearrange", apart)
+    thorough = cleared(equation, unknown, region, thorough=True)
+    if thorough and len(thorough.carriers(unknown)) == 1:
+        yield from _by_polynomial(thorough, unknown, region)
+    elif thorough:
+        yield from _without_root(thorough, unknown, region)
+        yield from _without_logarithms(thorough, unknown, region)
+
+
+def separated(equation: Equation, unknowns: list[Symbol], region: Attained) -> Equation:
+    """The same equation with the terms and factors that are free of the unknowns moved to the right."""
+    left, right = equation.left, equation.right
+    if right.has(*unknowns):
+        left, right = left - right, S.Zero
+    while True:
+        left = tidy(left, region) if not left.is_Add or not left.as_independent(*unknowns, as_Add=True)[0] else left
+        free, bound = left.as_independent(*unknowns, as_Add=left.is_Add)
+        if free == (0 if left.is_Add else 1) or not bound.has(*unknowns):
+            return Equation(left, tidy(right, region))
+        left, right = bound, right - free if left.is_Add else right / free
+
+
+def _is_undoable(part: Expr, unknown: Symbol) -> bool:
+    if part.is_Pow:
+        return bool(part.base.has(unknown) != part.exp.has(unknown) and part.exp != -1)
+    return isinstance(part, sympy.exp) or type(part) in _INVERSES
+
+
+def _undo(part: Expr, value: Expr, unknown: Symbol, region: Attained) -> Iterator[tuple[Equation, Moves]]:
+    """Apply the inverse of the outermost function."""
+    if type(part) in _INVERSES:
+        inner, branches = part.args[0], _INVERSES[type(part)](value)
+        right = [each for each in branches if len(branches) == 1 or region.agree(inner, each, thoroughly=True)]
+        if right:
+            kind = "exponentiate" if isinstance(part, sympy.log) else "invert"
+            yield _single(kind, Equation(inner, tidy(right[0], region)), branches=len(branches))
+    elif part.exp.has(unknown):
+        yield _single("logarithm", Equation(part.exp, tidy(sympy.log(value) / sympy.log(part.base), region)))
+    elif direction := region.apparent_sign(part.base):
+        size = value if direction > 0 else (-1) ** part.exp * value
+        even = bool(part.exp.is_Integer and part.exp % 2 == 0)
+        root = Equation(part.base, tidy(direction * size ** (1 / part.exp), region))
+        yield _single("root", root, power=part.exp, direction=direction if even else 0)
+    elif part.exp.is_Integer and part.exp % 2:
+        root = Equation(part.base, sympy.sign(value) * abs(value) ** (1 / part.exp))
+        yield _single("root", root, power=part.exp, direction=0)
+
+
+def _by_polynomial(equation: Cleared, unknown: Symbol, region: Attained) -> Iterator[tuple[Equation, Moves]]:
+    """Solve an equation that is linear or quadratic in one power of one part."""
+    ring, (index,) = equation.ring, equation.carriers(unknown)
+    coefficients = ring.coefficients(equation.polynomial, index)
+    stride = gcd(*(power for power, coefficient in enumerate(coefficients) if not coefficient.is_zero()))
+    part, coefficients = ring.generators[index] ** stride, coefficients[::stride]
+    if len(coefficients) == 2:
+        yield _linear(equation, part, coefficients, unknown, region)
+    elif len(coefficients) == 3:
+        yield from _quadratic(ring, part, coefficients, region)
+    else:
+        yield from _complete_power(ring, part, coefficients, region)
+
+
+def _linear(
+    equation: Cleared, part: Expr, coefficients: list[Polynomial], unknown: Symbol, region: Attained
+) -> tuple[Equation, Moves]:
+    ring, (constant, slope) = equation.ring, coefficients
+    solved = Equation(part, written(ring, Ratio.reduced(-constant, slope), region))
+
+    def moves() -> list[Move]:
+        if len(slope) == 1:
+            return [Move("rearrange", solved)]
+        factor, right = (factored(ring, ring.whole(each), region) for each in (slope, -constant))
+        if factor.could_extract_minus_sign() and factor.is_Mul or right.is_Mul and right.args[0].is_negative:
+            factor, right = tidy(-factor, region), tidy(-right, region)
+        multiplier = factored(
+            ring, ring.whole(equation.denominator / equation.denominator.leading_coefficient()), region
+        )
+        multiplier = multiplier.as_independent(unknown, as_Add=False)[1]
+        collected = Equation(Mul(part, factor), right)
+        return [Move("collect", collected, {"part": part, "multiplier": multiplier}), Move("divide", solved)]
+
+    return solved, moves
+
+
+def _quadratic(
+    ring: Ring, part: Expr, coefficients: list[Polynomial], region: Attained
+) -> Iterator[tuple[Equation, Moves]]:
+    c, b, a = coefficients
+    if region.sign(ring.expression(a)) == -1:
+        c, b, a = -c, -b, -a
+    # At a root, 2at + b is one of the two square roots of the discriminant.
+    direction = region.apparent_sign(2 * ring.expression(a) * part + ring.expression(b))
+    if not direction:
+        return
+    centre = factored(ring, Ratio.reduced(-b, 2 * a), region)
+    discriminant = factored(ring, ring.whole(b * b - 4 * a * c), region)
+    half_width = tidy(sympy.sqrt(discriminant) / (2 * ring.expression(a)), region)
+    solved = Equation(part, tidy(centre + direction * half_width, region))
+
+    def moves() -> list[Move]:
+        terms = [(factored(ring, ring.whole(each), region), part**power) for power, each in ((2, a), (1, b), (0, c))]
+        other = tidy(centre - direction * half_width, region)
+        return [Move("quadratic", solved, {"terms": terms, "other": other, "direction": direction})]
+
+    yield solved, moves
+
+
+def _complete_power(
+    ring: Ring, part: Expr, coefficients: list[Polynomial], region: Attained
+) -> Iterator[tuple[Equation, Moves]]:
+    """Recognise `(t + h)^k = r` once it has been multiplied out, in t or in 1/t."""
+    degree = len(coefficients) - 1
+    for variable, ordered in ((part, coefficients), (1 / part, coefficients[::-1])):
+        monic = [Ratio.reduced(each, ordered[-1]) for each in ordered]
+        shift = monic[-2] / ring.whole(degree)
+        expected = [ring.whole(int(sympy.binomial(degree, j))) * shift ** (degree - j) for j in range(degree)]
+        if not any(found - wanted for found, wanted in zip(monic[1:-1], expected[1:], strict=True)):
+            left = (variable + factored(ring, shift, region)) ** degree
+            yield _single("rearrange", Equation(left, written(ring, expected[0] - monic[0], region)))
+
+
+def _without_root(equation: Cleared, unknown: Symbol, region: Attained) -> Iterator[tuple[Equation, Moves]]:
+    """Put a root on its own and raise both sides to its power."""
+    ring = equation.ring
+    for index in equation.carriers(unknown):
+        root, coefficients = ring.generators[index], ring.coefficients(equation.polynomial, index)
+        used = [power for power, coefficient in enumerate(coefficients) if not coefficient.is_zero()]
+        if root.is_Pow and root.exp.is_Rational and len(used) == 2:
+            value = Ratio.reduced(-coefficients[0], coefficients[-1]) ** root.exp.q
+            raised = Equation(root.base ** used[1], factored(ring, value, region))
+            yield _single("raise", raised, power=S(root.exp.q))
+            return
+
+
+def _without_logarithms(equation: Cleared, unknown: Symbol, region: Attained) -> Iterator[tuple[Equation, Moves]]:
+    """Join logarithms whose coefficients are in rational proportion."""
+    ring, carriers = equation.ring, equation.carriers(unknown)
+    slopes = [ring.coefficients(equation.polynomial, index)[1:] for index in carriers]
+    logarithms = [ring.generators[index] for index in carriers]
+    if not all(isinstance(each, sympy.log) for each in logarithms) or any(len(each) > 1 for each in slopes):
+        return
+    scale = ring.expression(slopes[0][0])
+    powers = [tidy(ring.expression(slope) / scale) for (slope,) in slopes]
+    if all(power.is_Rational for power in powers) and not scale.has(unknown):
+        rest = ring.expression(equation.polynomial).xreplace(dict.fromkeys(logarithms, S.Zero))
+        product = Mul(*(each.args[0] ** power for each, power in zip(logarithms, powers, strict=True)))
+        yield _single("exponentiate", Equation(product, tidy(sympy.exp(-rest / scale), region)), branches=1)

@@ -1,0 +1,127 @@
+"""Solve a system of equations by elimination, leaving to numerical methods only what has no closed form."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+
+from sympy import Expr, S, Symbol
+
+from symstat.algebra.rational import size
+from symstat.algebra.rewriting import canonical, in_one_ring
+from symstat.algebra.tidy import tidy
+from symstat.errors import SymstatError
+from symstat.estimation.attained import Attained
+from symstat.estimation.isolating import Cleared, cleared, isolate, separated, vanishing_factor
+from symstat.estimation.record import Equation, Move, Solution, Stage
+
+System = Mapping[int, Equation]
+"""The equations still to be used, by their original positions."""
+
+_ORDERS_TRIED = 6
+_LARGEST_EQUATION = 1500
+
+
+def solve(equations: Sequence[Equation], unknowns: Sequence[Symbol], region: Attained) -> Solution:
+    """The equations must hold throughout the region, and have only one root in it.
+
+    Every closed form that is returned has been seen to give back the unknown from the model's own values.
+    """
+    best = Solution({}, tuple(unknowns), tuple(equations))
+    try:
+        for solution in islice(_eliminations(dict(enumerate(equations)), tuple(unknowns), region), _ORDERS_TRIED):
+            better = len(solution.implicit) < len(best.implicit)
+            if better and all(region.agree(unknown, value) for unknown, value in solution.explicit.items()):
+                best = solution
+            if not best.implicit:
+                return best
+    except SymstatError as error:
+        if error.code != "limit":
+            raise
+    return replace(best, equations=tuple(_set_out(each, best.implicit, region) for each in best.equations))
+
+
+def _set_out(equation: Equation, unknowns: Sequence[Symbol], region: Attained) -> Equation:
+    """With the unknowns on the left and, as far as can be, the sample on the right."""
+    summaries = [symbol for symbol, _ in region.values]
+    apart = Equation(canonical(equation.left, region, True), equation.right)
+    forms = [separated(each, list(unknowns), region) for each in (equation, apart)]
+    return min(forms, key=lambda form: (form.left.has(*summaries), size(form.left) + size(form.right)))
+
+
+def _eliminations(system: System, unknowns: tuple[Symbol, ...], region: Attained) -> Iterator[Solution]:
+    """The results of eliminating in each order, the most promising first."""
+    progressed = False
+    for stage in _stages(system, unknowns, region):
+        substitution = {stage.unknown: stage.value}
+        rest = {
+            position: Equation(*(_put(side, substitution, region) for side in (each.left, each.right)))
+            for position, each in system.items()
+            if position != stage.position
+        }
+        if any(size(each.left) > _LARGEST_EQUATION or each.left is S.NaN for each in rest.values()):
+            continue
+        for later in _eliminations(rest, tuple(each for each in unknowns if each != stage.unknown), region):
+            progressed = True
+            explicit = {stage.unknown: _put(stage.value, later.explicit, region), **later.explicit}
+            yield replace(later, explicit=explicit, stages=(stage, *later.stages))
+    if not progressed:
+        yield Solution({}, unknowns, tuple(system.values()))
+
+
+def _put(expression: Expr, values: Mapping[Symbol, Expr], region: Attained) -> Expr:
+    return tidy(expression.xreplace(values), region) if expression.has(*values) else expression
+
+
+def _stages(system: System, unknowns: tuple[Symbol, ...], region: Attained) -> Iterator[Stage]:
+    ranked = []
+    for position, equation in system.items():
+        present = [unknown for unknown in unknowns if equation.left.has(unknown) or equation.right.has(unknown)]
+        for unknown in present:
+            effort = (0, 0) if len(present) == 1 else _effort(cleared(equation, unknown, region), unknown)
+            ranked.append(((effort[0], position, effort[1]), position, unknown))
+    ranked.sort(key=lambda entry: entry[0])
+    easy = [entry for entry in ranked if entry[0][0] <= 2]
+    for group in (easy, None, ranked[len(easy) :]):
+        if group is None:
+            yield from _by_combining(system, unknowns, region)
+        for _, position, unknown in group or ():
+            if found := isolate(system[position], unknown, region):
+                yield Stage(unknown, position, system[position], found.value, found.moves)
+                if group is easy and (system[position].left.free_symbols & set(unknowns)) == {unknown}:
+                    return  # an equation in one unknown leaves no choice of order
+
+
+def _effort(equation: Cleared | None, unknown: Symbol) -> tuple[int, int]:
+    """How hard the unknown is to isolate (1 linear, 2 through a function, 3 a root), and how untidy the result."""
+    if equation is None or len(carriers := equation.carriers(unknown)) != 1:
+        return 4, 0
+    coefficients = equation.ring.coefficients(equation.polynomial, carriers[0])
+    part = equation.ring.generators[carriers[0]]
+    if len(coefficients) == 2:
+        return (1, len(coefficients[1])) if part == unknown else (2, size(part))
+    return (2, 100) if sum(not each.is_zero() for each in coefficients) == 2 else (3, len(coefficients))
+
+
+def _by_combining(system: System, unknowns: tuple[Symbol, ...], region: Attained) -> Iterator[Stage]:
+    """Cancel an unknown's highest powers between two equations, as in Euclid's algorithm, until one is linear."""
+    for (_, first), (position, second) in combinations(system.items(), 2):
+        ring, ratios = in_one_ring([each.left - each.right for each in (first, second)], region)
+        for unknown in unknowns:
+            pair = [vanishing_factor(ring, ratio, unknown, region) for ratio in ratios]
+            carriers = {index for each in pair if each for index in each.carriers(unknown)}
+            if None in pair or len(carriers) != 1:
+                continue
+            (index,) = carriers
+            low, high = sorted((each.polynomial for each in pair if each), key=lambda each: each.degrees()[index])
+            if not 2 <= low.degrees()[index] <= high.degrees()[index] <= 4:
+                continue
+            while low.degrees()[index] > 1:
+                leading = [ring.coefficients(each, index)[-1] for each in (low, high)]
+                shift = ring.variables[index] ** (high.degrees()[index] - low.degrees()[index])
+                low, high = sorted(
+                    (low, high * leading[0] - low * shift * leading[1]), key=lambda p: p.degrees()[index]
+                )
+            combined = Equation(tidy(ring.expression(low), region), S.Zero)
+            if low.degrees()[index] == 1 and (found := isolate(combined, unknown, region)):
+                moves = [Move("combine", combined, {"other": first, "unknown": unknown}), *found.moves()]
+                yield Stage(unknown, position, second, found.value, moves.copy)

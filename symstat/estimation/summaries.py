@@ -1,0 +1,44 @@
+"""The summaries of a sample in which a person writes an estimator: its mean, its variance, or other means."""
+
+from collections.abc import Sequence
+from math import comb
+
+from sympy import Add, Expr, Symbol
+
+from symstat.algebra.region import Region
+from symstat.algebra.tidy import tidy
+from symstat.estimation.record import Summary
+from symstat.moments.record import Expectation
+
+
+def summarise(moments: Sequence[Expectation], region: Region) -> tuple[tuple[Symbol, ...], tuple[Summary, ...]]:
+    """The symbols `m1, m2, ...` of the sample means, and one summary for each.
+
+    A power of a statistic whose lower powers are all matched too becomes its central moment, unless that statistic
+    is itself a power: nobody writes the variance of the squares.
+    """
+    values = {moment.statistic: moment.value for moment in moments}
+    means = {statistic: _symbol(f"m{i}", value, region) for i, (statistic, value) in enumerate(values.items(), 1)}
+    summaries = []
+    for statistic, mean in means.items():
+        base, order = statistic.as_base_exp()
+        if order.is_Integer and order > 1 and all(base**power in values for power in range(1, order)):
+            population = tidy(central_moment([values[base**power] for power in range(1, order + 1)]), region)
+            in_means = central_moment([means[base**power] for power in range(1, order + 1)])
+            symbol = _symbol(f"{mean.name}_central", population, region)
+            summaries.append(Summary(symbol, base, int(order), in_means, population))
+        else:
+            summaries.append(Summary(mean, statistic, 1, mean, values[statistic]))
+    return tuple(means.values()), tuple(summaries)
+
+
+def central_moment(raw: Sequence[Expr]) -> Expr:
+    """The highest central moment that the raw moments of orders 1, 2, ... give."""
+    order = len(raw)
+    return Add(*(comb(order, j) * moment * (-raw[0]) ** (order - j) for j, moment in enumerate((1, *raw))))
+
+
+def _symbol(name: str, population: Expr, region: Region) -> Symbol:
+    direction = region.sign(population)
+    assumption = "positive" if direction == 1 else "negative" if direction == -1 else "real"
+    return Symbol(name, **{assumption: True})
