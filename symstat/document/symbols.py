@@ -4,7 +4,9 @@ Inside `Expect`, `Variance`, `Covariance` and `Probability`, the model's variabl
 sample's nodes it prints as `X_i`, or as `x_i` under `Observed`.
 """
 
-from sympy import Expr
+from typing import Any
+
+from sympy import Expr, sympify
 
 
 class Notation(Expr):
@@ -12,6 +14,10 @@ class Notation(Expr):
 
     is_commutative = True
     is_number = False
+
+    def __new__(cls, *arguments: Any) -> Any:
+        # Strictly, so that Python's numbers are taken and text is refused.
+        return super().__new__(cls, *(sympify(argument, strict=True) for argument in arguments))
 
 
 class Expect(Notation):
@@ -96,3 +102,31 @@ class PlusMinus(Notation):
 
 class Pair(Notation):
     """`Pair(lower, upper)`: an interval by its ends."""
+
+
+class Bracketed(Notation):
+    """`Bracketed(expression)`: in brackets, needed or not."""
+
+
+class Transposed(Notation):
+    """`Transposed(matrix)`."""
+
+
+class Listed(Notation):
+    """`Listed(a, b, ...)`: with commas between, and no brackets."""
+
+
+class Dots(Notation):
+    """`Dots()`: the terms left out of a `Times`, `Plus` or `Listed`."""
+
+
+class Subscripted(Notation):
+    """`Subscripted(base, index)`: mu_k, for any index."""
+
+
+class Operator(Notation):
+    """`Operator(name, *arguments)`: an upright word such as MSE or median, for a symbol of that name."""
+
+
+class At(Notation):
+    """`At(expression, symbol, value)`: a bar that says where the expression is evaluated."""
