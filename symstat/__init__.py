@@ -8,6 +8,7 @@ from symstat.errors import SymstatError as SymstatError
 if TYPE_CHECKING:
     from symstat.api.derive import derive as derive
     from symstat.api.model import Model as Model
+    from symstat.api.tables import read_table as read_table
 
 __version__ = "0.1.0"
 
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 _MODULE_OF = {
     "Model": "model",
     "derive": "derive",
+    "read_table": "tables",
 }
 
 __all__ = ["SymstatError", *_MODULE_OF]

@@ -9,3 +9,10 @@ TERMS = 20_000
 UNKNOWNS = 8
 WORKER_SECONDS = 4.0
 """How long SymPy may search for one integral, sum, root or limit."""
+DATA_LINE_CHARACTERS = 30_000_000
+WORKBOOK_BYTES = 1_000_000_000
+"""The most that a workbook may unpack to. Unlike CSV and Parquet, a sheet is read whole."""
+STATISTIC_DEGREE = 24
+"""The highest power of sums over the sample whose expectation is found; a variance needs twice the statistic's."""
+STATISTIC_TERMS = 2_000
+"""The most terms that a statistic may have when its sums and products are written out."""

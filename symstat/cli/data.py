@@ -1,0 +1,102 @@
+"""The options that say which data to read, for every command that takes data."""
+
+import functools
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from symstat.tables.options import Options, Progress
+
+if TYPE_CHECKING:
+    from symstat.tables.record import Table
+
+_QUIET_SECONDS = 0.5
+"""A file that is read sooner than this gets no progress bar."""
+
+_OPTIONS = (
+    click.option("--values", metavar="LIST", help="The data themselves, in place of a file: 9,5."),
+    click.option("--column", metavar="C", help="The column of values, by name or position; 'all' for every number."),
+    click.option("--counts", metavar="C", help="The column of frequencies; with --values, a list of them."),
+    click.option("--sheet", metavar="S", help="The sheet of a workbook, by name or position."),
+    click.option("--header", metavar="LINE", type=click.IntRange(min=0), help="The line of column names; 0 for none."),
+    click.option(
+        "--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the numbers do not show it."
+    ),
+    click.option(
+        "--totals",
+        type=click.Choice(["check", "drop", "keep"]),
+        default="check",
+        help="Whether a row that may be a total is refused, left out or used.",
+    ),
+    click.option("--encoding", metavar="NAME", help="The encoding of a text file, if it is detected wrongly."),
+)
+
+
+@dataclass(frozen=True)
+class DataChoice:
+    values: str | None
+    options: Options
+
+    def open(self, path: str | None, progress: Progress | None = None) -> "Table | None":
+        """The data in a file, on standard input if the path is "-", or given by --values."""
+        if path is None and self.values is None:
+            if self.options.named:
+                raise click.UsageError("A column was named, but no data were given.")
+            return None
+        if path is not None and self.values is not None:
+            raise click.UsageError("Give a file or --values, not both. Separate the values by commas, as in 9,5.")
+
+        from symstat.tables.reading import read_table, typed_table
+
+        if path is None:
+            return typed_table(self.values or "", "--values", self.options)
+        if path == "-":
+            return read_table(sys.stdin.buffer, name="standard input", progress=progress, **asdict(self.options))
+        return read_table(path, progress=progress, **asdict(self.options))
+
+
+def data_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the data options to a command, which receives them, and its own --by if it has one, as `data_choice`."""
+
+    @functools.wraps(command)
+    def gathered(*, values: str | None, **arguments: Any) -> None:
+        chosen = {option.name: arguments.pop(option.name) for option in fields(Options) if option.name in arguments}
+        command(data_choice=DataChoice(values, Options(**chosen, spell=_as_option)), **arguments)
+
+    return functools.reduce(lambda decorated, option: option(decorated), reversed(_OPTIONS), gathered)
+
+
+def _as_option(option: str, value: str | int) -> str:
+    # Marks are quoted even where a shell needs no quotes, so that they stand out from a sentence's own.
+    return f"--{option} '{value}'" if option == "decimal" else f"--{option} {shlex.quote(str(value))}"
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    """A bar on standard error, which appears only on a terminal and only once reading has taken a while."""
+    start = time.monotonic()
+    with ExitStack() as stack:
+
+        @functools.cache
+        def bar() -> Any:
+            from rich import progress
+            from rich.console import Console
+
+            columns = (
+                progress.TextColumn("{task.description}", markup=False),
+                *progress.Progress.get_default_columns()[1:],
+            )
+            shown = stack.enter_context(progress.Progress(*columns, console=Console(stderr=True), transient=True))
+            return functools.partial(shown.update, shown.add_task(description, total=1.0))
+
+        def advance(share: float) -> None:
+            if sys.stderr.isatty() and time.monotonic() - start > _QUIET_SECONDS:
+                bar()(completed=share)
+
+        yield advance

@@ -1,0 +1,72 @@
+"""Bulk conversion with Arrow, for rows that hold nothing but what was expected."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from symstat.tables.cells import MISSING, as_cell
+from symstat.tables.grid import Arrays, Request, Selection
+from symstat.tables.totals import TOTAL_WORDS
+
+
+def convert_text(piece: str, first_line: int, separator: str, request: Request) -> Arrays | None:
+    """Whole lines as arrays, or None if any of them needs to be read with care."""
+    if piece.count('"', piece.rfind("\n", 0, -1) + 1) % 2:
+        return None
+    content = piece.encode()
+    names = [str(column) for column in range(request.width)]
+    mark = request.mark()
+    # Until some cell has shown the decimal mark, only whole numbers are safe.
+    types = {names[column]: pa.float64() if mark else pa.int64() for column in request.selection.numbers}
+    if request.selection.groups is not None:
+        types[names[request.selection.groups]] = pa.string()
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(column_names=names, block_size=1 << 20),
+            csv.ParseOptions(delimiter=separator),
+            csv.ConvertOptions(
+                column_types=types, include_columns=list(types), null_values=MISSING, decimal_point=mark or "."
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")):
+        return None
+    # A row of bare separators is no observation, and a total is not one either.
+    if table.column(0).null_count and _holds(content, r'(?m)^[ \t,;|"]*\n'):
+        return None
+    if request.watch_totals and request.width > len(request.selection.numbers) and _holds(content, TOTAL_WORDS):
+        return None
+    arrays = convert_columns(table, names, first_line, request.selection)
+    # Arrow keeps the quotation marks of a cell that starts with a space.
+    return None if any(label.startswith('"') for label in arrays.labels) else arrays
+
+
+def convert_columns(table: Any, names: list[str], first_row: int, selection: Selection) -> Arrays:
+    values = _floats(table.column(names[selection.values]))
+    counts = None if selection.counts is None else _floats(table.column(names[selection.counts]))
+    if selection.groups is None:
+        return Arrays(first_row, values, counts, None, ())
+    encoded = table.column(names[selection.groups]).combine_chunks().dictionary_encode(null_encoding="encode")
+    labels = [as_cell(label) for label in encoded.dictionary.to_pylist()]
+    return Arrays(first_row, values, counts, np.from_dlpack(encoded.indices).astype(np.intp), labels)
+
+
+def _floats(column: Any) -> NDArray[np.float64]:
+    """By way of the buffers, since Arrow's own conversions import pandas, which takes longer than most files."""
+    array = column.combine_chunks().cast(pa.float64(), safe=False)
+    values = np.frombuffer(array.buffers()[1], np.float64, len(array), 8 * array.offset).copy()
+    if array.null_count:
+        values[np.from_dlpack(array.is_null().cast(pa.uint8())).astype(bool)] = np.nan
+    return values
+
+
+def _holds(content: bytes, pattern: str) -> bool:
+    offsets = pa.py_buffer(np.array([0, len(content)], np.int64))
+    text = pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(content)])
+    return bool(pc.match_substring_regex(text, pattern)[0].as_py())

@@ -1,0 +1,39 @@
+"""What a user can say about a data file, and how a message asks for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+EVERY_NUMBER = "all"
+"""As the column: every number in the file belongs to one sample."""
+NO_COUNTS = "none"
+"""As the counts: each row is one observation, whatever the file looks like."""
+
+Mark = Literal[".", ","]
+Totals = Literal["check", "drop", "keep"]
+Spelling = Callable[[str, str | int], str]
+Progress = Callable[[float], None]
+
+
+def as_keyword(option: str, value: str | int) -> str:
+    return f"{option}={value!r}"
+
+
+@dataclass(frozen=True)
+class Options:
+    """See `symstat.read_table`."""
+
+    column: str | None = None
+    counts: str | None = None
+    by: str | None = None
+    sheet: str | None = None
+    header: int | None = None
+    decimal: Mark | None = None
+    totals: Totals = "check"
+    encoding: str | None = None
+    spell: Spelling = as_keyword
+
+    @property
+    def named(self) -> list[str]:
+        """The columns that were asked for."""
+        return [name for name in (self.column, self.counts, self.by) if name not in (None, NO_COUNTS) and name]

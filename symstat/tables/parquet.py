@@ -1,0 +1,70 @@
+"""A Parquet file, one batch of its chosen columns at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from symstat.errors import SymstatError
+from symstat.tables.arrow import convert_columns
+from symstat.tables.cells import Row, as_cell
+from symstat.tables.grid import BATCH_ROWS, HEAD_ROWS, Arrays, Grid, Request
+from symstat.tables.source import Source
+
+_BULK_ROWS = 1 << 18
+
+
+def parquet_grid(source: Source) -> Grid:
+    with _opened(source) as file:
+        names = file.schema_arrow.names
+        batch = next(file.iter_batches(HEAD_ROWS), None)
+        head = [] if batch is None else _rows(batch, 1)
+
+    def scan(request: Request) -> Iterator[list[Row] | Arrays]:
+        with _opened(source) as file:
+            in_bulk = all(_is_numeric(file.schema_arrow.types[column]) for column in request.selection.numbers)
+            chosen = [names[column] for column in request.selection if column is not None]
+            first = 1
+            for batch in file.iter_batches(_BULK_ROWS, columns=chosen) if in_bulk else file.iter_batches(BATCH_ROWS):
+                table = pa.Table.from_batches([batch])
+                if in_bulk and len(batch):
+                    yield convert_columns(_undictionaried(table), names, first, request.selection)
+                else:
+                    yield _rows(batch, first)
+                first += len(batch)
+                request.progress(first / (file.metadata.num_rows + 1))
+
+    return Grid(source.name, head, scan, "row", header=0, names=names)
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[Any]:
+    with source.open() as file:
+        try:
+            yield ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        except (pa.ArrowException, KeyError) as error:
+            raise SymstatError("bad-data", f"{source.name} cannot be read as Parquet: {error}") from error
+
+
+def _is_numeric(kind: Any) -> bool:
+    checks = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean)
+    return any(check(kind) for check in checks)
+
+
+def _undictionaried(table: Any) -> Any:
+    """Categories as plain values, so that unused ones do not become groups."""
+    fields = [
+        field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field
+        for field in table.schema
+    ]
+    return table.cast(pa.schema(fields))
+
+
+def _rows(batch: Any, first: int) -> list[Row]:
+    columns = [
+        ["NA" if value is None and batch.num_columns == 1 else as_cell(value) for value in column.to_pylist()]
+        for column in batch.columns
+    ]
+    return [Row(number, list(cells)) for number, cells in enumerate(zip(*columns, strict=True), first)]

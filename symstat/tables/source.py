@@ -1,0 +1,71 @@
+"""Bytes that can be read more than once, from a path, from memory or from a stream."""
+
+import io
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from symstat.errors import SymstatError
+
+Readable = str | os.PathLike[str] | bytes | BinaryIO
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int
+    opener: Callable[[], BinaryIO]
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        with _reporting(self.name), self.opener() as file:
+            yield file
+
+
+def locate(data: Readable, name: str | None) -> Source:
+    """A text is a path on this machine and nothing else: never a pattern or an address."""
+    if isinstance(data, bytes):
+        return Source(name or "the input", len(data), lambda: io.BytesIO(data))
+    if not isinstance(data, str | os.PathLike):
+        return _copy_of(data, name or "the input")
+    path = Path(data).absolute()
+    name = name or os.fspath(data)
+    if "://" in os.fspath(data) and not path.exists():
+        raise SymstatError("bad-data", f"{name} is an address, and symstat reads only files. Download it first.")
+    with _reporting(name):
+        if path.is_dir():
+            raise SymstatError("bad-data", f"{name} is a folder, not a data file.")
+        if path.is_file():
+            return Source(name, path.stat().st_size, lambda: path.open("rb"))
+        with path.open("rb") as pipe:
+            return _copy_of(pipe, name)
+
+
+def _copy_of(stream: BinaryIO, name: str) -> Source:
+    """A stream can be read only once and may not fit in memory, so it is kept in a temporary file."""
+    if isinstance(stream, io.TextIOBase):
+        raise SymstatError("bad-data", f"Open {name} in binary mode, or give its path.")
+    with _reporting(name):
+        handle, path = tempfile.mkstemp(prefix="symstat-")
+
+        def opener() -> BinaryIO:
+            return open(path, "rb")
+
+        weakref.finalize(opener, os.unlink, path)
+        with open(handle, "wb") as copy:
+            shutil.copyfileobj(stream, copy)
+            return Source(name, copy.tell(), opener)
+
+
+@contextmanager
+def _reporting(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SymstatError("bad-data", f"Cannot read {name}: {error.strerror or error}.") from error

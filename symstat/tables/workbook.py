@@ -1,0 +1,85 @@
+"""One sheet of an Excel or OpenDocument workbook."""
+
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from symstat import limits
+from symstat.errors import SymstatError
+from symstat.tables.cells import Row, as_cell, is_number, name_key, quoted
+from symstat.tables.grid import BATCH_ROWS, HEAD_ROWS, Grid, Request
+from symstat.tables.options import Options
+from symstat.tables.source import Source
+
+
+def workbook_grid(source: Source, options: Options) -> Grid:
+    try:
+        _check_size(source)
+        with source.open() as file:
+            book = CalamineWorkbook.from_filelike(file)
+        sheet, notes = _choose_sheet(book, source.name, options)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise SymstatError(
+            "bad-data",
+            f"{source.name} cannot be read as a workbook ({error}). If it is an archive, unpack it; "
+            "if it has a password, save a copy without one.",
+        ) from error
+
+    def scan(request: Request) -> Iterator[list[Row]]:
+        rows = _rows(sheet)
+        while batch := list(islice(rows, BATCH_ROWS)):
+            yield batch
+            request.progress(batch[-1].number / (sheet.total_height + 1))
+
+    return Grid(source.name, _head(sheet), scan, "row", notes=notes)
+
+
+def _check_size(source: Source) -> None:
+    with source.open() as file:
+        size = source.size
+        if zipfile.is_zipfile(file):
+            size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+    if size > limits.WORKBOOK_BYTES:
+        raise SymstatError(
+            "limit", f"{source.name} unpacks to over {limits.WORKBOOK_BYTES:,} bytes. Save the data as CSV."
+        )
+
+
+def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[CalamineSheet, list[str]]:
+    """The sheet asked for, or else the first that has the named columns, or else the first with numbers."""
+    titles = book.sheet_names
+    if options.sheet is not None:
+        for position, title in [*((0, title) for title in titles), *enumerate(titles, 1)]:
+            if name_key(options.sheet) == (str(position) if position else name_key(title)):
+                return book.get_sheet_by_name(title), []
+        raise SymstatError(
+            "bad-data", f"{name} has no sheet {quoted(options.sheet)}. It has {', '.join(map(quoted, titles))}."
+        )
+    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    cells = {title: {cell for row in _head(book.get_sheet_by_name(title)) for cell in row.cells} for title in visible}
+    with_numbers = [title for title in visible if any(map(is_number, cells[title]))]
+    wanted = set(map(name_key, options.named))
+    with_columns = [title for title in with_numbers if wanted <= set(map(name_key, cells[title]))]
+    if not titles:
+        raise SymstatError("bad-data", f"{name} has no sheets.")
+    chosen = (with_columns or with_numbers or titles)[0]
+    others = [title for title in with_numbers if title != chosen]
+    notes = [
+        f"The sheet {quoted(chosen)} was read. For another, use {options.spell('sheet', other)}."
+        for other in others[:1]
+    ]
+    return book.get_sheet_by_name(chosen), notes
+
+
+def _head(sheet: CalamineSheet) -> list[Row]:
+    return list(islice(_rows(sheet), HEAD_ROWS))
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is not None:
+        # Empty rows at the top are given, and empty columns at the left are not.
+        margin = [""] * sheet.start[1]
+        for number, values in enumerate(sheet.iter_rows(), 1):
+            yield Row(number, margin + [as_cell(value) for value in values])
