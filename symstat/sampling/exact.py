@@ -1,0 +1,84 @@
+"""Exact expectations, variances and covariances of statistics. None means that no exact route is known."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from sympy import Add, Expr, S
+
+from symstat.sampling.polynomial import as_polynomial, polynomial_expectation
+from symstat.sampling.sample import Sample
+from symstat.sampling.separation import separated
+from symstat.sampling.statistic import Largest, Random, Smallest, is_random
+from symstat.sampling.value import NOT_FINITE, Value
+
+
+@lru_cache(maxsize=1024)
+def expectation(sample: Sample, statistic: Expr) -> Value | None:
+    if not is_random(statistic):
+        return Value(statistic)
+    if polynomial := as_polynomial(sample, statistic):
+        return polynomial_expectation(sample, polynomial)
+    if undefined_at(sample, statistic) is not None:
+        return Value(None)
+    found = []
+    for group in _groups(sample, statistic):
+        polynomial = as_polynomial(sample, group)
+        value = polynomial_expectation(sample, polynomial) if polynomial else _by_distribution(sample, group)
+        if value is None:
+            return None
+        found.append(value)
+    basis = [each for value in found for each in value.basis]
+    if infinite := sum(value.value is None for value in found):
+        return sample.settled(None, (), basis) if infinite == 1 else None
+    conditions = [condition for value in found for condition in value.conditions]
+    return sample.settled(Add(*(value.value for value in found)), conditions, basis)
+
+
+def variance(sample: Sample, statistic: Expr) -> Value | None:
+    return covariance(sample, statistic, statistic)
+
+
+def covariance(sample: Sample, first: Expr, second: Expr) -> Value | None:
+    if not (is_random(first) and is_random(second)):
+        return Value(S.Zero)
+    found = []
+    for statistic in (first, second, first * second):
+        value = expectation(sample, statistic)
+        if value is None or value.value is None:
+            return value
+        found.append(value)
+    left, right, both = (value.value or S.Zero for value in found)
+    conditions = [condition for value in found for condition in value.conditions]
+    return sample.settled(both - left * right, conditions, [each for value in found for each in value.basis])
+
+
+def undefined_at(sample: Sample, statistic: Expr) -> Expr | None:
+    """A value of a discrete model such that the statistic is not defined when every observation takes it."""
+    if not (sample.model and sample.model.discrete):
+        return None
+    for end in (end for end in sample.support if end.is_finite is not False):
+        if sample.at_constant(statistic, end).has(*NOT_FINITE):
+            return end
+    return None
+
+
+def _groups(sample: Sample, statistic: Expr) -> list[Expr]:
+    """The statistic as a sum of parts, each of which one route may take whole."""
+    frozen = sample.frozen(statistic)
+    groups: dict[object, list[Expr]] = defaultdict(list)
+    for function, multiple in separated(frozen.expression, frozen.parts).items():
+        term = frozen.thawed(multiple * function)
+        parts: set[Random] = {frozen.parts[symbol] for symbol in function.free_symbols & frozen.parts.keys()}
+        groups[None if as_polynomial(sample, term) else frozenset(parts)].append(term)
+    return [Add(*terms) for terms in groups.values()]
+
+
+def _by_distribution(sample: Sample, statistic: Expr) -> Value | None:
+    from symstat.sampling.extremes import given_an_extreme
+    from symstat.sampling.sums import as_product, of_normal_summaries, of_one_sum
+
+    if sample.model is None:
+        return None
+    if statistic.has(Largest, Smallest):
+        return given_an_extreme(sample, statistic, expectation)
+    return as_product(sample, statistic) or of_one_sum(sample, statistic) or of_normal_summaries(sample, statistic)

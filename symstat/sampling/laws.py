@@ -1,0 +1,120 @@
+"""The distribution of a sum over the sample, recognised from its moment generating function."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import sympy
+from sympy import Dummy, Expr, S, Symbol
+
+from symstat.algebra.region import Region
+from symstat.algebra.slopes import slope
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.models.model import Model
+from symstat.moments.record import Evaluation
+from symstat.sampling.derived import derived_model
+from symstat.sampling.sample import Sample
+from symstat.sampling.value import NOT_FINITE
+
+
+@dataclass(frozen=True)
+class Shape:
+    """`shift + scale * Y`, where Y is from a family."""
+
+    family: str
+    arguments: dict[str, Expr]
+    shift: Expr = S.Zero
+    scale: Expr = S.One
+
+
+@dataclass(frozen=True, eq=False)
+class SumLaw:
+    """The sum of `function` over the sample has this shape, with `model` for Y."""
+
+    function: Expr
+    t: Symbol
+    generating: Evaluation
+    shape: Shape
+    model: Model
+
+
+@lru_cache(maxsize=256)
+def law_of_sum(sample: Sample, function: Expr) -> SumLaw | None:
+    from symstat.moments.expectation import generating_function
+
+    assert sample.model is not None
+    t = sample.fresh("tsz")
+    region = sample.region.extended([*sorted(function.free_symbols - {sample.x}, key=str), t])
+    generating = generating_function(sample.model, function, t, region=region, by_rule=True)
+    if generating is None or generating.value is None or generating.value.has(sympy.Integral, sympy.Sum):
+        return None
+    # The slope of log M determines M, since M(0) = 1. For a sum it is n times that of one term.
+    gain = tidy(slope(generating.value, t) / generating.value, region.restricted(*generating.conditions))
+    shape = next(_shapes(sample.n * gain, t, region), None)
+    return shape and SumLaw(function, t, generating, shape, model_of(sample, shape))
+
+
+def model_of(sample: Sample, shape: Shape, letters: str = "ywzv") -> Model:
+    """The model of Y."""
+    from symstat.models.declare import declare
+
+    keywords = ", ".join(f"{keyword}={letter}" for keyword, letter in zip(shape.arguments, "ab", strict=False))
+    family = declare(f"{shape.family}({keywords})")
+    y = sample.fresh(letters, **family.variable.assumptions0)
+    values = {family.symbols[letter]: value for letter, value in zip("ab", shape.arguments.values(), strict=False)}
+    values[family.variable] = y
+    pieces = [
+        replace(piece, formula=piece.formula.xreplace(values), upper=piece.upper.xreplace(values))
+        for piece in family.pieces
+    ]
+    return derived_model(sample, y, pieces, bool(family.discrete))
+
+
+def _shapes(gain: Expr, t: Symbol, region: Region) -> Iterator[Shape]:
+    if not any(each.has(t) for each in gain.atoms(sympy.exp)):
+        yield from _continuous(gain, t, region)
+        return
+    rates = {tidy(slope(each.exp, t), region) for each in gain.atoms(sympy.exp) if each.has(t)}
+    for rate in sorted({rate * k for rate in rates for k in (1, 2) if not rate.has(t)}, key=sympy.default_sort_key):
+        step, z = rate * (region.sign(rate) or 1), Dummy("z", positive=True)
+        yield from _on_a_lattice(tidy(gain.xreplace({t: sympy.log(z) / step}), region), z, step, region)
+
+
+def _taylor(function: Expr, variable: Symbol, region: Region) -> list[Expr] | None:
+    """The value and the first two derivatives at zero."""
+    first = slope(function, variable)
+    values = [each.xreplace({variable: S.Zero}) for each in (function, first, slope(first, variable))]
+    return None if any(each.has(*NOT_FINITE) for each in values) else [tidy(each, region) for each in values]
+
+
+def _continuous(gain: Expr, t: Symbol, region: Region) -> Iterator[Shape]:
+    """The slope is linear for a normal distribution, and `shift + shape/(rate - t)` for a gamma."""
+    cumulants = _taylor(gain, t, region)
+    if cumulants is None:
+        return
+    mean, variance, third = cumulants
+    if is_zero(gain - mean - variance * t, region):
+        yield Shape("Normal", {"mean": mean, "var": variance})
+    elif third != 0:
+        rate = tidy(2 * variance / third, region)
+        shape, shift = tidy(variance * rate**2, region), tidy(mean - variance * rate, region)
+        direction = region.sign(rate)
+        if direction and is_zero(gain - shift - shape / (rate - t), region):
+            yield Shape("Gamma", {"shape": shape, "rate": direction * rate}, shift, S(direction))
+
+
+def _on_a_lattice(gain: Expr, z: Symbol, step: Expr, region: Region) -> Iterator[Shape]:
+    """In z = exp(step t), the slope is `shift + step a z/(1 + b z)`, and the sign of b tells the family."""
+    values = _taylor(gain, z, region)
+    if values is None or values[1] == 0:
+        return
+    shift, a, b = values[0], tidy(values[1] / step, region), tidy(-values[2] / (2 * values[1]), region)
+    if not is_zero(gain - shift - step * a * z / (1 + b * z), region):
+        return
+    direction = region.sign(b)
+    if direction == 0:
+        yield Shape("Poisson", {"mean": a}, shift, step)
+    elif direction == 1:
+        yield Shape("Binomial", {"size": tidy(a / b, region), "prob": tidy(b / (1 + b), region)}, shift, step)
+    elif direction == -1:
+        yield Shape("NegativeBinomial", {"size": tidy(-a / b, region), "prob": tidy(1 + b, region)}, shift, step)

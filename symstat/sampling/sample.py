@@ -1,0 +1,346 @@
+"""A random sample, which builds its statistics in a canonical form: sums of products of power sums."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy
+from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, oo
+from sympy.core.relational import Relational
+
+from symstat import limits
+from symstat.algebra.rational import size
+from symstat.algebra.region import Region
+from symstat.algebra.rewriting import canonical
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.document.symbols import Expect, SampleMax, SampleMean, SampleMin, SampleSum
+from symstat.errors import SymstatError
+from symstat.estimation.derivation import strongest
+from symstat.models.model import Model
+from symstat.sampling.separation import joined, separated
+from symstat.sampling.statistic import (
+    Bound,
+    Largest,
+    Observation,
+    PowerSum,
+    Random,
+    Smallest,
+    random_parts,
+    substituted,
+)
+from symstat.sampling.value import Value
+
+_WRITTEN_OUT = 12
+"""Sums of up to this many terms are compared term by term."""
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """A statistic with a symbol in place of each random part, so that plain algebra applies."""
+
+    expression: Expr
+    parts: dict[Symbol, Random]
+    region: Region
+
+    def thawed(self, expression: Expr) -> Expr:
+        return expression.xreplace(self.parts)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Independent observations from the model or, without one, from any distribution with the moments used."""
+
+    model: Model | None = None
+    size: Expr | int | None = None
+    central: bool = False
+    """Without a model, whether higher moments are the central `nu_3`, ... or the raw `mu_3`, ..."""
+
+    mu = Symbol("mu", real=True)
+    sigma = Symbol("sigma", positive=True)
+
+    @cached_property
+    def n(self) -> Expr:
+        if self.size is not None:
+            return sympy.Integer(self.size) if isinstance(self.size, int) else self.size
+        return self.model.sample_size if self.model else Symbol("n", positive=True, integer=True)
+
+    @cached_property
+    def x(self) -> Symbol:
+        return self.model.variable if self.model else Symbol("x", real=True)
+
+    @cached_property
+    def region(self) -> Region:
+        region = self.model.region if self.model else Region((self.mu, self.sigma))
+        return region.extended(self.n.free_symbols, [self.n >= 1], self.n.free_symbols)
+
+    @cached_property
+    def support(self) -> tuple[Expr, Expr]:
+        pieces = self.model.pieces if self.model else ()
+        return (pieces[0].lower, pieces[-1].upper) if pieces else (-oo, oo)
+
+    def within_support(self, value: Symbol) -> list[Relational]:
+        lower, upper = self.support
+        ends = (sympy.Gt(value, lower, evaluate=False), sympy.Lt(value, upper, evaluate=False))
+        return [relation for relation in ends if not relation.rhs.is_infinite]
+
+    def sign_of(self, function: Expr) -> int | None:
+        """The sign of a function of `x` on the support, apart from places where it is zero."""
+        return self.region.extended([self.x], self.within_support(self.x)).sign(function, weak=True)
+
+    def moment(self, order: int) -> Value:
+        """E[X^order]."""
+        return self.population(self.x**order)
+
+    def population(self, function: Expr) -> Value:
+        """The expectation of a function of `x`."""
+        if self.x not in function.free_symbols:
+            return Value(function)
+        if self.model is None:
+            terms = separated(function, [self.x])
+            return Value(Add(*(multiple * self._general(part) for part, multiple in terms.items())))
+        from symstat.moments.expectation import expectation
+
+        found = expectation(self.model, function, region=self.region_of(function))
+        return Value(found.value, found.conditions, (found,))
+
+    def settled(self, value: Expr | None, conditions: Iterable[Basic], basis: Iterable[object] = ()) -> Value:
+        """The value tidied, with only the conditions that matter. Conditions that cannot hold leave no value."""
+        needed, basis = [each for each in conditions if each is not S.true], tuple({id(b): b for b in basis}.values())
+        if value is None or S.false in needed or (needed and self.region.restricted(*needed).is_empty):
+            return Value(None, (), basis)
+        # Of n >= 2 and n > 1, the second says more to the sign prover.
+        kept = strongest(sorted(needed, key=lambda each: each.rel_op in ("<", ">")), self.region)
+        return Value(tidy(value, self.region.restricted(*kept)), kept, basis)
+
+    def fresh(self, letters: str, **assumptions: bool) -> Symbol:
+        """A symbol named by the first of the letters that the model does not use."""
+        taken = {each.name for each in (self.x, *self.region.symbols)}
+        names = (letter + suffix for suffix in ("", "_0") for letter in letters)
+        return Symbol(next(name for name in names if name not in taken), **(assumptions or {"real": True}))
+
+    def region_of(self, function: Expr) -> Region | None:
+        """The region with the function's further constants; None where the model's own will do."""
+        own = self.model.region.symbols if self.model else ()
+        further = sorted(function.free_symbols - {self.x, *own}, key=str)
+        return self.region.extended(further) if further else None
+
+    def observation(self, index: Expr | int) -> Expr:
+        index = sympy.Integer(index) if isinstance(index, int) else index
+        if index.is_number and (not index.is_Integer or index < 1 or (self.n.is_Integer and index > self.n)):
+            raise SymstatError("syntax", f"The sample has no observation number {index}.")
+        return Observation(self._value(0), index)
+
+    @cached_property
+    def mean(self) -> Expr:
+        return self.mean_of(self.x)
+
+    @cached_property
+    def maximum(self) -> Expr:
+        return Largest(self._value(0))
+
+    @cached_property
+    def minimum(self) -> Expr:
+        return Smallest(self._value(0))
+
+    def mean_of(self, function: Expr) -> Expr:
+        return self.total_of(function) / self.n
+
+    def total_of(self, function: Expr) -> Expr:
+        """The sum over the sample of a function of `x`."""
+        index = Dummy("i", integer=True, positive=True)
+        return self.total(function.xreplace({self.x: self.observation(index)}), index)
+
+    def total(self, summand: Expr, index: Symbol, first: Expr | int = 1, last: Expr | int | None = None) -> Expr:
+        """The sum as `index` runs from `first` to `last`, which is the sample size unless given."""
+        first, last = S.Zero + first, self.n if last is None else S.Zero + last
+        count, left_out = last - first + 1, self.n - last
+        whole = first == 1 and left_out == 0
+        if count.is_Integer and count <= limits.STATISTIC_TERMS and (not whole or self._is_offset(summand, index)):
+            return Add(*(summand.xreplace({index: first + step}) for step in range(count)))
+        places = {each.index for each in summand.atoms(Observation) if each.index.has(index)}
+        if not places:
+            return self._constant_total(summand, index, first, last)
+        shift = places.pop() - index
+        if not places and shift.is_Integer and shift:
+            return self.total(summand.xreplace({index: index - shift}), index, first + shift, last + shift)
+        near_the_ends = first.is_Integer and left_out.is_Integer and min(first - 1, left_out) >= 0
+        if places or shift or not near_the_ends or first + left_out > limits.STATISTIC_TERMS:
+            raise SymstatError(
+                "limit",
+                "A sum must run over the sample, or all but a fixed number of its values, and its terms must "
+                "hold one observation for each index.",
+            )
+        missing = [*map(S, range(1, first)), *(last + 1 + step for step in range(left_out))]
+        return self._whole_total(summand, index) - Add(*(summand.xreplace({index: place}) for place in missing))
+
+    def product(self, factor: Expr, index: Symbol) -> Expr:
+        """The product over the sample. Each part that varies must be positive, or a power of a constant."""
+        observation, value = self.observation(index), Dummy("x", **self.x.assumptions0)
+        region = self.region.extended([value], self.within_support(value))
+        powers = []
+        for part in Mul.make_args(canonical(factor.xreplace({observation: value}), region, True)):
+            base, exponent = part.as_base_exp()
+            if not base.has(value, index):
+                powers.append(base ** self.total(exponent.xreplace({value: observation}), index))
+            elif region.sign(base) == 1 or self.model is None:
+                logarithm = (exponent * sympy.log(base)).xreplace({value: observation})
+                powers.append(sympy.exp(self.total(logarithm, index)))
+            else:
+                raise SymstatError("limit", "A product over the sample must have positive factors.")
+        return Mul(*powers)
+
+    def frozen(self, statistic: Expr) -> Frozen:
+        parts = {_symbol_for(part, number): part for number, part in enumerate(random_parts(statistic))}
+        relations = []
+        for symbol, part in parts.items():
+            if not isinstance(part, PowerSum):
+                relations += self.within_support(symbol)
+            elif part.is_plain:
+                direction = self.sign_of(part.of(self.x))
+                relations += [direction * symbol > 0] if direction else []
+        expression = statistic.xreplace({part: symbol for symbol, part in parts.items()})
+        return Frozen(expression, parts, self.region.extended(parts, relations))
+
+    def same(self, first: Expr, second: Expr) -> bool:
+        """True only where the two are proved equal for every sample."""
+        difference = self._recollected(first - second)
+        if self.n.is_Integer and self.n <= _WRITTEN_OUT and difference.has(Observation):
+            difference = _with_values(difference, [self.observation(k + 1) for k in range(self.n)], [1] * int(self.n))
+        frozen = self.frozen(difference)
+        return is_zero(frozen.expression, frozen.region)
+
+    def at_data(self, statistic: Expr, values: Sequence[Expr], counts: Sequence[int] | None = None) -> Expr:
+        """The statistic of a given sample, whose size replaces n. An observation of unknown index is left."""
+        counts = [1] * len(values) if counts is None else counts
+        sized = statistic.xreplace({self.n: S(sum(counts))}) if self.n.is_Symbol else statistic
+        return _with_values(sized, [S.Zero + value for value in values], counts)
+
+    def at_constant(self, statistic: Expr, value: Expr) -> Expr:
+        """The statistic of a sample whose observations are all the same."""
+        index = Dummy("i", integer=True, positive=True)
+
+        def constant(part: Random) -> Expr:
+            if not isinstance(part, PowerSum):
+                return value
+            return self.total(self.at_constant(part.of(value, index), value), index)
+
+        return statistic.xreplace({part: constant(part) for part in random_parts(statistic)})
+
+    def shown(self, statistic: Expr) -> Expr:
+        """The statistic in the notation of documents, with means where they are shorter than sums."""
+        frozen = self.frozen(statistic)
+        totals = {symbol: part for symbol, part in frozen.parts.items() if isinstance(part, PowerSum)}
+        in_totals = tidy(frozen.expression, frozen.region)
+        in_means = tidy(frozen.expression.xreplace({symbol: self.n * symbol for symbol in totals}), frozen.region)
+        by_means = size(in_means) <= size(in_totals)
+        names = {symbol: self._name(part, by_means) for symbol, part in frozen.parts.items()}
+        return (in_means if by_means else in_totals).xreplace(names)
+
+    def _name(self, part: Random, by_means: bool) -> Expr:
+        if isinstance(part, PowerSum):
+            term = part.of(self.x, Symbol("i"))
+            inner = {each: self.shown(each) for each in random_parts(term)}
+            return (SampleMean if by_means else SampleSum)(term.xreplace(inner), self.x, self.n)
+        if isinstance(part, Observation):
+            return Symbol(f"{self.x.name.upper()}_{part.index}".replace(" ", ""))
+        return (SampleMax if isinstance(part, Largest) else SampleMin)(self.x, self.n)
+
+    def _general(self, function: Expr) -> Expr:
+        base, order = (self.x, S.Zero) if function == 1 else function.as_base_exp()
+        if base != self.x or not order.is_Integer or order < 0:
+            return Expect(function, self.x)
+        if order > 2 and not self.central:
+            return _higher_moment("mu", order)
+        central = [S.One, S.Zero, self.sigma**2, *(_higher_moment("nu", k) for k in range(3, order + 1))]
+        return Add(*(sympy.binomial(order, k) * central[k] * self.mu ** (order - k) for k in range(order + 1)))
+
+    def _value(self, depth: int) -> Symbol:
+        return Bound(f"x#{depth}", **self.x.assumptions0)
+
+    def _is_offset(self, summand: Expr, index: Symbol) -> bool:
+        return any(each.index.has(index) and each.index != index for each in summand.atoms(Observation))
+
+    def _whole_total(self, summand: Expr, index: Symbol) -> Expr:
+        own = self.observation(index)
+        outer = [part for part in random_parts(summand) if index not in part.free_symbols]
+        held = {part: _symbol_for(part, number, "held") for number, part in enumerate(outer)}
+        # An inner sum that holds this sum's observation binds other symbols than this one.
+        depth = sum(index in inner.free_symbols for inner in summand.atoms(PowerSum))
+        value, place = self._value(depth), Bound(f"i#{depth}", integer=True, positive=True)
+        region = self.region.extended([value], self.within_support(value))
+        term = canonical(summand.xreplace({**held, own: value, index: place}), region, True)
+        restored = {symbol: part for part, symbol in held.items()}
+        totals = []
+        for function, multiple in separated(term, [value, place]).items():
+            function = function.xreplace(restored)
+            if value not in function.free_symbols:
+                total = self._constant_total(function, place, S.One, self.n)
+            elif (only := _only_place(function, place)) is not None:
+                total = substituted(function, {value: self.observation(only), place: only})
+            else:
+                total = PowerSum(joined(function), value, place)
+            totals.append(multiple.xreplace(restored) * total)
+        return Add(*totals)
+
+    def _constant_total(self, summand: Expr, index: Symbol, first: Expr, last: Expr) -> Expr:
+        totals = []
+        for function, multiple in separated(summand, [index]).items():
+            if (only := _only_place(function, index)) is not None and (first, last) == (1, self.n):
+                total = function.xreplace({index: only})
+            elif function.is_polynomial(index) and sympy.degree(function, index) <= 4 * limits.STATISTIC_DEGREE:
+                total = last - first + 1 if function == 1 else sympy.summation(function, (index, first, last))
+            else:
+                from symstat.moments.calculus import series
+
+                position = Symbol("i", integer=True, positive=first.is_positive or None)
+                function = function.xreplace({index: position})
+                total = series(function, position, first, last, self.region).value
+                total = sympy.Sum(function, (position, first, last)) if total is None else total
+            totals.append(multiple * total)
+        return Add(*totals)
+
+    def _recollected(self, statistic: Expr) -> Expr:
+        """The canonical form again, after a derivative or a substitution has changed the terms of its sums."""
+        index = Dummy("i", integer=True, positive=True)
+        changed = (part for part in random_parts(statistic) if isinstance(part, PowerSum) and part.term.free_symbols)
+        return statistic.xreplace(
+            {part: self.total(part.of(self.observation(index), index), index) for part in changed}
+        )
+
+
+def _higher_moment(letter: str, order: int) -> Symbol:
+    return Symbol(f"{letter}_{order}", real=True) if order % 2 else Symbol(f"{letter}_{order}", positive=True)
+
+
+def _symbol_for(part: Random, number: int, name: str = "part") -> Symbol:
+    return Symbol(f"{name}#{number}", real=True, **({"positive": True} if part.is_positive else {}))
+
+
+def _only_place(function: Expr, index: Symbol) -> Expr | None:
+    """The one value of the index at which a term with a Kronecker delta is not zero."""
+    for factor in Mul.make_args(function):
+        delta = factor.as_base_exp()[0]
+        if isinstance(delta, sympy.KroneckerDelta) and index in delta.args:
+            return delta.args[0] + delta.args[1] - index
+    return None
+
+
+def _with_values(statistic: Expr, values: Sequence[Expr], counts: Sequence[int]) -> Expr:
+    def in_order() -> Iterable[Expr]:
+        return (value for value, count in zip(values, counts, strict=True) for _ in range(count))
+
+    def value_of(part: Random) -> Expr:
+        if isinstance(part, Observation):
+            return next((value for place, value in enumerate(in_order(), 1) if place == part.index), part)
+        if not isinstance(part, PowerSum):
+            seen = {value for value, count in zip(values, counts, strict=True) if count}
+            return sympy.Max(*seen) if isinstance(part, Largest) else sympy.Min(*seen)
+        fixed = {each: value_of(each) for each in random_parts(part.term) if each.free_symbols <= part.free_symbols}
+        part = part.func(part.term.xreplace(fixed), part.value, part.place)
+        if part.place in part.term.free_symbols:
+            terms = [part.of(value, S(place)) for place, value in enumerate(in_order(), 1)]
+        else:
+            terms = [count * part.of(value) for value, count in zip(values, counts, strict=True) if count]
+        return Add(*(_with_values(term, values, counts) if term.has(PowerSum) else term for term in terms))
+
+    return statistic.xreplace({part: value_of(part) for part in random_parts(statistic)})

@@ -1,0 +1,114 @@
+"""The random parts from which every statistic is built. All else in a statistic is constant."""
+
+from collections.abc import Mapping
+
+import sympy
+from sympy import Basic, Expr, S, Symbol
+
+
+class Bound(Symbol):  # type: ignore[misc]
+    """The value or the position of an observation inside a sum. No text can name one."""
+
+
+class Random(Expr):  # type: ignore[misc]
+    """A function of the sample. Its first argument lends it the assumptions of an observation."""
+
+    is_commutative = True
+    is_number = False
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return {symbol for part in self.args for symbol in part.free_symbols} - set(self.bound_symbols)
+
+    @property
+    def bound_symbols(self) -> list[Symbol]:
+        return [part for part in self.args if isinstance(part, Bound)]
+
+    def _eval_is_real(self) -> bool:
+        return True
+
+    def _eval_is_extended_positive(self) -> bool | None:
+        return self.args[0].is_positive or None
+
+    def _eval_is_extended_nonnegative(self) -> bool | None:
+        return self.args[0].is_nonnegative or None
+
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        return S.Zero
+
+
+class Observation(Random):
+    """`Observation(value, index)`: one observation."""
+
+    @property
+    def index(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def bound_symbols(self) -> list[Symbol]:
+        return [self.args[0]]
+
+
+class Largest(Random):
+    """`Largest(value)`: the sample maximum."""
+
+
+class Smallest(Random):
+    """`Smallest(value)`: the sample minimum."""
+
+
+class PowerSum(Random):
+    """`PowerSum(term, value, place)`: the sum over the sample of a term in each observation's value and position.
+
+    The term has no constant factor and cannot be split into a sum.
+    """
+
+    @property
+    def term(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def value(self) -> Symbol:
+        return self.args[1]
+
+    @property
+    def place(self) -> Symbol:
+        return self.args[2]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the terms are independent and identically distributed."""
+        return not self.term.has(self.place, Random)
+
+    def of(self, value: Expr, place: Expr = S.One) -> Expr:
+        """One term of the sum."""
+        return substituted(self.term, {self.value: value, self.place: place})
+
+    def _eval_derivative(self, symbol: Symbol) -> Expr:
+        change = self.term.diff(symbol)
+        return self.func(change, self.value, self.place) if change != 0 else S.Zero
+
+
+def is_random(expression: Basic) -> bool:
+    return bool(expression.has(Random))
+
+
+def random_parts(expression: Basic) -> list[Random]:
+    """The outermost random parts, in a fixed order."""
+    found, walk = set(), sympy.preorder_traversal(expression)
+    for node in walk:
+        if isinstance(node, Random):
+            found.add(node)
+            walk.skip()
+    return sorted(found, key=sympy.default_sort_key)
+
+
+def substituted(expression: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """Put values in for free symbols, leaving alone the random parts that bind the same ones."""
+    kept = {part: part for part in random_parts(expression) if part.free_symbols.isdisjoint(values)}
+    return expression.xreplace({**kept, **values})
+
+
+def distinct(expression: Expr) -> Expr:
+    """The value where differently named indices are different."""
+    return expression.xreplace(dict.fromkeys(expression.atoms(sympy.KroneckerDelta), S.Zero))

@@ -1,0 +1,114 @@
+"""Exact expectations of functions of sums over the sample that are not polynomials."""
+
+from dataclasses import dataclass
+
+import sympy
+from sympy import Add, Expr, Mul, S
+
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.models.model import Model
+from symstat.sampling.derived import by_rule
+from symstat.sampling.laws import Shape, SumLaw, law_of_sum, model_of
+from symstat.sampling.means import in_means
+from symstat.sampling.sample import Sample
+from symstat.sampling.separation import separated
+from symstat.sampling.value import NOT_FINITE, Value
+
+_POLES_TRIED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    """The statistic is a constant times the product over the sample of `factor`, whose expectation is `each`."""
+
+    constant: Expr
+    factor: Expr
+    each: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Squares:
+    """The sum of the squared deviations of the normal terms of `law` from their mean, with its model."""
+
+    law: SumLaw
+    variance: Expr
+    model: Model
+
+
+def as_product(sample: Sample, statistic: Expr) -> Value | None:
+    """An exponential of sums is a product of independent factors."""
+    form = in_means(sample, statistic)
+    if form is None or sample.model is None:
+        return None
+    totals = form.formula.xreplace({mean: mean / sample.n for mean in form.means})
+    terms, conditions, basis = [], [], []
+    for function, constant in separated(totals, form.means).items():
+        powers = [factor.as_base_exp() for factor in Mul.make_args(function)]
+        linear = [separated(exponent, form.means).keys() <= form.means.keys() for _, exponent in powers]
+        if not all(linear) or any(sample.region.sign(base) != 1 or base.has(*form.means) for base, _ in powers):
+            return None
+        factor = tidy(function.xreplace(form.means), sample.region)
+        each = by_rule(sample.model, factor, sample.region)
+        if each is None or each.value is None:
+            return each
+        terms.append(constant * each.value**sample.n)
+        conditions += each.conditions
+        basis += [*each.basis, Product(constant, factor, each.value)]
+    return sample.settled(Add(*terms), conditions, basis)
+
+
+def of_one_sum(sample: Sample, statistic: Expr) -> Value | None:
+    form = in_means(sample, statistic)
+    if form is None or len(form.means) > 1:
+        return None
+    ((mean, function),) = form.means.items()
+    law = law_of_sum(sample, function)
+    if law is None:
+        return None
+    found = _under(law.model, form.formula.xreplace({mean: _mean_in_y(sample, law)}))
+    return found and sample.settled(found.value, found.conditions, (law, *found.basis))
+
+
+def of_normal_summaries(sample: Sample, statistic: Expr) -> Value | None:
+    """The mean of normal terms is independent of their sum of squared deviations, which is a scaled chi-squared."""
+    form = in_means(sample, statistic)
+    if form is None or len(form.means) != 2:
+        return None
+    pairs = [list(form.means.items()), list(form.means.items())[::-1]]
+    found = next(((m, f, square) for (m, f), (square, g) in pairs if is_zero(f**2 - g)), None)
+    law = found and law_of_sum(sample, found[1])
+    if not found or not law or law.shape.family != "Normal":
+        return None
+    variance = tidy(law.shape.arguments["var"] / sample.n, sample.region)
+    shape = Shape("Gamma", {"shape": (sample.n - 1) / 2, "rate": 1 / (2 * variance)})
+    squares = Squares(law, variance, model_of(sample, shape, "qrwu"))
+    y, q, mean = law.model.variable, squares.model.variable, _mean_in_y(sample, law)
+    formula = form.formula.xreplace({found[0]: mean, found[2]: q / sample.n + mean**2})
+    terms, conditions, basis = [], [sample.n > 1], [squares]
+    region = sample.region.extended([y, q])
+    formula = formula.replace(lambda part: part.is_Add, lambda part: tidy(part, region))
+    for function, constant in separated(tidy(formula, region), [y, q]).items():
+        in_q, in_y = sympy.expand_power_exp(function).as_independent(y, as_Add=False)
+        parts = [None] if in_y.has(q) else [_under(squares.model, in_q), _under(law.model, in_y)]
+        for part in parts:
+            if part is None or part.value is None:
+                return None
+            constant *= part.value
+            conditions += part.conditions
+            basis += part.basis
+        terms.append(constant)
+    return sample.settled(Add(*terms), conditions, basis)
+
+
+def _mean_in_y(sample: Sample, law: SumLaw) -> Expr:
+    return (law.shape.shift + law.shape.scale * law.model.variable) / sample.n
+
+
+def _under(model: Model, function: Expr) -> Value | None:
+    y = model.variable
+    if not function.has(y):
+        return Value(function)
+    function = tidy(function, model.region.extended([y], [y > 0] if model.pieces[0].lower == 0 else []))
+    if model.discrete and any(function.xreplace({y: S(k)}).has(*NOT_FINITE) for k in range(_POLES_TRIED)):
+        return Value(None) if model.pieces[0].upper.is_infinite else None
+    return by_rule(model, function, model.region)
