@@ -201,8 +201,9 @@ class Pass:
         number = self._numbers.try_read(cell := row.cell(self._summed))
         if number is None or totals.total_label(row) or not self._sum.is_sum(number, cell):
             return False
-        unlabelled = not row.cells[0] and all(other.cells[0] for other in self._layout.body if other != row)
-        if unlabelled and self._sum.size > 1:
+        above = [other for other in self._layout.body if other.number < row.number]
+        key = self._selection.values if self._summed == 0 else 0
+        if len(above) > 1 and not row.cell(key) and all(other.cell(key) for other in above):
             return True
         if not self._sum.is_striking_sum(number):
             return False

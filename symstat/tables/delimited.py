@@ -10,7 +10,7 @@ from functools import partial
 from symstat.errors import SymstatError
 from symstat.tables.cells import Row
 from symstat.tables.grid import HEAD_ROWS, Arrays, Grid, Request
-from symstat.tables.separators import NO_SEPARATOR, records
+from symstat.tables.separators import DECLARED, NO_SEPARATOR, records
 from symstat.tables.text import HEAD_CHARACTERS, Text, lines_of
 
 _SMALL = 2 * HEAD_CHARACTERS
@@ -23,6 +23,8 @@ def delimited_grid(text: Text, lines: list[str], separator: str) -> Grid:
     for cells in reader:
         head.append(Row(number, [cell.strip() for cell in cells]))
         number = reader.line_num + 1
+    if lines and DECLARED.fullmatch(lines[0]):
+        del head[0]
     return Grid(text.source.name, head, partial(_scan, text, separator), separator=separator)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import groupby, takewhile
+from itertools import dropwhile, groupby, takewhile
 from statistics import mode
 
 from symstat.errors import SymstatError
@@ -36,9 +36,7 @@ class Layout:
 
 def is_blank(row: Row) -> bool:
     """Whether a row is empty, or only draws a line or a fence."""
-    return all(not cell or _RULE.fullmatch(cell) for cell in row.cells) and (
-        len(row.cells) != 1 or row.cells[0] != "---"
-    )
+    return all(not cell or _RULE.fullmatch(cell) for cell in row.cells)
 
 
 def number_columns(rows: list[Row]) -> list[int]:
@@ -57,7 +55,8 @@ def turned_upright(grid: Grid, options: Options) -> Grid:
     if grid.header is not None or options.header is not None or not 0 < len(rows) <= 2 or len(grid.head) >= HEAD_ROWS:
         return grid
     if grid.separator == " ":
-        rows = [[" ".join(name := list(takewhile(is_word, row))), *row[len(name) :]] for row in rows]
+        names = [list(takewhile(is_word, row)) for row in rows]
+        rows = [[" ".join(name), *row[len(name) :]] for name, row in zip(names, rows, strict=True)]
     if len({len(row) for row in rows}) > 1 or len(rows[0]) < 4:
         return grid
     if not all(is_word(row[0]) and all(map(is_quantity, row[1:-1])) for row in rows):
@@ -115,18 +114,20 @@ def _has_entry(row: Row) -> bool:
 
 
 def _without_preamble(head: list[Row]) -> list[Row]:
-    """Drop the paragraphs of titles and export details that an empty row sets apart from a table with a header."""
+    """Drop the titles and export details above a header, where an empty row or a colon marks them as such."""
     paragraphs = [list(rows) for filled, rows in groupby(head, lambda row: any(row.cells)) if filled]
     paragraphs = [kept for rows in paragraphs if (kept := [row for row in rows if not is_blank(row)])]
+    rows = [row for paragraph in paragraphs for row in paragraph]
+    last_entry = max((row.number for row in rows if _has_entry(row)), default=0)
     start = 0
-    for index, paragraph in enumerate(paragraphs):
-        following = [row for rows in paragraphs[index:] for row in rows]
-        if not _has_entry(paragraph[0]) and any(map(_has_entry, following)):
-            start = index
-        entries = [row for row in paragraph if _has_entry(row) and not row.filled[0].endswith((":", "="))]
-        if 2 * len(entries) >= len(paragraph) or any(is_quantity(row.filled[0]) for row in entries):
+    for paragraph in paragraphs:
+        rest = list(dropwhile(lambda row: len(row.filled) <= 2 and row.filled[0].endswith(":"), paragraph))
+        if rest and not _has_entry(rest[0]) and rest[0].number < last_entry:
+            start = rest[0].number
+        entries = [row for row in rest if _has_entry(row) and not row.filled[0].endswith(":")]
+        if 2 * len(entries) >= len(paragraph) > 1 or any(is_quantity(row.filled[0]) for row in entries):
             break
-    return [row for rows in paragraphs[start:] for row in rows]
+    return [row for row in rows if row.number >= start]
 
 
 def _header_by_shape(rows: list[Row]) -> tuple[Row | None, list[Row]]:
@@ -166,5 +167,7 @@ def _is_numbered_header(rows: list[Row], numeric: list[int]) -> bool:
 
 
 def _is_units(row: Row, below: list[Row]) -> bool:
+    if len(row.cells) > 1 and all(cell == "-" or _UNIT.fullmatch(cell) for cell in row.filled) and "-" in row.cells:
+        return True
     cells = [cell for position in number_columns(below) if (cell := row.cell(position))]
     return not _has_entry(row) and bool(cells) and all(map(_UNIT.fullmatch, cells))

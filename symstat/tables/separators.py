@@ -10,7 +10,8 @@ from symstat.tables.options import Options
 
 NO_SEPARATOR = "\x1f"
 """Stands for the separator of a file with one column."""
-_DECLARED = re.compile(r'"?sep=([^\w"])"?\s*', re.IGNORECASE)
+DECLARED = re.compile(r'"?sep=([^\w"])"?\s*', re.IGNORECASE)
+"""The first line with which Excel is told the separator."""
 _SPACE_AFTER_QUOTE = re.compile(r'" +(?=[,;|\t\n]|$)')
 
 
@@ -34,14 +35,13 @@ def split(line: str, separator: str) -> list[str]:
 
 def find_separator(lines: list[str], options: Options) -> str:
     """The separator that leaves the most numbers whole. Commas and spaces also occur inside numbers."""
-    if lines and (declared := _DECLARED.fullmatch(lines[0])):
+    if lines and (declared := DECLARED.fullmatch(lines[0])):
         return declared[1]
     lines = [line for line in lines if line.strip() and not line.startswith("```")]
-    data = [line for line in lines if any(map(str.isdigit, line))] or lines
-    separator = max("\t;|,", key=lambda candidate: _score(data, candidate))
-    if separator != "," and _score(data, separator):
+    separator = max("\t;|,", key=lambda candidate: _score(lines, candidate))
+    if separator != "," and _score(lines, separator):
         return separator
-    by_comma, by_space = _score(data, ","), _score(data, " ")
+    by_comma, by_space = _score(lines, ","), _score(lines, " ")
     if _is_one_column(lines, options):
         return NO_SEPARATOR
     if by_space and (not by_comma or _is_aligned_by_spaces(lines)):
@@ -50,9 +50,11 @@ def find_separator(lines: list[str], options: Options) -> str:
 
 
 def _score(lines: list[str], separator: str) -> float:
-    """How many cells are numbers, or 0 unless the separator divides at least half of the lines."""
-    divided = [cells for line in lines if len(cells := split(line, separator)) > 1]
-    if 2 * len(divided) < len(lines):
+    """How many cells are numbers, or 0 unless the separator divides at least half of the rows with digits."""
+    rows = [[cell.strip() for cell in row] for row in records(lines, separator, strict=False)]
+    rows = [row for row in rows if any(map(str.isdigit, "".join(row)))] or rows
+    divided = [cells for cells in rows if len(cells) > 1]
+    if 2 * len(divided) < len(rows):
         return 0
     return len(divided) / 1000 + sum(is_number(cell) for cells in divided for cell in cells)
 

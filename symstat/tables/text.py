@@ -15,8 +15,8 @@ from symstat.tables.source import Source
 
 HEAD_CHARACTERS = 1 << 16
 _PIECE_CHARACTERS = 1 << 22
-# What spreadsheets and editors write. Among all known encodings, a short table is often taken for a rare one.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# A table has too few letters to tell more encodings apart: São Paulo would be taken for Japanese.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,14 @@ def decode(source: Source, encoding: str | None) -> Text:
         sample = content.read(4 * HEAD_CHARACTERS)
         if content.read(1) and (end := sample.rfind(b"\n")) > 0:
             sample = sample[: end + end % 2]  # A whole number of characters, in UTF-16 too.
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    # Valid UTF-8 is no accident, however odd its few letters look.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
-        raise SymstatError("bad-data", f"{source.name} is not text, a workbook or Parquet. Save the data as CSV.")
+        raise SymstatError(
+            "bad-data",
+            f"{source.name} is not a workbook, Parquet, or text in a common encoding. Save the data as CSV in UTF-8.",
+        )
     return Text(source, "utf_8" if match.encoding == "ascii" else match.encoding)
 
 

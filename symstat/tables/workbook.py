@@ -53,12 +53,12 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[
     if options.sheet is not None:
         for position, title in [*((0, title) for title in titles), *enumerate(titles, 1)]:
             if name_key(options.sheet) == (str(position) if position else name_key(title)):
-                return book.get_sheet_by_name(title), []
+                return _load(book, title), []
         raise SymstatError(
             "bad-data", f"{name} has no sheet {quoted(options.sheet)}. It has {', '.join(map(quoted, titles))}."
         )
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    cells = {title: {cell for row in _head(book.get_sheet_by_name(title)) for cell in row.cells} for title in visible}
+    cells = {title: {cell for row in _head(_load(book, title)) for cell in row.cells} for title in visible}
     with_numbers = [title for title in visible if any(map(is_number, cells[title]))]
     wanted = set(map(name_key, options.named))
     with_columns = [title for title in with_numbers if wanted <= set(map(name_key, cells[title]))]
@@ -70,7 +70,11 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[
         f"The sheet {quoted(chosen)} was read. For another, use {options.spell('sheet', other)}."
         for other in others[:1]
     ]
-    return book.get_sheet_by_name(chosen), notes
+    return _load(book, chosen), notes
+
+
+def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
+    return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _head(sheet: CalamineSheet) -> list[Row]:
