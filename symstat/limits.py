@@ -16,3 +16,6 @@ STATISTIC_DEGREE = 24
 """The highest power of sums over the sample whose expectation is found; a variance needs twice the statistic's."""
 STATISTIC_TERMS = 2_000
 """The most terms that a statistic may have when its sums and products are written out."""
+DEGREE = 10_000
+"""The largest number in an exponent or a factorial."""
+DERIVATIVE_ORDER = 8

@@ -1,0 +1,143 @@
+"""A model's text as clauses. The text itself shows which words are names and which are letters side by side."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from symstat.notation import tree
+from symstat.notation.parser import parse_tokens, whole
+from symstat.notation.tokens import Piece, Reader, pieces, split_word
+from symstat.notation.tree import Node, NotationError
+from symstat.notation.vocabulary import ACCENTS, BIG, BRACKETED, FUNCTIONS, KEYWORDS, LETTERS, SIGNS
+
+_BESIDE_A_LONE_NAME = ("", "RELATION", "COMMA", "GIVEN", "FOR", "KNOWN", "PROPERTY", "LOGIC")
+_UNFINISHED = ("SIGN", "TIMES", "RELATION", "SCRIPT", "FOR")
+
+
+def parse_clauses(text: str, families: Collection[str] = ()) -> list[Node]:
+    """The clauses between semicolons and line ends.
+
+    `f(..)` at the head of an equation is a call, and so is any spelling of `families`, in any case, before a bracket.
+    A word is one name (`rate`, `lam`) where it stands alone in a range or an argument, or none of its letters is
+    used alone. It is a product (`np`, `ax`) where its letters are symbols. Otherwise it is refused.
+    """
+    lowered = {family.lower() for family in families}
+    clauses = _split(_with_whole_families(list(pieces(whole(text))), lowered))
+    names, functions = _settled_words(clauses)
+    nodes: list[Node] = []
+    for clause in clauses:
+        called = {piece.text for piece in clause if _is_family(piece, lowered, names)}
+        tokens = Reader(names, functions | called).read(clause)
+        for position, token in enumerate(tokens[:-1]):
+            before = tokens[position - 1] if position else None
+            heads = (before is None or before.type == "COMMA") and _defines(clause, token.span.start)
+            is_family = before is not None and before.value == "~"
+            if token.type == "NAME" and tokens[position + 1].value == "(" and (heads or is_family):
+                token.type = "FUNCTION"
+        nodes += _cases(parse_tokens(tokens, clause[0].span))
+    return nodes
+
+
+def _with_whole_families(found: list[Piece], families: Collection[str]) -> list[Piece]:
+    """`Chi2(k)` and `χ²(k)` have one name, and `iid` adds nothing."""
+    kept: list[Piece] = []
+    for piece in found:
+        for count in (2, 3, 5) if piece.text == "(" else ():
+            spelling = "".join(part.text for part in kept[-count:] if part.text not in ("^", "{", "}"))
+            if spelling[-1:].isdigit() and spelling.lower() in families and len(kept) >= count:
+                first = kept[-count]
+                kept[-count:] = [Piece("word", spelling, first.span.to(kept[-1].span), first.spaced, "(")]
+        if piece.text != "iid":
+            kept.append(piece)
+    return kept
+
+
+def _kind(piece: Piece | None) -> str:
+    if piece is None:
+        return ""
+    table = KEYWORDS if piece.kind == "word" else SIGNS
+    return table.get(piece.text, (piece.text.upper() if piece.kind == "matrix" else "OTHER",))[0]
+
+
+def _split(found: list[Piece]) -> list[list[Piece]]:
+    clauses: list[list[Piece]] = [[]]
+    depth = 0
+    for piece in found:
+        last = clauses[-1][-1] if clauses[-1] else None
+        on_new_line = last is not None and "\n" in piece.span.source[last.span.end : piece.span.start]
+        if depth <= 0 and (piece.text == ";" or (on_new_line and _kind(last) not in _UNFINISHED)):
+            clauses.append([])
+        if depth > 0 or piece.text != ";":
+            clauses[-1].append(piece)
+        depth += (_kind(piece) in ("OPEN", "BEGIN")) - (_kind(piece) in ("CLOSE", "END"))
+    return [clause[:-1] if clause[-1].text == "," and len(clause) > 1 else clause for clause in clauses if clause]
+
+
+def _defines(clause: list[Piece], start: int) -> bool:
+    """Whether the bracket after the name at `start` is followed by an equals sign."""
+    rest = [piece for piece in clause if piece.span.start > start]
+    depth = 0
+    for piece, following in zip(rest, rest[1:], strict=False):
+        depth += (_kind(piece) == "OPEN") - (_kind(piece) == "CLOSE")
+        if depth == 0 and _kind(piece) == "CLOSE":
+            return following.text in ("=", ":=", "\\propto")
+    return False
+
+
+def _is_family(piece: Piece, families: Collection[str], names: Collection[str]) -> bool:
+    is_function = piece.text in FUNCTIONS
+    return piece.bracket == "(" and piece.text.lower() in families and piece.text not in names and not is_function
+
+
+def _settled_words(clauses: list[list[Piece]]) -> tuple[set[str], set[str]]:
+    """The names, and the words that can only be called."""
+    uses: dict[str, list[Piece]] = {}
+    alone: set[str] = set()
+    for clause in clauses:
+        for before, piece, after in zip([None, *clause], clause, [*clause[1:], None], strict=False):
+            if piece.kind not in ("word", "command") or (before is not None and before.text == "_"):
+                continue
+            uses.setdefault(piece.text, []).append(piece)
+            opens = _kind(before) in _BESIDE_A_LONE_NAME
+            if (opens and _kind(after) in _BESIDE_A_LONE_NAME and (before is None or before.text != "=")) or (after is not None and after.text == "="):
+                alone.add(piece.text)
+    unbracketed = {word for word, found in uses.items() if not all(piece.bracket for piece in found)}
+    letters = {word for word in uses if len(word) == 1 or word in LETTERS} | {"e", "pi"}
+    names = (unbracketed & letters | alone & FUNCTIONS.keys()) - {"Sigma", "Pi"}
+    functions: set[str] = set()
+    known = (letters, KEYWORDS, FUNCTIONS, BIG, ACCENTS)
+    for word in sorted(uses, key=lambda word: (word not in alone, len(word))):
+        if any(word in table for table in known) or uses[word][0].kind == "command":
+            continue
+        parts = split_word(word, names)
+        seen = [part in letters or part in names or len(part) > 3 or part in FUNCTIONS for part in parts]
+        if word in BRACKETED:
+            names |= {word} & unbracketed
+        elif all(seen):
+            continue
+        elif (word not in unbracketed and len(word) > 2) or (word[0].isupper() and word not in unbracketed):
+            functions.add(word)
+        elif word in alone or not any(used and part != "e" for used, part in zip(seen, parts, strict=True)):
+            names.add(word)
+        elif len(parts) > 2 and seen.count(False) > 1:
+            reason = (
+                f"Is {word} one name or a product? Write {'*'.join(parts)} for the product, "
+                f"or give the name a range of its own, such as '{word} > 0' or '{word} real'."
+            )
+            raise NotationError("ambiguous", reason, uses[word][0].span)
+    return names, functions
+
+
+def _cases(clause: Node) -> list[Node]:
+    """LaTeX's `f(x) = \\begin{cases} .. \\end{cases}` as one clause a row."""
+    table = clause.sides[-1] if isinstance(clause, tree.Relation) else None
+    if not isinstance(clause, tree.Relation) or not isinstance(table, tree.Matrix) or table.columns != 2:
+        return [clause]
+    rows: list[Node] = []
+    for formula, condition in zip(table.cells[::2], table.cells[1::2], strict=True):
+        statement = replace(clause, sides=(*clause.sides[:-1], formula))
+        span = formula.span.to(condition.span)
+        if isinstance(condition, tree.Name) and condition.name == "otherwise":
+            rows.append(tree.Declared("otherwise", statement, span=span))
+        else:
+            rows.append(tree.Qualified(statement, condition, span=span))
+    return rows

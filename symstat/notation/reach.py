@@ -1,0 +1,152 @@
+"""How far each operator reaches along a row of factors: `log x`, `Σ x_i y_i`, `d/dθ ..` and `a/bc`."""
+
+from dataclasses import replace
+
+from symstat import limits
+from symstat.notation import tree
+from symstat.notation.scripts import Prefix, called, reciprocal
+from symstat.notation.tree import Node, Span
+
+Row = list[tuple[str, Node]]
+"""Each item with the sign before it: `*`, `/`, or nothing where it stands beside the last."""
+
+_DIFFERENTIALS = ("d", "partial")
+
+
+def gathered(row: Row) -> Node:
+    if sum(isinstance(node, Prefix) or joint == "/" for joint, node in row) > limits.NESTING:
+        raise row[0][1].refusal("The formula is nested too deeply.", "limit")
+    for position, (_, node) in reversed(list(enumerate(row))):
+        if isinstance(node, Prefix) and node.kind == "AT":
+            if node.lower is None:
+                raise node.refusal("The bar needs a value below it.")
+            body = gathered(row[:position])
+            between = tree.Between(body, node.lower, node.upper, span=body.span.to(node.span))
+            return gathered([("", between), *row[position + 1 :]])
+    row = _with_derivatives(row)
+    done: Row = []
+    for joint, node in reversed(row):
+        done = _applied(joint, node, done) if isinstance(node, Prefix) else [(joint, node), *done]
+    return _joined(done)
+
+
+def _applied(joint: str, prefix: Prefix, rest: Row) -> Row:
+    if not rest or rest[0][0]:
+        raise prefix.refusal(f"{prefix.text} needs something to act on.")
+    if prefix.kind != "FUNCTION":
+        return [(joint, called(prefix, _joined(rest)))]
+    argument = rest[0][1]
+    if prefix.name == "sqrt" and isinstance(argument, tree.Group) and argument.brackets == "[]" and len(rest) > 1:
+        root = tree.Power(rest[1][1], reciprocal(argument), span=prefix.span.to(rest[1][1].span))
+        return [(joint, root), *rest[2:]]
+    if isinstance(argument, tree.Power) and isinstance(argument.base, tree.Group):  # g'(x)^2
+        power = replace(argument, base=called(prefix, argument.base), span=prefix.span.to(argument.span))
+        return [(joint, power), *rest[1:]]
+    count = 1
+    if not isinstance(argument, tree.Group) and prefix.name not in ("sqrt", "cbrt"):
+        while count < len(rest) and not rest[count][0] and _is_letter(rest[count][1]):
+            count += 1
+    short = _joined([("", called(prefix, argument)), *rest[1:count]])
+    if count == 1:
+        return [(joint, short), *rest[1:]]
+    long = called(prefix, _joined(rest[:count]))
+    first, others = argument.text, _joined(rest[1:count]).text
+    readings = f"{prefix.text}({first})*{others}", f"{prefix.text}({first}*{others})"
+    if isinstance(argument, tree.Number):  # log 2π, sin 2x
+        either = tree.Either(long, short, not _is_spaced(rest[1][1]), readings[::-1], span=long.span)
+    else:
+        either = tree.Either(short, long, _is_spaced(rest[1][1]), readings, span=long.span)
+    return [(joint, either), *rest[count:]]
+
+
+def _is_letter(node: Node) -> bool:
+    base = node.base if isinstance(node, tree.Power) else node
+    return isinstance(base, tree.Accent) or (isinstance(base, tree.Name) and base.name != "e")
+
+
+def _is_spaced(node: Node) -> bool:
+    before = node.span.source[max(0, node.span.start - 2) : node.span.start]
+    return before[-1:].isspace() or before in ("\\,", "\\;")
+
+
+def _joined(row: Row) -> Node:
+    factors = [row[0][1]]
+    position = 1
+    while position < len(row):
+        joint, node = row[position]
+        position += 1
+        if not joint and isinstance(node, tree.Number) and isinstance(row[position - 2][1], tree.Number):
+            raise node.refusal("A sign is missing between these numbers.")
+        if joint != "/":
+            factors.append(node)
+            continue
+        end = next((at for at in range(position, len(row)) if row[at][0]), len(row))
+        factors = [_divided(_product(factors), [("", node), *row[position:end]])]
+        position = end
+    return _product(factors)
+
+
+def _divided(top: Node, after: Row) -> Node:
+    bottom = after[0][1]
+    short = tree.Quotient(top, bottom, span=top.span.to(bottom.span))
+    if len(after) == 1:
+        return short
+    whole, beside = _joined(after), _joined(after[1:])
+    usual = _product([short, *(node for _, node in after[1:])])
+    if isinstance(after[1][1], tree.Big | tree.Derivative):  # 1/n Σ x_i
+        return usual
+    readings = f"({short.text})*{beside.text}", f"{top.text}/({whole.text})"
+    other = tree.Quotient(top, whole, span=usual.span)
+    return tree.Either(usual, other, _is_spaced(beside), readings, span=usual.span)
+
+
+def _product(factors: list[Node]) -> Node:
+    if len(factors) == 1:
+        return factors[0]
+    return tree.Product(tuple(factors), span=factors[0].span.to(factors[-1].span))
+
+
+def _is_differential(node: Node) -> bool:
+    base = node.base if isinstance(node, tree.Power) else node
+    return isinstance(base, tree.Name) and base.name in _DIFFERENTIALS
+
+
+def _with_derivatives(row: Row) -> Row:
+    """Finds `d/dx` and `dy/dx`."""
+    for slash, (joint, node) in enumerate(row):
+        if joint != "/" or not _is_differential(node):
+            continue
+        start = next((at for at in reversed(range(slash)) if _is_differential(row[at][1])), None)
+        end = slash
+        while end + 1 < len(row) and _is_differential(row[end][1]) and not row[end + 1][0]:
+            end += 2
+        if start is not None and end > slash:
+            top = [row[start][1], *([gathered(row[start + 1 : slash])] if slash > start + 1 else [])]
+            bottom = _product([item for _, item in row[slash:end]])
+            if found := derivative_of(_product(top), bottom, top[0].span.to(bottom.span)):
+                return [*row[:start], (row[start][0], found), *_with_derivatives(row[end:])]
+    return row
+
+
+def derivative_of(top: Node, bottom: Node, span: Span) -> Node | None:
+    """The derivative, or the operator, that a fraction of differentials stands for."""
+    above = top.factors if isinstance(top, tree.Product) else (top,)
+    below = bottom.factors if isinstance(bottom, tree.Product) else ()
+    if not below or len(below) % 2 or not all(map(_is_differential, (above[0], *below[::2]))):
+        return None
+    variables: list[Node] = []
+    for variable in below[1::2]:
+        variables += [variable.base if isinstance(variable, tree.Power) else variable] * _order(variable)
+    if _order(above[0]) != len(variables):
+        raise tree.NotationError("syntax", "The orders above and below the line differ.", span)
+    if len(above) == 1:
+        return Prefix("DERIVATIVE", "d", variables=tuple(variables), span=span)
+    return tree.Derivative(_product(list(above[1:])), tuple(variables), span=span)
+
+
+def _order(node: Node) -> int:
+    if not isinstance(node, tree.Power):
+        return 1
+    if not isinstance(node.exponent, tree.Number) or node.exponent.value not in range(1, limits.DERIVATIVE_ORDER + 1):
+        raise node.refusal(f"The order of a derivative must be a number up to {limits.DERIVATIVE_ORDER}.", "limit")
+    return int(node.exponent.value)

@@ -1,0 +1,255 @@
+"""The tree of a piece of mathematics as it was written. Every node knows its place in the source."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from symstat.errors import Code, SymstatError
+
+_SHOWN_EACH_SIDE = 50
+
+
+class Span(NamedTuple):
+    source: str
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source[self.start : self.end]
+
+    def to(self, last: "Span") -> "Span":
+        return Span(self.source, self.start, max(self.end, last.end))
+
+
+class NotationError(SymstatError):
+    """A refusal that shows the line and marks the place."""
+
+    def __init__(self, code: Code, reason: str, span: Span) -> None:
+        source, start, end = span
+        first = max(source.rfind("\n", 0, start) + 1, start - _SHOWN_EACH_SIDE)
+        line = source[first : start + _SHOWN_EACH_SIDE].split("\n")[0]
+        line = "".join(character if character.isprintable() else " " for character in line)
+        marks = "^" * max(1, min(end, first + len(line)) - start)
+        super().__init__(code, f"{reason}\n  {line}\n  {' ' * (start - first)}{marks}")
+        self.reason = reason
+        self.span = span
+
+    def __reduce__(self) -> tuple[type["NotationError"], tuple[Code, str, Span]]:
+        return NotationError, (self.code, self.reason, self.span)
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """Nodes are not frozen, since that is slow to build, but nothing changes one."""
+
+    span: Span = field(kw_only=True)
+
+    @property
+    def text(self) -> str:
+        return self.span.text
+
+    def refusal(self, reason: str, code: Code = "syntax") -> NotationError:
+        return NotationError(code, reason, self.span)
+
+    def children(self) -> Iterator["Node"]:
+        for name, value in vars(self).items():
+            if isinstance(value, Node):
+                yield value
+            elif isinstance(value, tuple) and name != "span":
+                yield from (item for item in value if isinstance(item, Node))
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, in reading order."""
+        yield self
+        for child in self.children():
+            yield from child.walk()
+
+    def __repr__(self) -> str:
+        fields = ", ".join(repr(value) for name, value in vars(self).items() if name != "span")
+        return f"{type(self).__name__}({fields})"
+
+
+_node = dataclass(eq=False, repr=False)
+
+
+@_node
+class Number(Node):
+    value: Fraction
+    places: int | None = None
+    """The decimal places shown; None for a whole number written without a point."""
+
+
+@_node
+class Name(Node):
+    """`theta`, `x_m` or `mu0`, with Greek letters spelled out. `X_i` has the stem `X` and an index."""
+
+    name: str
+    stem: str
+    index: Node | None = None
+
+
+@_node
+class Dots(Node):
+    """The terms that are left out of a sum, a product or a list."""
+
+
+@_node
+class Accent(Node):
+    kind: str
+    """`hat`, `bar` or `tilde`."""
+    body: Node
+
+
+@_node
+class Call(Node):
+    """A function, an operator or a family. `x!`, `|x|`, `√x` and `\\binom` are calls too."""
+
+    name: str
+    arguments: tuple[Node, ...]
+    given: tuple[Node, ...] = ()
+    """What follows `;` or `|` in the brackets."""
+    primes: int = 0
+    index: Node | None = None
+    bar: bool = False
+    """Whether `given` follows `|`."""
+
+
+@_node
+class Sum(Node):
+    """Each term with its sign: `+`, `-` or `±`. A negated term is a sum of one."""
+
+    terms: tuple[Node, ...]
+    signs: tuple[str, ...]
+
+
+@_node
+class Product(Node):
+    factors: tuple[Node, ...]
+
+
+@_node
+class Quotient(Node):
+    top: Node
+    bottom: Node
+
+
+@_node
+class Power(Node):
+    base: Node
+    exponent: Node
+
+
+@_node
+class Group(Node):
+    """Brackets round one item, or round several: an interval, a pair or a set."""
+
+    items: tuple[Node, ...]
+    brackets: str
+    """The opening and the closing one, such as `(]`."""
+    given: tuple[Node, ...] = ()
+    bar: bool = False
+
+
+@_node
+class Either(Node):
+    """Text with two readings, such as `a/bc`. Where it is `firm`, spacing speaks for the usual one."""
+
+    usual: Node
+    other: Node
+    firm: bool
+    readings: tuple[str, str]
+
+    def children(self) -> Iterator[Node]:
+        yield self.usual
+
+
+@_node
+class Big(Node):
+    """A `sum`, `product` or `integral`. With no variable or limits, it runs over the sample or the support."""
+
+    kind: str
+    body: Node
+    variable: Name | None = None
+    lower: Node | None = None
+    upper: Node | None = None
+
+
+@_node
+class Derivative(Node):
+    """A variable is repeated for a higher order."""
+
+    body: Node
+    variables: tuple[Node, ...]
+
+
+@_node
+class Between(Node):
+    """`[F]_a^b`, or with no upper limit `F|_{x = a}`."""
+
+    body: Node
+    lower: Node
+    upper: Node | None
+
+
+@_node
+class Matrix(Node):
+    cells: tuple[Node, ...]
+    """Row by row."""
+    columns: int
+
+
+@_node
+class Range(Node):
+    """`1..n`."""
+
+    lower: Node
+    upper: Node
+
+
+@_node
+class Relation(Node):
+    """A chain such as `0 < x <= 1`. The signs are `= ≈ < <= > >= != ~ in ∝ -> :=`."""
+
+    sides: tuple[Node, ...]
+    signs: tuple[str, ...]
+    places: tuple[int, ...]
+    """Where each sign stands in the source."""
+
+
+@_node
+class Logic(Node):
+    word: str
+    """`and` or `or`."""
+    items: tuple[Node, ...]
+
+
+@_node
+class Listing(Node):
+    """Items between commas, outside brackets. `x = 0,1,...` is the relation `x = 0`, then 1, then dots."""
+
+    items: tuple[Node, ...]
+
+
+@_node
+class Declared(Node):
+    """`known m`, `m known`, `x real`, `N integer`, `a positive` or `f(x) = 0 otherwise`."""
+
+    word: str
+    subject: Node
+
+
+@_node
+class Qualified(Node):
+    """`statement for condition`; also with `if`, `when` or `where`."""
+
+    statement: Node
+    condition: Node
+
+
+def bare(node: Node) -> Node:
+    """The node without the brackets that only group it."""
+    while isinstance(node, Group) and len(node.items) == 1 and not node.given:
+        node = node.items[0]
+    return node
