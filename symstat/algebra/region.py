@@ -94,6 +94,14 @@ class Region:
             return False if strict or self.sign(gap) == -1 else None
         return None if direction is None else not strict
 
+    def beyond(self, conditions: Iterable[Relational]) -> tuple[Relational, ...]:
+        """The conditions that the region and the other conditions do not imply."""
+        kept = list(dict.fromkeys(conditions))
+        for condition in kept.copy():
+            if self.restricted(*(other for other in kept if other != condition)).holds(condition):
+                kept.remove(condition)
+        return tuple(kept)
+
     def bounds(self, symbol: Symbol) -> Bounds:
         """The symbol's range, given the symbols before it."""
         return sympy.Max(*self._shape.lowers[symbol]), sympy.Min(*self._shape.uppers[symbol])

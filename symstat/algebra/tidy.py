@@ -12,20 +12,20 @@ from symstat.algebra.region import Region
 from symstat.algebra.rewriting import GAMMA_LIKE, canonical
 
 _ANYWHERE = Region()
-_NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
 _TRIGONOMETRIC = (sympy.sin, sympy.cos)
 
 
 def is_zero(expression: Expr, region: Region = _ANYWHERE) -> bool:
     """True only where the expression is proved to be zero throughout the region."""
-    if expression.is_Atom or expression.has(*_NOT_FINITE):
+    if expression.is_Atom or expression.has(*NOT_FINITE):
         return expression is S.Zero
     try:
         for thorough in (False, True):
             rewritten = canonical(expression, region, thorough)
             if thorough and rewritten.has(*_TRIGONOMETRIC):
                 rewritten = _in_half_angles(rewritten)
-            if not rewritten.has(*_NOT_FINITE) and not Ring([rewritten]).ratio(rewritten):
+            if not rewritten.has(*NOT_FINITE) and not Ring([rewritten]).ratio(rewritten):
                 return True
     except ZeroDivisionError:
         pass
@@ -35,7 +35,7 @@ def is_zero(expression: Expr, region: Region = _ANYWHERE) -> bool:
 @lru_cache(maxsize=16384)
 def tidy(expression: Expr, region: Region = _ANYWHERE) -> Expr:
     """An equal expression, cancelled and factored, with each factor positive on the region where it can be."""
-    if expression.is_Atom or expression.has(*_NOT_FINITE):
+    if expression.is_Atom or expression.has(*NOT_FINITE):
         return expression
     try:
         return _or_combined(_rewritten(expression, region, False), region)
@@ -79,7 +79,7 @@ def _or_combined(form: Expr, region: Region) -> Expr:
 
 def _rewritten(expression: Expr, region: Region, thorough: bool) -> Expr:
     expression = _tidy_inside(canonical(expression, region, thorough), region)
-    if expression.has(*_NOT_FINITE):
+    if expression.has(*NOT_FINITE):
         raise ZeroDivisionError
     ring = Ring([expression])
     best = _shortest(ring, ring.ratio(expression), region)

@@ -1,11 +1,46 @@
 """The command group. Each verb's module imports the library only when it runs, so that help is quick."""
 
+from importlib import import_module
+from typing import Any
+
 import click
 
 import symstat
 
+_VERBS = ("derive", "fit", "check", "properties", "simulate", "export", "sheet", "serve", "families")
+"""Each is the command of that name in the module of that name."""
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"symstat.cli.{cmd_name}"), cmd_name) if cmd_name in _VERBS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except symstat.SymstatError as refusal:
+            click.echo(f"Error ({refusal.code}): {refusal}", err=True)
+        except BrokenPipeError:
+            raise  # Click ends quietly
+        except OSError as failure:
+            place = f"{failure.filename}: " if failure.filename else ""
+            click.echo(f"Error: {place}{failure.strerror or failure}", err=True)
+        ctx.exit(2)
+
+
+@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(symstat.__version__, prog_name="symstat")
 def main() -> None:
-    """Derive, explain, compute and check estimators for a distribution written as in a textbook."""
+    """Derive, explain, compute and check estimators for a distribution written as in a textbook.
+
+    \b
+    Examples:
+      symstat derive "f(x) = theta*x^(theta-1); 0 < x < 1; theta > 0" -o solution.tex
+      symstat fit "Binomial(10, theta)" --values 9,5
+      symstat properties "Exponential(theta)" "1/Xbar" --target theta
+
+    `symstat COMMAND --help` has more.
+    """

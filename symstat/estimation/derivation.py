@@ -1,12 +1,10 @@
 """The method of moments from end to end."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from sympy import Expr
-from sympy.core.relational import Relational
 
-from symstat.algebra.region import Region
 from symstat.algebra.tidy import tidy
 from symstat.estimation.attained import Attained
 from symstat.estimation.choosing import given_statistics, lowest_powers, refuse_without_unknowns
@@ -27,15 +25,6 @@ def with_unknowns(model: Model, targets: Sequence[Target]) -> list[Target]:
     own = [*((unknown.name, unknown) for unknown in model.unknowns), *model.reported]
     by_name = {name: Target(name, quantity, quantity) for name, quantity in own}
     return list((by_name | {target.name: target for target in targets if target.name not in by_name}).values())
-
-
-def strongest(conditions: Iterable[Relational], region: Region) -> tuple[Relational, ...]:
-    """The conditions that the region and the others do not imply."""
-    kept = list(dict.fromkeys(conditions))
-    for condition in kept.copy():
-        if region.restricted(*(other for other in kept if other != condition)).holds(condition):
-            kept.remove(condition)
-    return tuple(kept)
 
 
 @lru_cache(maxsize=256)
@@ -62,6 +51,6 @@ def _derive(model: Model, statistics: tuple[Expr, ...] | None, targets: tuple[Ta
             estimator=centred.xreplace(in_means) if closed else None,
             centred=centred if closed else None,
             n_variance=delta.covariance(position, position),
-            conditions=strongest(conditions, model.region),
+            conditions=model.region.beyond(conditions),
         )
     return Derivation(model, choice.moments, means, summaries, solution, estimates, delta, region, choice.passed_over)

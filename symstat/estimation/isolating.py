@@ -228,7 +228,7 @@ def _without_root(equation: Cleared, unknown: Symbol, region: Attained) -> Itera
         if root.is_Pow and root.exp.is_Rational and len(used) == 2:
             value = Ratio.reduced(-coefficients[0], coefficients[-1]) ** root.exp.q
             raised = Equation(root.base ** used[1], factored(ring, value, region))
-            yield _single("raise", raised, power=S(root.exp.q))
+            yield _single("power", raised, power=S(root.exp.q))
             return
 
 

@@ -1,0 +1,72 @@
+"""`derive`: estimators and standard errors from a declared model."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, overload
+
+from symstat.api.model import as_model
+from symstat.api.presentable import Presentable
+from symstat.document.steps import Step
+from symstat.errors import SymstatError
+from symstat.estimation import derivation, record
+from symstat.estimation.targets import read_statistic, read_target
+from symstat.models.model import Model
+
+if TYPE_CHECKING:
+    from symstat.api.likelihood import LikelihoodDerivation
+
+Texts = str | Sequence[str]
+
+
+class Derivation(record.Derivation, Presentable):
+    """Method-of-moments estimators with their standard errors. `estimates` holds the SymPy expressions."""
+
+    def summary(self) -> Step:
+        from symstat.estimation.working.solution import summary
+
+        return summary(self)
+
+    def working(self) -> Step:
+        from symstat.estimation.working.solution import working
+
+        return working(self)
+
+
+@overload
+def derive(
+    model: str | Model, *, moments: Texts | None = None, targets: Texts = (), method: Literal["moments"] = "moments"
+) -> Derivation: ...
+@overload
+def derive(
+    model: str | Model, *, moments: Texts | None = None, targets: Texts = (), method: str
+) -> "Derivation | LikelihoodDerivation": ...
+def derive(
+    model: str | Model, *, moments: Texts | None = None, targets: Texts = (), method: str = "moments"
+) -> "Derivation | LikelihoodDerivation":
+    """Derive the estimators of a model's unknowns, and their large-sample standard errors.
+
+    `moments` are the statistics to match, such as `["x", "log(x)"]`; by default, the lowest powers that identify the
+    unknowns. `targets` are functions of the parameters to estimate too, such as `"1/theta"`, `"P(X >= 6)"` or
+    `"median"`. `method` is `"moments"` or `"likelihood"`.
+    """
+    if method not in ("moments", "likelihood"):
+        raise SymstatError("syntax", f'The method is "moments" or "likelihood", not {method!r}.')
+    declared = as_model(model)
+    wanted = [read_target(declared, text) for text in _each(targets)]
+    statistics = [read_statistic(declared, text) for text in _each(moments or ())]
+    if method == "moments":
+        return Derivation.of(derivation.derive(declared, statistics or None, wanted))
+    if statistics:
+        raise SymstatError(
+            "ambiguous", "Maximum likelihood matches no statistics: leave out the moments or the method."
+        )
+    from symstat.api.likelihood import derive_by_likelihood
+
+    return derive_by_likelihood(declared, wanted)
+
+
+def _each(texts: Texts) -> Sequence[str]:
+    listed = [texts] if isinstance(texts, str) else list(texts)
+    for text in listed:
+        if not isinstance(text, str):
+            raise SymstatError("syntax", f'Give statistics and targets as text, such as "log(x)", not as {text!r}.')
+    return listed
