@@ -14,7 +14,7 @@ from symstat.tables.options import Progress
 from symstat.tables.source import Source
 
 HEAD_CHARACTERS = 1 << 16
-_PIECE_CHARACTERS = 1 << 22
+_PIECE_CHARACTERS = 1 << 21
 # A table has too few letters to tell more encodings apart: São Paulo would be taken for Japanese.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 
