@@ -10,12 +10,12 @@ from sympy import Add, Expr, ImmutableMatrix, S, Symbol
 from sympy.core.relational import Relational
 
 from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import is_zero, tidy
+from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.sampling.growth import leading
 from symstat.sampling.means import InMeans, in_means
 from symstat.sampling.sample import Sample
 from symstat.sampling.statistic import is_random
-from symstat.sampling.value import NOT_FINITE, Value
+from symstat.sampling.value import Value
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,9 @@ def _regular(sample: Sample, statistic: Expr) -> tuple[Expansion | None, Expr]:
     found = expansion(sample, statistic)
     if found is None or not sample.n.is_Symbol:
         return found, S.Zero
-    first = leading(found.form.formula, sample.n, found.form.region)
+    first = leading(
+        found.form.formula, sample.n, found.form.region, {mean: each.value for mean, each in found.centre.items()}
+    )
     if first is None or found.at_centre(first.coefficient).has(*NOT_FINITE):
         return None, S.Zero
     return found, first.power

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from symstat.algebra.region import Region
+from symstat.algebra.tidy import tidy
 from symstat.models.model import Model, Piece
 from symstat.sampling.sample import Sample
-from symstat.sampling.value import Value
+from symstat.sampling.separation import separated
+from symstat.sampling.value import Moment, Value
 
 
 def derived_model(
@@ -30,11 +32,20 @@ def derived_model(
 
 
 def by_rule(model: Model, function: Expr, region: Region) -> Value | None:
-    """The expectation where a rule gives it. A search could take seconds, and another route may be quicker."""
+    """The expectation where rules give it. A search could take seconds, and another route may be quicker."""
     from symstat.moments.expectation import expectation
 
-    further = sorted(function.free_symbols - {model.variable, *region.symbols}, key=str)
-    found = expectation(model, function, region=region.extended(further), by_rule=True)
-    if found is None or (found.route == "numeric" and found.value is not None):
-        return None
-    return Value(found.value, found.conditions, (found,))
+    region = region.extended(sorted(function.free_symbols - {model.variable, *region.symbols}, key=str))
+    terms = separated(function, [model.variable])
+    formula, conditions, moments = terms.pop(S.One, S.Zero), [], []
+    for part, multiple in terms.items():
+        found = expectation(model, part, region=region, by_rule=True)
+        if found is None or (found.route == "numeric" and found.value is not None):
+            return None
+        moments.append(Moment(model, part, found.value))
+        formula += tidy(multiple, region) * moments[-1].name
+        conditions += found.conditions
+    if infinite := sum(moment.value is None for moment in moments):
+        return Value(None, (), tuple(moments)) if infinite == 1 else None
+    value = formula.xreplace({moment.name: moment.value for moment in moments})
+    return Value(value, tuple(conditions), tuple(moments), formula)

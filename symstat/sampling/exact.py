@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from sympy import Add, Expr, S
 
+from symstat.algebra.tidy import NOT_FINITE
 from symstat.sampling.polynomial import as_polynomial, polynomial_expectation
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
 from symstat.sampling.statistic import Largest, Random, Smallest, is_random
-from symstat.sampling.value import NOT_FINITE, Value
+from symstat.sampling.value import Value
 
 
 @lru_cache(maxsize=1024)
@@ -31,7 +32,8 @@ def expectation(sample: Sample, statistic: Expr) -> Value | None:
     if infinite := sum(value.value is None for value in found):
         return sample.settled(None, (), basis) if infinite == 1 else None
     conditions = [condition for value in found for condition in value.conditions]
-    return sample.settled(Add(*(value.value for value in found)), conditions, basis)
+    formula = Add(*(value.value if value.formula is None else value.formula for value in found))
+    return sample.settled(Add(*(value.value for value in found)), conditions, basis, formula)
 
 
 def variance(sample: Sample, statistic: Expr) -> Value | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, S
 
 from symstat.algebra.tidy import tidy
 from symstat.estimation.attained import Attained
@@ -62,20 +62,18 @@ class Extreme:
         return derived_model(self.sample, y, [piece], bool(self._own.discrete))
 
     @cached_property
-    def from_inside(self) -> tuple[Symbol, Expr] | None:
-        """A symbol for `inside`, and x in terms of it."""
+    def uniform(self) -> "Uniform | None":
         sample, u = self.sample, self.sample.fresh("uvwz", positive=True)
         if self._own.discrete or len(self._own.pieces) > 1:
             return None
         region = Attained.of(sample.region.extended([sample.x], sample.within_support(sample.x)), {u: self.inside})
         found = isolate(Equation(self.inside, u), sample.x, region)
-        return found and (u, found.value)
+        model = derived_model(sample, u, [Piece(sample.n * u ** (sample.n - 1), S.Zero, S.One)], False)
+        return found and Uniform(self, model, found.value)
 
     def quantile(self, probability: Expr) -> Expr | None:
-        if self.from_inside is None:
-            return None
-        u, x = self.from_inside
-        return x.xreplace({u: (probability if self.largest else 1 - probability) ** (1 / self.sample.n)})
+        inside = (probability if self.largest else 1 - probability) ** (1 / self.sample.n)
+        return self.uniform and self.uniform.x.xreplace({self.uniform.model.variable: inside})
 
     def expectation(self, function: Expr) -> Value | None:
         """Of a function of x at the extreme. With no closed form it holds an integral or a sum."""
@@ -102,11 +100,10 @@ class Extreme:
             return None
         found = by_rule(self.model, function.xreplace({sample.x: self.model.variable}), sample.region)
         basis: tuple[object, ...] = (self,)
-        if found is None and self.from_inside:
-            u, x = self.from_inside
-            model = derived_model(sample, u, [Piece(sample.n * u ** (sample.n - 1), S.Zero, S.One)], False)
-            found, basis = by_rule(model, function.xreplace({sample.x: x}), sample.region), (self, Inside(self, model))
-        return found and sample.settled(found.value, found.conditions, (*basis, *found.basis))
+        if found is None and self.uniform:
+            in_u = function.xreplace({sample.x: self.uniform.x})
+            found, basis = by_rule(self.uniform.model, in_u, sample.region), (self, self.uniform)
+        return found and sample.settled(found.value, found.conditions, (*basis, *found.basis), found.formula)
 
     def variance(self, function: Expr) -> Value | None:
         first, second = self.expectation(function), self.expectation(function**2)
@@ -142,11 +139,12 @@ class Extreme:
 
 
 @dataclass(frozen=True, eq=False)
-class Inside:
-    """The extreme's value of `inside` is the largest of n uniform variables, which has this model."""
+class Uniform:
+    """At the extreme, `inside` is the largest of n uniform variables. It has this model, and `x` undoes it."""
 
     extreme: Extreme
     model: Model
+    x: Expr
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,6 +162,13 @@ class Conditional:
     others: Others
     statistic: Expr
     value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Folded:
+    """The absolute values of the observations, as a sample of their own."""
+
+    sample: Sample
 
 
 def extreme(model: Model, largest: bool) -> Extreme | None:
@@ -187,6 +192,8 @@ def given_an_extreme(
     sample: Sample, statistic: Expr, expectation: Callable[[Sample, Expr], Value | None]
 ) -> Value | None:
     """The expectation of a statistic that holds an extreme, by conditioning on it where there is more."""
+    if any(not part.args[0].is_Symbol for part in statistic.atoms(Largest, Smallest)):
+        return _of_absolute_values(sample, statistic, expectation)
     kinds = [largest for largest, kind in ((False, Smallest), (True, Largest)) if statistic.has(kind)]
     for found in filter(None, (extreme_of(sample, largest) for largest in kinds)):
         if random_parts(statistic) == [found.statistic]:
@@ -214,4 +221,30 @@ def _by_conditioning(
     if outer is None or any(condition.has(at) for condition in inner.conditions):
         return None
     conditions = (*inner.conditions, *outer.conditions, sample.n >= 2)
-    return sample.settled(outer.value, conditions, (Conditional(found.others, statistic, inner.value), *outer.basis))
+    return sample.settled(
+        outer.value, conditions, (Conditional(found.others, statistic, inner.value), *outer.basis), outer.formula
+    )
+
+
+def _of_absolute_values(
+    sample: Sample, statistic: Expr, expectation: Callable[[Sample, Expr], Value | None]
+) -> Value | None:
+    """On a support that is symmetric about zero, the absolute values are a sample from the folded density."""
+    parts, folded = random_parts(statistic), _folded(sample)
+    if folded is None or any(not isinstance(part, Largest | Smallest) or part.args[0].is_Symbol for part in parts):
+        return None
+    own = folded.sample
+    found = expectation(
+        own, statistic.xreplace({p: own.maximum if isinstance(p, Largest) else own.minimum for p in parts})
+    )
+    return found and replace(found, basis=(folded, *found.basis))
+
+
+@lru_cache(maxsize=64)
+def _folded(sample: Sample) -> Folded | None:
+    model, (lower, upper) = sample.model, sample.support
+    if model is None or model.discrete or len(model.pieces) != 1 or lower != -upper:
+        return None
+    size = sample.fresh("azr", positive=True)
+    density = tidy(Add(*(model.pieces[0].formula.xreplace({sample.x: side}) for side in (size, -size))), sample.region)
+    return Folded(Sample(derived_model(sample, size, [Piece(density, S.Zero, upper)], False), sample.n))

@@ -1,5 +1,6 @@
 """How an expression behaves as the sample size grows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import sympy
@@ -7,8 +8,7 @@ from sympy import Dummy, Expr, Rational, S, Symbol, oo
 
 from symstat.algebra.evaluate import value_at
 from symstat.algebra.region import Region
-from symstat.algebra.tidy import is_zero, tidy
-from symstat.sampling.value import NOT_FINITE
+from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,12 @@ class Leading:
     power: Expr
 
 
-def leading(expression: Expr, n: Symbol, region: Region) -> Leading | None:
-    """The leading term, where it is a power of n. None for zero too."""
-    return _leading(tidy(expression, region), n, region)
+def leading(expression: Expr, n: Symbol, region: Region, near: Mapping[Symbol, Expr] | None = None) -> Leading | None:
+    """The leading term, where it is a power of n. None for zero too.
+
+    It also leads as any symbols of `near` approach those values: n m + 1 has no leading term near m = 0.
+    """
+    return _leading(tidy(expression, region), n, region, near or {})
 
 
 def limit(expression: Expr, n: Symbol, region: Region) -> Expr | None:
@@ -29,7 +32,7 @@ def limit(expression: Expr, n: Symbol, region: Region) -> Expr | None:
     expression = tidy(expression, region)
     if not expression.has(n):
         return expression
-    first = _leading(expression, n, region)
+    first = _leading(expression, n, region, {})
     if first is None:
         return _searched_limit(expression, n, region)
     if first.power <= 0:
@@ -38,7 +41,7 @@ def limit(expression: Expr, n: Symbol, region: Region) -> Expr | None:
     return direction * oo if direction else None
 
 
-def _leading(expression: Expr, n: Symbol, region: Region) -> Leading | None:
+def _leading(expression: Expr, n: Symbol, region: Region, near: Mapping[Symbol, Expr]) -> Leading | None:
     if not expression.has(n):
         return None if expression == 0 or expression.has(*NOT_FINITE) else Leading(expression, S.Zero)
     if expression == n:
@@ -46,9 +49,11 @@ def _leading(expression: Expr, n: Symbol, region: Region) -> Leading | None:
     if not (expression.is_Add or expression.is_Mul or expression.is_Pow or expression.is_Function):
         return None
     if expression.is_Pow and expression.exp.is_Rational:
-        base = _leading(expression.base, n, region)
+        base = _leading(expression.base, n, region, near)
         return base and Leading(base.coefficient**expression.exp, base.power * expression.exp)
-    found = [_leading(tidy(each, region) if expression.is_Function else each, n, region) for each in expression.args]
+    found = [
+        _leading(tidy(each, region) if expression.is_Function else each, n, region, near) for each in expression.args
+    ]
     parts = [part for part in found if part]
     if len(parts) < len(found):
         return None
@@ -61,7 +66,8 @@ def _leading(expression: Expr, n: Symbol, region: Region) -> Leading | None:
         coefficient, power = expression.func(*(part.coefficient * int(part.power == 0) for part in parts)), S.Zero
     else:
         return None
-    return None if coefficient.has(*NOT_FINITE) or is_zero(coefficient, region) else Leading(coefficient, power)
+    there = coefficient.xreplace(near)
+    return None if there.has(*NOT_FINITE) or is_zero(there, region) else Leading(coefficient, power)
 
 
 def _searched_limit(expression: Expr, n: Symbol, region: Region) -> Expr | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sympy
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
 from symstat.algebra.region import Region
@@ -14,9 +14,8 @@ from symstat.sampling import exact
 from symstat.sampling.means import in_means
 from symstat.sampling.polynomial import as_polynomial
 from symstat.sampling.sample import Sample
+from symstat.sampling.smoothness import is_smooth
 from symstat.sampling.statistic import PowerSum, is_random, random_parts
-
-_SMOOTH = (sympy.exp, sympy.log, sympy.atan, sympy.sinh, sympy.cosh, sympy.tanh, sympy.erf, sympy.sin, sympy.cos)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def direction(sample: Sample, statistic: Expr) -> Direction | None:
     """None where the second derivative is not proved to keep one sign wherever the inner statistic can fall."""
     for inner, variable, function, region in _readings(sample, statistic):
         curvature = tidy(slope(slope(function, variable), variable), region)
-        sign = region.sign(curvature) if _is_smooth(function, variable, region) else None
+        sign = region.sign(curvature) if is_smooth(function, variable, region) else None
         mean = exact.expectation(sample, inner) if sign else None
         if sign and mean and mean.value is not None:
             bound = tidy(function.xreplace({variable: mean.value}), sample.region.restricted(*mean.conditions))
@@ -55,7 +54,7 @@ def _readings(sample: Sample, statistic: Expr) -> Iterator[tuple[Expr, Symbol, E
         return
     parts = random_parts(statistic)
     if len(parts) == 1 and not isinstance(parts[0], PowerSum):
-        yield parts[0], u, statistic.xreplace({parts[0]: u}), _range(sample, sample.x, u)
+        yield parts[0], u, statistic.xreplace({parts[0]: u}), _range(sample, parts[0].of(sample.x), u)
     for node in sympy.preorder_traversal(statistic):
         # A statistic under a root or a logarithm cannot be negative.
         if isinstance(node, sympy.log) or (node.is_Pow and not node.exp.is_integer):
@@ -74,18 +73,3 @@ def _range(sample: Sample, function: Expr, mean: Symbol) -> Region:
     if function == sample.x:
         relations = sample.within_support(mean)
     return sample.region.extended([mean], relations)
-
-
-def _is_smooth(function: Expr, variable: Symbol, region: Region) -> bool:
-    for node in sympy.preorder_traversal(function):
-        if node.is_Atom or node.is_Add or node.is_Mul or not node.has(variable):
-            continue
-        if node.is_Pow and node.exp.is_Integer:
-            fine = node.exp > S.Zero or bool(region.sign(node.base))
-        elif node.is_Pow or isinstance(node, sympy.log):
-            fine = region.sign(node.args[0]) == 1
-        else:
-            fine = isinstance(node, _SMOOTH)
-        if not fine:
-            return False
-    return True

@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import sympy
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Basic, Dummy, Expr, S, Symbol
 
 from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import is_zero, tidy
+from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.models.model import Model
 from symstat.moments.record import Evaluation
 from symstat.sampling.derived import derived_model
 from symstat.sampling.sample import Sample
-from symstat.sampling.value import NOT_FINITE
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def law_of_sum(sample: Sample, function: Expr) -> SumLaw | None:
     return shape and SumLaw(function, t, generating, shape, model_of(sample, shape))
 
 
-def model_of(sample: Sample, shape: Shape, letters: str = "ywzv") -> Model:
+def model_of(sample: Sample, shape: Shape, letters: str = "ywzv", *conditions: Basic) -> Model:
     """The model of Y."""
     from symstat.models.declare import declare
 
@@ -67,7 +66,7 @@ def model_of(sample: Sample, shape: Shape, letters: str = "ywzv") -> Model:
         replace(piece, formula=piece.formula.xreplace(values), upper=piece.upper.xreplace(values))
         for piece in family.pieces
     ]
-    return derived_model(sample, y, pieces, bool(family.discrete))
+    return derived_model(sample, y, pieces, bool(family.discrete), sample.region.restricted(*conditions))
 
 
 def _shapes(gain: Expr, t: Symbol, region: Region) -> Iterator[Shape]:

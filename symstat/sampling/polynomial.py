@@ -151,6 +151,8 @@ def _weight(sample: Sample, polynomial: Polynomial, powers: Powers) -> Expr:
     if not indices:
         return sample.n if weight == 1 else sample.total(weight, _PLACE)
     first, *others = indices
+    if (first - sample.n).is_positive and len(indices) < len(present):
+        return S.Zero  # a further observation, which no sum holds
     return Mul(weight.xreplace({_PLACE: first}), *(_coincide(sample, first, other) for other in others))
 
 
@@ -165,6 +167,7 @@ def _enough_observations(sample: Sample, polynomial: Polynomial) -> list[Relatio
     indices = [each.index for each in polynomial.variables if each.index is not None]
     from_start = max((index for index in indices if index.is_Integer), default=0)
     from_end = max((sample.n - index + 1 for index in indices if (sample.n - index).is_Integer), default=0)
+    from_end = max(from_end, 0)
     return [sample.n >= from_start + from_end] if sample.n.is_Symbol and from_start + from_end > 1 else []
 
 

@@ -12,12 +12,13 @@ from symstat import limits
 from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import canonical
+from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import is_zero, tidy
-from symstat.document.symbols import Expect, SampleMax, SampleMean, SampleMin, SampleSum
+from symstat.document.symbols import Expect, Operator, SampleMax, SampleMean, SampleMin, SampleSum, Subscripted
 from symstat.errors import SymstatError
-from symstat.estimation.derivation import strongest
 from symstat.models.model import Model
 from symstat.sampling.separation import joined, separated
+from symstat.sampling.smoothness import is_smooth
 from symstat.sampling.statistic import (
     Bound,
     Largest,
@@ -28,7 +29,7 @@ from symstat.sampling.statistic import (
     random_parts,
     substituted,
 )
-from symstat.sampling.value import Value
+from symstat.sampling.value import Moment, Value
 
 _WRITTEN_OUT = 12
 """Sums of up to this many terms are compared term by term."""
@@ -85,7 +86,7 @@ class Sample:
 
     def sign_of(self, function: Expr) -> int | None:
         """The sign of a function of `x` on the support, apart from places where it is zero."""
-        return self.region.extended([self.x], self.within_support(self.x)).sign(function, weak=True)
+        return self._inside.sign(function, weak=True)
 
     def moment(self, order: int) -> Value:
         """E[X^order]."""
@@ -101,16 +102,18 @@ class Sample:
         from symstat.moments.expectation import expectation
 
         found = expectation(self.model, function, region=self.region_of(function))
-        return Value(found.value, found.conditions, (found,))
+        return Value(found.value, found.conditions, (Moment(self.model, function, found.value),))
 
-    def settled(self, value: Expr | None, conditions: Iterable[Basic], basis: Iterable[object] = ()) -> Value:
+    def settled(
+        self, value: Expr | None, conditions: Iterable[Basic], basis: Iterable[object] = (), formula: Expr | None = None
+    ) -> Value:
         """The value tidied, with only the conditions that matter. Conditions that cannot hold leave no value."""
-        needed, basis = [each for each in conditions if each is not S.true], tuple({id(b): b for b in basis}.values())
+        needed, basis = [each for each in conditions if each is not S.true], tuple(dict.fromkeys(basis))
         if value is None or S.false in needed or (needed and self.region.restricted(*needed).is_empty):
             return Value(None, (), basis)
         # Of n >= 2 and n > 1, the second says more to the sign prover.
-        kept = strongest(sorted(needed, key=lambda each: each.rel_op in ("<", ">")), self.region)
-        return Value(tidy(value, self.region.restricted(*kept)), kept, basis)
+        kept = self.region.beyond(sorted(needed, key=lambda each: each.rel_op in ("<", ">")))
+        return Value(tidy(value, self.region.restricted(*kept)), kept, basis, formula)
 
     def fresh(self, letters: str, **assumptions: bool) -> Symbol:
         """A symbol named by the first of the letters that the model does not use."""
@@ -128,6 +131,8 @@ class Sample:
         index = sympy.Integer(index) if isinstance(index, int) else index
         if index.is_number and (not index.is_Integer or index < 1 or (self.n.is_Integer and index > self.n)):
             raise SymstatError("syntax", f"The sample has no observation number {index}.")
+        if not index.as_coeff_Add()[1].is_Atom:
+            raise SymstatError("limit", "An index must be a number, or a letter such as i or n plus a number.")
         return Observation(self._value(0), index)
 
     @cached_property
@@ -143,12 +148,32 @@ class Sample:
         return Smallest(self._value(0))
 
     def mean_of(self, function: Expr) -> Expr:
-        return self.total_of(function) / self.n
+        """The mean over the sample of a function of `x`."""
+        index = Dummy("i", integer=True, positive=True)
+        return self.average(function.xreplace({self.x: self.observation(index)}), index)
 
     def total_of(self, function: Expr) -> Expr:
-        """The sum over the sample of a function of `x`."""
         index = Dummy("i", integer=True, positive=True)
         return self.total(function.xreplace({self.x: self.observation(index)}), index)
+
+    def average(self, summand: Expr, index: Symbol) -> Expr:
+        return self.total(summand, index) / self.n
+
+    def extreme(self, term: Expr, index: Symbol, largest: bool) -> Expr:
+        """The largest or smallest value of a term that is monotone in the observation or in its absolute value."""
+        function = term.xreplace({self.observation(index): self.x})
+        size = Dummy("x", positive=True)
+        folded = function.xreplace({self.x: size})
+        if not function.has(index):
+            direction = self.sign_of(slope(function, self.x)) if not function.has(sympy.Abs, sympy.Piecewise) else None
+            if direction and is_smooth(function, self.x, self._inside):
+                return function.xreplace({self.x: self.maximum if largest == (direction > 0) else self.minimum})
+            region = self.region.extended([size])
+            even = is_zero(folded - function.xreplace({self.x: -size}), region) and is_smooth(folded, size, region)
+            if even and (direction := region.sign(slope(folded, size))):
+                kind, value = Largest if largest == (direction > 0) else Smallest, self._value(0)
+                return folded.xreplace({size: kind(abs(value), value)})
+        raise SymstatError("limit", "A maximum or minimum must be of a monotone function of X_i or of abs(X_i).")
 
     def total(self, summand: Expr, index: Symbol, first: Expr | int = 1, last: Expr | int | None = None) -> Expr:
         """The sum as `index` runs from `first` to `last`, which is the sample size unless given."""
@@ -193,9 +218,9 @@ class Sample:
         parts = {_symbol_for(part, number): part for number, part in enumerate(random_parts(statistic))}
         relations = []
         for symbol, part in parts.items():
-            if not isinstance(part, PowerSum):
+            if not isinstance(part, PowerSum) and part.args[0].is_Symbol:
                 relations += self.within_support(symbol)
-            elif part.is_plain:
+            elif isinstance(part, PowerSum) and part.is_plain:
                 direction = self.sign_of(part.of(self.x))
                 relations += [direction * symbol > 0] if direction else []
         expression = statistic.xreplace({part: symbol for symbol, part in parts.items()})
@@ -221,7 +246,7 @@ class Sample:
 
         def constant(part: Random) -> Expr:
             if not isinstance(part, PowerSum):
-                return value
+                return part.of(value)
             return self.total(self.at_constant(part.of(value, index), value), index)
 
         return statistic.xreplace({part: constant(part) for part in random_parts(statistic)})
@@ -236,13 +261,20 @@ class Sample:
         names = {symbol: self._name(part, by_means) for symbol, part in frozen.parts.items()}
         return (in_means if by_means else in_totals).xreplace(names)
 
+    @cached_property
+    def _inside(self) -> Region:
+        return self.region.extended([self.x], self.within_support(self.x))
+
     def _name(self, part: Random, by_means: bool) -> Expr:
         if isinstance(part, PowerSum):
             term = part.of(self.x, Symbol("i"))
             inner = {each: self.shown(each) for each in random_parts(term)}
             return (SampleMean if by_means else SampleSum)(term.xreplace(inner), self.x, self.n)
         if isinstance(part, Observation):
-            return Symbol(f"{self.x.name.upper()}_{part.index}".replace(" ", ""))
+            return Subscripted(Symbol(self.x.name.upper()), part.index)
+        if not part.args[0].is_Symbol:
+            each = abs(Subscripted(Symbol(self.x.name.upper()), Symbol("i")))
+            return Operator(Symbol("max" if isinstance(part, Largest) else "min"), each)
         return (SampleMax if isinstance(part, Largest) else SampleMin)(self.x, self.n)
 
     def _general(self, function: Expr) -> Expr:
@@ -333,7 +365,7 @@ def _with_values(statistic: Expr, values: Sequence[Expr], counts: Sequence[int])
         if isinstance(part, Observation):
             return next((value for place, value in enumerate(in_order(), 1) if place == part.index), part)
         if not isinstance(part, PowerSum):
-            seen = {value for value, count in zip(values, counts, strict=True) if count}
+            seen = {part.of(value) for value, count in zip(values, counts, strict=True) if count}
             return sympy.Max(*seen) if isinstance(part, Largest) else sympy.Min(*seen)
         fixed = {each: value_of(each) for each in random_parts(part.term) if each.free_symbols <= part.free_symbols}
         part = part.func(part.term.xreplace(fixed), part.value, part.place)

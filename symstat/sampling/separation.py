@@ -39,6 +39,9 @@ def joined(product: Expr) -> Expr:
     for factor in Mul.make_args(product):
         base, exponent = factor.as_base_exp()
         exponents[base].append(exponent)
+    for base in exponents:
+        if _is_indicator(base) and Add(*exponents[base]).is_positive:
+            exponents[base] = [S.One]
     return Mul(*(base ** sympy.expand_mul(Add(*each)) for base, each in exponents.items()))
 
 
@@ -71,3 +74,7 @@ def _opens(factor: Expr, variables: Collection[Expr]) -> bool:
     base, exponent = factor.as_base_exp()
     whole_power = exponent.is_Integer and 0 < exponent <= limits.STATISTIC_DEGREE
     return bool((base.is_Add and whole_power) or factor.free_symbols.isdisjoint(variables))
+
+
+def _is_indicator(factor: Expr) -> bool:
+    return isinstance(factor, sympy.Piecewise) and {value for value, _ in factor.args} <= {S.Zero, S.One}

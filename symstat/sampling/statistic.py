@@ -24,6 +24,10 @@ class Random(Expr):  # type: ignore[misc]
     def bound_symbols(self) -> list[Symbol]:
         return [part for part in self.args if isinstance(part, Bound)]
 
+    def of(self, value: Expr) -> Expr:
+        """What one observation with this value brings to it."""
+        return substituted(self.args[0], {self.bound_symbols[0]: value})
+
     def _eval_is_real(self) -> bool:
         return True
 
@@ -50,11 +54,11 @@ class Observation(Random):
 
 
 class Largest(Random):
-    """`Largest(value)`: the sample maximum."""
+    """`Largest(value)`: the sample maximum; `Largest(abs(value), value)` is that of the absolute values."""
 
 
 class Smallest(Random):
-    """`Smallest(value)`: the sample minimum."""
+    """`Smallest(value)`: the sample minimum, likewise."""
 
 
 class PowerSum(Random):

@@ -1,29 +1,29 @@
 """Exact expectations of functions of sums over the sample that are not polynomials."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symstat.algebra.tidy import is_zero, tidy
+from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.models.model import Model
 from symstat.sampling.derived import by_rule
 from symstat.sampling.laws import Shape, SumLaw, law_of_sum, model_of
 from symstat.sampling.means import in_means
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
-from symstat.sampling.value import NOT_FINITE, Value
+from symstat.sampling.value import Value
 
 _POLES_TRIED = 4
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Product:
-    """The statistic is a constant times the product over the sample of `factor`, whose expectation is `each`."""
+    """The statistic is a constant times the product over the sample of `factor`."""
 
     constant: Expr
     factor: Expr
-    each: Expr
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,7 @@ class Squares:
 
     law: SumLaw
     variance: Expr
+    shape: Shape
     model: Model
 
 
@@ -41,7 +42,7 @@ def as_product(sample: Sample, statistic: Expr) -> Value | None:
     if form is None or sample.model is None:
         return None
     totals = form.formula.xreplace({mean: mean / sample.n for mean in form.means})
-    terms, conditions, basis = [], [], []
+    terms, formulas, conditions, basis = [], [], [], []
     for function, constant in separated(totals, form.means).items():
         powers = [factor.as_base_exp() for factor in Mul.make_args(function)]
         linear = [separated(exponent, form.means).keys() <= form.means.keys() for _, exponent in powers]
@@ -52,9 +53,10 @@ def as_product(sample: Sample, statistic: Expr) -> Value | None:
         if each is None or each.value is None:
             return each
         terms.append(constant * each.value**sample.n)
+        formulas.append(constant * each.formula**sample.n)
         conditions += each.conditions
-        basis += [*each.basis, Product(constant, factor, each.value)]
-    return sample.settled(Add(*terms), conditions, basis)
+        basis += [*each.basis, Product(constant, factor)]
+    return sample.settled(Add(*terms), conditions, basis, Add(*formulas))
 
 
 def of_one_sum(sample: Sample, statistic: Expr) -> Value | None:
@@ -66,7 +68,7 @@ def of_one_sum(sample: Sample, statistic: Expr) -> Value | None:
     if law is None:
         return None
     found = _under(law.model, form.formula.xreplace({mean: _mean_in_y(sample, law)}))
-    return found and sample.settled(found.value, found.conditions, (law, *found.basis))
+    return found and sample.settled(found.value, found.conditions, (law, *found.basis), found.formula)
 
 
 def of_normal_summaries(sample: Sample, statistic: Expr) -> Value | None:
@@ -79,25 +81,29 @@ def of_normal_summaries(sample: Sample, statistic: Expr) -> Value | None:
     law = found and law_of_sum(sample, found[1])
     if not found or not law or law.shape.family != "Normal":
         return None
-    variance = tidy(law.shape.arguments["var"] / sample.n, sample.region)
-    shape = Shape("Gamma", {"shape": (sample.n - 1) / 2, "rate": 1 / (2 * variance)})
-    squares = Squares(law, variance, model_of(sample, shape, "qrwu"))
+    squares = _squares(sample, law)
     y, q, mean = law.model.variable, squares.model.variable, _mean_in_y(sample, law)
     formula = form.formula.xreplace({found[0]: mean, found[2]: q / sample.n + mean**2})
-    terms, conditions, basis = [], [sample.n > 1], [squares]
-    region = sample.region.extended([y, q])
+    region = sample.region.extended([y, q], [sample.n > 1])
     formula = formula.replace(lambda part: part.is_Add, lambda part: tidy(part, region))
+    terms, formulas, conditions, basis = [], [], [sample.n > 1], [squares]
     for function, constant in separated(tidy(formula, region), [y, q]).items():
         in_q, in_y = sympy.expand_power_exp(function).as_independent(y, as_Add=False)
-        parts = [None] if in_y.has(q) else [_under(squares.model, in_q), _under(law.model, in_y)]
-        for part in parts:
-            if part is None or part.value is None:
-                return None
-            constant *= part.value
-            conditions += part.conditions
-            basis += part.basis
-        terms.append(constant)
-    return sample.settled(Add(*terms), conditions, basis)
+        first, second = _under(squares.model, in_q), None if in_y.has(q) else _under(law.model, in_y)
+        if first is None or second is None or first.value is None or second.value is None:
+            return None
+        terms.append(constant * first.value * second.value)
+        formulas.append(constant * first.formula * second.formula)
+        conditions += [*first.conditions, *second.conditions]
+        basis += [*first.basis, *([law] if second.basis else []), *second.basis]
+    return sample.settled(Add(*terms), conditions, basis, Add(*formulas))
+
+
+@lru_cache(maxsize=64)
+def _squares(sample: Sample, law: SumLaw) -> Squares:
+    variance = tidy(law.shape.arguments["var"] / sample.n, sample.region)
+    shape = Shape("Gamma", {"shape": (sample.n - 1) / 2, "rate": 1 / (2 * variance)})
+    return Squares(law, variance, shape, model_of(sample, shape, "qrwu", sample.n > 1))
 
 
 def _mean_in_y(sample: Sample, law: SumLaw) -> Expr:
@@ -107,7 +113,7 @@ def _mean_in_y(sample: Sample, law: SumLaw) -> Expr:
 def _under(model: Model, function: Expr) -> Value | None:
     y = model.variable
     if not function.has(y):
-        return Value(function)
+        return Value(function, formula=function)
     function = tidy(function, model.region.extended([y], [y > 0] if model.pieces[0].lower == 0 else []))
     if model.discrete and any(function.xreplace({y: S(k)}).has(*NOT_FINITE) for k in range(_POLES_TRIED)):
         return Value(None) if model.pieces[0].upper.is_infinite else None

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from sympy import Expr, S
+from sympy import Expr
 from sympy.core.relational import Relational
 
-NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+from symstat.document.symbols import Expect
+from symstat.models.model import Model
 
 
 @dataclass(frozen=True)
@@ -14,4 +15,19 @@ class Value:
     """None where it is infinite or undefined for all parameters."""
     conditions: tuple[Relational, ...] = ()
     basis: tuple[object, ...] = ()
-    """The evaluations and distributions that it rests on, for the working."""
+    """The moments and distributions that it rests on, for the working."""
+    formula: Expr | None = None
+    """The value in terms of the names of those moments."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The expectation of a function of one variable: an observation, a sum or an extreme."""
+
+    model: Model
+    function: Expr
+    value: Expr | None
+
+    @property
+    def name(self) -> Expr:
+        return Expect(self.function, self.model.variable)

@@ -1,0 +1,114 @@
+"""Whether a statistic converges in probability to its target."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import sympy
+from sympy import Expr, S
+
+from symstat.algebra.evaluate import value_at
+from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
+from symstat.errors import SymstatError
+from symstat.sampling import exact, growth
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import Largest, Observation, PowerSum, Random, is_random
+
+_JUMPS = (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise)
+
+
+@dataclass(frozen=True)
+class Limit:
+    """What a statistic tends to, because each of its parts tends to its value here. It may still be random."""
+
+    value: Expr
+    parts: tuple[tuple[Expr, Expr], ...]
+
+
+@dataclass(frozen=True)
+class Consistency:
+    verdict: bool
+    reason: Literal["mean-square", "limit", "random", "spread"]
+    """The mean squared error vanishes; the limit is a constant; the limit is random; the error does not shrink."""
+    limit: Expr
+    """Of the statistic for `limit` and `random`, else of the mean squared error."""
+
+
+def probability_limit(sample: Sample, statistic: Expr) -> Limit | None:
+    """By the law of large numbers and continuity."""
+    if not sample.n.is_Symbol or statistic.has(*_JUMPS):
+        return None
+    frozen = sample.frozen(statistic)
+    ends = {symbol: _limit_of(sample, part) for symbol, part in frozen.parts.items()}
+    if any(end is None or end.has(*NOT_FINITE) for end in ends.values()):
+        return None
+    totals = [symbol for symbol, part in frozen.parts.items() if isinstance(part, PowerSum)]
+    formula = frozen.expression.xreplace({symbol: sample.n * symbol for symbol in totals})
+    moving = {symbol: end for symbol, end in ends.items() if not isinstance(end, Observation)}
+    first = growth.leading(formula, sample.n, frozen.region, moving)
+    if first is None or first.power > 0:
+        return None
+    value = tidy(first.coefficient.xreplace(moving), frozen.region)
+    if value.has(*NOT_FINITE, sympy.I):
+        return None
+    parts = tuple((frozen.parts[symbol] / (sample.n if symbol in totals else 1), end) for symbol, end in moving.items())
+    return Limit(frozen.thawed(value) if first.power == 0 else S.Zero, parts)
+
+
+def consistency(sample: Sample, statistic: Expr, target: Expr, mse: Expr | None) -> Consistency | None:
+    """`mse` is the exact mean squared error, where it is known and finite."""
+    if not sample.n.is_Symbol:
+        return None
+    n, region = sample.n, sample.region
+    first = None if mse is None else growth.leading(mse, n, region)
+    if mse == 0 or (first and first.power < 0):
+        return Consistency(True, "mean-square", S.Zero)
+    found = None if target.has(n) else probability_limit(sample, statistic)
+    if found and not is_random(found.value):
+        if is_zero(found.value - target, region):
+            return Consistency(True, "limit", found.value)
+        return Consistency(False, "limit", found.value) if _differs(sample, found.value - target) else None
+    if found and (spread := exact.variance(sample, found.value)):
+        return (
+            Consistency(False, "random", found.value)
+            if spread.value is None or _differs(sample, spread.value)
+            else None
+        )
+    if mse is None or (end := growth.limit(mse, n, region)) is None:
+        return None
+    if end == 0:
+        return Consistency(True, "mean-square", end)
+    return Consistency(False, "spread", end) if _error_persists(sample, statistic - target, mse, end) else None
+
+
+def _limit_of(sample: Sample, part: Random) -> Expr | None:
+    if isinstance(part, Observation):
+        return part
+    if isinstance(part, PowerSum):
+        return sample.population(part.of(sample.x)).value if part.is_plain else None
+    if not part.args[0].is_Symbol:
+        return None
+    # An end at which the formula is zero throughout its piece is never approached.
+    pieces = sample.model.pieces if sample.model else ()
+    piece = pieces[-1 if isinstance(part, Largest) else 0] if pieces else None
+    return None if piece is None or piece.formula == 0 else piece.upper if isinstance(part, Largest) else piece.lower
+
+
+def _differs(sample: Sample, gap: Expr) -> bool:
+    """Whether the gap is not zero at some parameter values. With a free constant in it, that is not the question."""
+    if gap.free_symbols - set(sample.region.symbols):
+        return False
+    return any(value_at(gap, point) for point in sample.region.points(3))
+
+
+def _error_persists(sample: Sample, error: Expr, mse: Expr, end: Expr) -> bool:
+    """A mean squared error that does not vanish might come from rare, huge errors: a fourth moment rules that out."""
+    if end is not S.Infinity and not _differs(sample, end):
+        return False
+    try:
+        fourth = exact.expectation(sample, error**4)
+    except SymstatError:
+        return False
+    if fourth is None or fourth.value is None:
+        return False
+    kurtosis = growth.limit(fourth.value / mse**2, sample.n, sample.region)
+    return kurtosis is not None and not kurtosis.has(*NOT_FINITE)

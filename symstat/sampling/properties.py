@@ -1,0 +1,210 @@
+"""The expectation, variance, bias, mean squared error and consistency of one statistic."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+from sympy.core.relational import Relational
+
+from symstat.algebra.region import Region
+from symstat.algebra.text import as_text
+from symstat.algebra.tidy import tidy
+from symstat.errors import SymstatError
+from symstat.estimation.record import Target
+from symstat.sampling import asymptotic, exact, growth, jensen
+from symstat.sampling.consistency import Consistency, Limit, consistency, probability_limit
+from symstat.sampling.means import in_means
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import Largest, Smallest, is_random
+from symstat.sampling.value import Moment, Value
+
+
+@dataclass(frozen=True, eq=False)
+class Properties:
+    sample: Sample
+    statistic: Expr
+    shown: Expr
+    """The statistic as it was written."""
+    target: Target | None
+    first: Value
+    """The expectation, with what it rests on."""
+    spread: Value
+    """The variance, likewise."""
+    exact_expectation: bool
+    exact: bool
+    """False where the results are the leading terms in 1/n."""
+    undefined: bool
+    """Whether the exact expectation is known not to exist."""
+    conditions: tuple[Relational, ...]
+
+    @property
+    def expectation(self) -> Expr:
+        return self.first.value
+
+    @property
+    def variance(self) -> Expr | None:
+        """None where it is infinite."""
+        return self.spread.value
+
+    @cached_property
+    def bias(self) -> Expr | None:
+        return self.target and self._tidy(self.expectation - self.target.quantity)
+
+    @cached_property
+    def mse(self) -> Expr | None:
+        if self.bias is None or self.variance is None:
+            return None
+        whole = self._tidy(self.variance + self.bias**2)
+        first = None if self.exact or not self.sample.n.is_Symbol else growth.leading(whole, self.sample.n, self.region)
+        return whole if first is None else self._tidy(first.coefficient * self.sample.n**first.power)
+
+    @cached_property
+    def consistency(self) -> Consistency | None:
+        mse = self.mse if self.exact else None
+        return self.target and consistency(self.sample, self.statistic, self.target.quantity, mse)
+
+    @property
+    def consistent(self) -> bool | None:
+        """None without a target, for a given sample size, or where it is not settled."""
+        return self.consistency.verdict if self.consistency else None
+
+    @cached_property
+    def limit(self) -> Limit | None:
+        return probability_limit(self.sample, self.statistic)
+
+    @cached_property
+    def jensen(self) -> jensen.Direction | None:
+        """Where the expectation exists but is not known exactly."""
+        return None if self.exact_expectation or self.undefined else jensen.direction(self.sample, self.statistic)
+
+    @cached_property
+    def bias_sign(self) -> int | None:
+        """For every sample size and all parameters, where that is proved."""
+        if self.bias is None or self.target is None:
+            return None
+        if self.exact_expectation:
+            return self.region.sign(self.bias)
+        gap = self.jensen and self.region.sign(self.jensen.bound - self.target.quantity, weak=True)
+        return self.jensen.sign if self.jensen and gap in (0, self.jensen.sign) else None
+
+    @cached_property
+    def unbiased_multiple(self) -> Expr | None:
+        """The known constant c for which c T is unbiased, where T is not."""
+        if not (self.target and self.exact_expectation) or 0 in (self.bias, self.expectation, self.target.quantity):
+            return None
+        return self._if_known(self.target.quantity / self.expectation)
+
+    @cached_property
+    def unbiased_shift(self) -> Expr | None:
+        """The known constant c for which T + c is unbiased, where T is not."""
+        return self._if_known(-self.bias) if self.bias and self.exact_expectation else None
+
+    @cached_property
+    def best_multiple(self) -> Expr | None:
+        """The known constant c for which c T has the least mean squared error."""
+        if not (self.target and self.exact and self.variance) or 0 in (self.expectation, self.target.quantity):
+            return None
+        return self._if_known(self.target.quantity * self.expectation / (self.variance + self.expectation**2))
+
+    @cached_property
+    def second_order(self) -> bool:
+        """Whether the first-order delta method would give the variance as zero."""
+        found = None if self.exact else asymptotic.expansion(self.sample, self.statistic)
+        return bool(found and found.is_stationary)
+
+    @cached_property
+    def constants(self) -> tuple[Expr, ...]:
+        """The letters of the statistic that are neither parameters nor the sample size."""
+        general = [each for each in self.statistic.free_symbols if each not in self.sample.region.symbols]
+        return tuple(sorted(general, key=str))
+
+    @cached_property
+    def region(self) -> Region:
+        return self.sample.region.restricted(*self.conditions)
+
+    def to_dict(self) -> dict[str, Any]:
+        limit = self.limit.value if self.limit and not is_random(self.limit.value) else None
+        formulas = {"expectation": self.expectation, "variance": self.variance, "bias": self.bias, "mse": self.mse}
+        further = {"limit": limit, "unbiased_multiple": self.unbiased_multiple, "unbiased_shift": self.unbiased_shift}
+        further["best_multiple"] = self.best_multiple
+        return {
+            **{name: None if value is None else as_text(value) for name, value in formulas.items()},
+            "conditions": [as_text(condition) for condition in self.conditions],
+            "consistent": self.consistent,
+            "exact": self.exact,
+            "bias_sign": self.bias_sign,
+            "second_order": self.second_order,
+            **{name: None if value is None else as_text(value) for name, value in further.items()},
+        }
+
+    def _tidy(self, expression: Expr) -> Expr:
+        return tidy(expression, self.region)
+
+    def _if_known(self, constant: Expr) -> Expr | None:
+        model, constant = self.sample.model, self._tidy(constant)
+        known = {*self.sample.n.free_symbols, *self.constants, *(model.known if model else ())}
+        return constant if constant.free_symbols <= known and not constant.has(sympy.Integral, sympy.Sum) else None
+
+
+def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | None) -> Properties:
+    if not is_random(statistic):
+        raise SymstatError(
+            "syntax", "The statistic does not depend on the sample. Use Xbar, X_1, sum(X_i) or max(X_i)."
+        )
+    found = exact.expectation(sample, statistic)
+    undefined = found is not None and found.value is None
+    first = found if found and not undefined else asymptotic.leading_expectation(sample, statistic, terms=2)
+    if first is None or first.value is None:
+        raise _refusal(sample, statistic, found)
+    exact_spread = exact.variance(sample, statistic) if first is found else None
+    spread = exact_spread or asymptotic.leading_variance(sample, statistic)
+    if spread is None:
+        raise SymstatError(
+            "no-solution",
+            f"The expectation is {as_text(first.value)}, but no formula was found for the variance. "
+            "`symstat simulate` can estimate an estimator's.",
+        )
+    needed = (*first.conditions, *spread.conditions, *(target.conditions if target else ()))
+    conditions = sample.settled(S.One, (*needed, *_defined(sample, statistic)))
+    if conditions.value is None:
+        raise SymstatError("no-moment", "The statistic's moments and the target never exist together.")
+    return Properties(
+        sample, statistic, shown, target, first, spread, first is found, exact_spread is not None, undefined,
+        conditions.conditions,
+    )  # fmt: skip
+
+
+def _defined(sample: Sample, statistic: Expr) -> list[Relational]:
+    """The sample must be large enough for a divisor such as n - 1."""
+    if not sample.n.is_Symbol:
+        return []
+    divisors = (each.base for each in statistic.atoms(sympy.Pow) if each.exp.is_negative)
+    factors = (factor for each in divisors for factor in sympy.Mul.make_args(tidy(each)))
+    zeros = (sample.n - factor.as_base_exp()[0] for factor in factors)
+    return [sample.n > zero for zero in zeros if zero.is_Integer and zero > 0]
+
+
+def _refusal(sample: Sample, statistic: Expr, found: Value | None) -> SymstatError:
+    means = in_means(sample, statistic)
+    needed = [each for function in (means.means.values() if means else ()) for each in (function, function**2)]
+    basis = [*(found.basis if found else ()), *(each for f in needed for each in sample.population(f).basis)]
+    for moment in basis:
+        if isinstance(moment, Moment) and moment.value is None and moment.model is sample.model:
+            name = as_text(moment.function.xreplace({sample.x: sympy.Symbol(sample.x.name.upper())}))
+            return SymstatError("no-moment", f"The statistic's moments need E[{name}], which this model does not have.")
+    if found is not None:
+        return SymstatError("no-moment", "The statistic has no finite expectation, for any sample size.")
+    if statistic.has(Largest, Smallest):
+        cause = (
+            "Its distribution gives no closed form here."
+            if sample.model
+            else "That depends on the whole distribution, so name a model in place of `any`."
+        )
+        return SymstatError("no-solution", f"The statistic holds the sample maximum or minimum. {cause}")
+    return SymstatError(
+        "no-solution",
+        "No exact formula was found for the statistic's expectation, and the delta method does not apply: it needs a "
+        "function of sample means that is smooth and finite at their expectations.",
+    )

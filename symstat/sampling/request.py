@@ -1,0 +1,96 @@
+"""Read the statistic and the target whose properties a user asks for."""
+
+from collections.abc import Callable
+
+import sympy
+from sympy import Expr, Symbol
+
+from symstat.document.symbols import Expect, Hat, Variance
+from symstat.estimation.record import Target
+from symstat.estimation.targets import read_target
+from symstat.notation import tree
+from symstat.notation.builder import Builder, free_names
+from symstat.notation.parser import parse
+from symstat.sampling.reading import INDICATORS, SampleNames
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import Observation
+from symstat.sampling.written import WrittenSample
+
+Estimators = Callable[[Sample, str], Expr]
+"""Gives the estimator that a hat on a name stands for."""
+
+_CONSTANTS = ("a", "b", "c", "d", "k", "t", "w", "alpha", "beta")
+_VARIANCE = "sum((X_i - Xbar)^2)"
+
+
+def read_statistic(sample: Sample, text: str, estimators: Estimators) -> tuple[Expr, Expr]:
+    """The statistic in its canonical form, and as it was written."""
+    symbols = _symbols(sample)
+    node = parse(text, symbols, set(INDICATORS) - symbols.keys())
+    symbols |= _constants(node, symbols)
+    written = WrittenSample(sample.model, sample.size)
+    statistic, shown = (Builder(symbols, _meaning(each, estimators)).build(node) for each in (sample, written))
+    if any(each.index.free_symbols - sample.n.free_symbols for each in statistic.atoms(Observation)):
+        raise node.refusal("An index such as i belongs inside a sum. For one observation, write X_1.")
+    return statistic, shown
+
+
+def read_estimand(sample: Sample, text: str) -> Target:
+    """A function of the parameters; without a model, of `mu`, `sigma` and other expectations."""
+    if sample.model:
+        return read_target(sample.model, text)
+    x, values = sample.x, {}
+
+    def meaning(node: tree.Node, builder: Builder) -> Expr | None:
+        if not (isinstance(node, tree.Call) and node.name in ("E", "Var") and len(node.arguments) == 1):
+            return None
+        function = builder.binding({"X": x, "x": x}).build(node.arguments[0]).xreplace(values)
+        mean, square = (sample.population(each).value or sympy.S.Zero for each in (function, function**2))
+        shown, value = (Expect(function, x), mean) if node.name == "E" else (Variance(function, x), square - mean**2)
+        values[shown] = value
+        return shown
+
+    symbols = _symbols(sample)
+    shown = Builder(symbols, meaning).build(parse(text, symbols))
+    return Target(text, shown, shown.xreplace(values))
+
+
+def _symbols(sample: Sample) -> dict[str, Expr]:
+    if sample.model is None:
+        higher = {f"nu_{k}": sympy.expand(sample.population((sample.x - sample.mu) ** k).value) for k in (3, 4)}
+        return {"mu": sample.mu, "sigma": sample.sigma, "n": sample.n, **higher}
+    own = {name: value for name, value in sample.model.symbols.items() if value != sample.x}
+    return own | {sample.model.sample_size.name: sample.n}
+
+
+def _constants(node: tree.Node, symbols: dict[str, Expr]) -> dict[str, Expr]:
+    """Letters that stand for any constant, as in c*Xbar. A letter in a misspelt word is not one."""
+    found = {}
+    for name in free_names(node):
+        source, start, end = name.span
+        alone = not (source[start - 1 : start].isalpha() or source[end : end + 1].islower())
+        if name.name in _CONSTANTS and name.name not in symbols and (alone or len(name.name) > 1):
+            found[name.name] = Symbol(name.name, real=True)
+    return found
+
+
+def _meaning(sample: Sample, estimators: Estimators) -> Callable[[tree.Node, Builder], Expr | None]:
+    names = SampleNames(sample)
+
+    def meaning(node: tree.Node, builder: Builder) -> Expr | None:
+        if isinstance(node, tree.Accent) and node.kind == "hat":
+            body = tree.bare(node.body)
+            return Hat(builder.build(body)) if isinstance(sample, WrittenSample) else estimators(sample, body.text)
+        if isinstance(node, tree.Name) and builder.lookup(node.name) is None:
+            if node.stem in ("S", "s"):
+                raise node.refusal(
+                    f"Textbooks differ on the divisor in {node.text}^2. Write {_VARIANCE}/(n-1) or {_VARIANCE}/n.",
+                    "ambiguous",
+                )
+            if node.name.lower() in ("x", sample.x.name.lower()):
+                raise node.refusal("Write X_1 for one observation, Xbar for their mean or sum(X_i) for their sum.")
+        if isinstance(node, tree.Call) and node.name in ("median", "quantile"):
+            raise node.refusal("Of the ordered values, only the maximum and the minimum are known here.", "limit")
+        return names(node, builder)
+
+    return meaning
