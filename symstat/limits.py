@@ -19,3 +19,9 @@ STATISTIC_TERMS = 2_000
 DEGREE = 10_000
 """The largest number in an exponent or a factorial."""
 DERIVATIVE_ORDER = 8
+TABLE_ROWS = 2_000
+"""The most values that a support may list one by one."""
+TYPESETTING_SECONDS = 300.0
+"""How long TeX or Pandoc may take over one document."""
+INTEGRAL_SECONDS = 2.0
+"""How long SymPy may search, in all, for those integrals and sums of one model that no rule covers."""

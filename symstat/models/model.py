@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sympy import Expr, Symbol
+from sympy.core.relational import Relational
 
 from symstat.algebra.region import Region
 
@@ -67,3 +68,5 @@ class Model:
     """Parameters that are whole numbers, though they are solved for as if continuous."""
     reported: tuple[tuple[str, Expr], ...] = ()
     """Targets that the declaration implies, such as `sigma^2`."""
+    assumed: tuple[Relational, ...] = ()
+    """Those of the region's ranges that were not stated, but found to make the formula a distribution."""

@@ -1,0 +1,1 @@
+"""Named families, as declarations only: formula, support, ranges and conventions."""

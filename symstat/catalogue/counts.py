@@ -1,0 +1,151 @@
+"""Families on the whole numbers."""
+
+from symstat.catalogue.family import Convention, Family
+
+_BINOMIAL_WORDS = {"n": "size", "trials": "size"}
+
+FAMILIES = (
+    Family(
+        "Bernoulli",
+        "p(x) = p^x*(1-p)^(1-x); x = 0,1",
+        (Convention("prob=p", "0 < p < 1", positional=True),),
+        aliases=("Bern", "Ber"),
+        synonyms={"p": "prob", "mean": "prob"},
+    ),
+    Family(
+        "Binomial",
+        "p(x) = choose(N,x)*p^x*(1-p)^(N-x); x = 0,1,...,N",
+        (Convention("size=N, prob=p", "N >= 1; 0 < p < 1", positional=True),),
+        aliases=("Bin", "Binom", "Bi"),
+        synonyms={"p": "prob", **_BINOMIAL_WORDS},
+    ),
+    Family(
+        "Poisson",
+        "p(x) = exp(-lambda)*lambda^x/x!; x = 0,1,...",
+        (Convention("mean=lambda", "lambda > 0", positional=True),),
+        aliases=("Pois", "Poi", "Po"),
+        synonyms={"rate": "mean", "lambda": "mean", "mu": "mean"},
+    ),
+    Family(
+        "Geometric",
+        "p(x) = theta^x*(1-theta); x = 0,1,...",
+        (
+            Convention("ratio=theta", "0 < theta < 1", positional=True),
+            Convention("mean=mu", "mu > 0; theta = mu/(1+mu)"),
+        ),
+        aliases=("Geom", "Geo"),
+        synonyms={"theta": "ratio"},
+        misleading=("p", "prob"),
+        rivals=("GeometricFailures({})", "GeometricTrials({})"),
+        note="the length of a run that goes on with probability theta",
+    ),
+    Family(
+        "GeometricFailures",
+        "p(x) = p*(1-p)^x; x = 0,1,...",
+        (Convention("prob=p", "0 < p < 1", positional=True), Convention("mean=mu", "mu > 0; p = 1/(1+mu)")),
+        aliases=("Geometric0",),
+        synonyms={"p": "prob"},
+        note="the failures before the first success",
+    ),
+    Family(
+        "GeometricTrials",
+        "p(x) = p*(1-p)^(x-1); x = 1,2,...",
+        (Convention("prob=p", "0 < p < 1", positional=True), Convention("mean=mu", "mu > 1; p = 1/mu")),
+        aliases=("Geometric1", "FirstSuccess"),
+        synonyms={"p": "prob"},
+        note="the trials up to and including the first success",
+    ),
+    Family(
+        "NegativeBinomial",
+        "p(x) = Gamma(x+r)/(Gamma(r)*x!)*p^r*(1-p)^x; x = 0,1,...",
+        (
+            Convention("size=r, prob=p", "r > 0; 0 < p < 1"),
+            Convention("size=r, mean=mu", "r > 0; mu > 0; p = r/(r+mu)"),
+        ),
+        aliases=("NegBin", "NB", "NBinom", "NegBinomial"),
+        synonyms={"mu": "mean"},
+        rivals=("NegativeBinomialTrials({}, {})",),
+        note="the failures before success number r",
+    ),
+    Family(
+        "NegativeBinomialTrials",
+        "p(x) = choose(x-1,r-1)*p^r*(1-p)^(x-r); x = r,r+1,...",
+        (Convention("size=r, prob=p", "r >= 1; 0 < p < 1", positional=True),),
+        synonyms={"r": "size", "p": "prob"},
+        note="the trials up to and including success number r",
+    ),
+    Family(
+        "BetaBinomial",
+        "p(x) = choose(N,x)*B(x+a, N-x+b)/B(a,b); x = 0,1,...,N",
+        (Convention("size=N, alpha=a, beta=b", "N >= 1; a > 0; b > 0", positional=True),),
+        aliases=("BetaBinom", "BetaBin"),
+        synonyms={"a": "alpha", "b": "beta", **_BINOMIAL_WORDS},
+    ),
+    Family(
+        "Hypergeometric",
+        "p(x) = choose(K,x)*choose(N-K,k-x)/choose(N,k); x = 0,1,...,k",
+        (Convention("population=N, successes=K, draws=k", "1 <= k <= N; 0 <= K <= N; N, K integer"),),
+        aliases=("Hypergeom",),
+    ),
+    Family(
+        "DiscreteUniform",
+        "p(x) = 1/(b-a+1); x = a,a+1,...,b",
+        (Convention("lower=a, upper=b", "b >= a", positional=True), Convention("upper=b", "b >= 1; a = 1")),
+        aliases=("DUniform", "UniformDiscrete"),
+        rivals=("DiscreteUniform(0, {})",),
+    ),
+    Family(
+        "ZeroInflatedPoisson",
+        "p(0) = w + (1-w)*exp(-lambda); p(x) = (1-w)*exp(-lambda)*lambda^x/x! for x = 1,2,...",
+        (Convention("zeros=w, rate=lambda", "0 < w < 1; lambda > 0"),),
+        aliases=("ZIP",),
+        synonyms={"lambda": "rate"},
+        rivals=("ZeroInflatedPoisson(rate={}, zeros={})",),
+        note="w is the probability of an extra zero",
+    ),
+    Family(
+        "ZeroTruncatedPoisson",
+        "p(x) = lambda^x/(x!*(exp(lambda)-1)); x = 1,2,...",
+        (Convention("rate=lambda", "lambda > 0", positional=True),),
+        aliases=("ZTP", "PositivePoisson"),
+        synonyms={"lambda": "rate"},
+    ),
+    Family(
+        "LogSeries",
+        "p(x) = -theta^x/(x*log(1-theta)); x = 1,2,...",
+        (Convention("ratio=theta", "0 < theta < 1", positional=True),),
+        aliases=("Logarithmic", "LogarithmicSeries", "LogSer"),
+        synonyms={"p": "ratio", "theta": "ratio"},
+    ),
+    Family(
+        "Borel",
+        "p(x) = exp(-mu*x)*(mu*x)^(x-1)/x!; x = 1,2,...",
+        (Convention("rate=mu", "0 < mu < 1", positional=True),),
+        note="the size of a branching process with Poisson offspring",
+    ),
+    Family(
+        "Zeta",
+        "p(x) = x^(-s)/zeta(s); x = 1,2,...",
+        (Convention("exponent=s", "s > 1", positional=True),),
+        aliases=("Zipf",),
+    ),
+    Family(
+        "YuleSimon",
+        "p(x) = rho*B(x, rho+1); x = 1,2,...",
+        (Convention("shape=rho", "rho > 0", positional=True),),
+        aliases=("Yule",),
+    ),
+    Family(
+        "DiscreteLaplace",
+        "p(x) = (1-theta)/(1+theta)*theta^abs(x); x integer",
+        (Convention("ratio=theta", "0 < theta < 1"), Convention("rate=a", "a > 0; theta = exp(-a)")),
+        aliases=("DLaplace", "TwoSidedGeometric"),
+    ),
+    Family(
+        "PointMass",
+        "p(x) = 1; x = c",
+        (Convention("at=c", positional=True),),
+        aliases=("Degenerate", "Dirac"),
+        note="for mixtures",
+    ),
+)

@@ -1,0 +1,127 @@
+"""From a declaration to a model: find the parameter space, give the symbols their signs, and order the pieces."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sympy import Expr, Symbol
+
+from symstat import limits
+from symstat.algebra.region import Region
+from symstat.errors import SymstatError
+from symstat.models import cumulative
+from symstat.models.declaration import Declaration, Law
+from symstat.models.model import Component, Generating, Model, Piece
+from symstat.models.ranges import parameter_space, plain, replaced, spreads, with_signs
+from symstat.models.supports import in_order, on_one_value, overlaid, signed_variable
+
+_SAMPLE_MEAN = re.compile(r"m_?[1-9]\d*")
+_SAMPLE_SIZE_LETTERS = ("n", "N", "r", "L", "J", "K", "M", "R", "n_s")
+
+
+def assemble(declaration: Declaration) -> Model:
+    _refuse_reserved_names(declaration)
+    unsigned = parameter_space(declaration)
+    signed = with_signs(unsigned)
+    pieces = [piece for law in declaration.law.walk() for piece in law.pieces]
+    if cumulative.is_staircase(pieces, declaration.variable) and not declaration.law.discrete:
+        pieces = cumulative.steps_of(pieces)
+        declaration = replace(declaration, law=replace(declaration.law, discrete=True, pieces=tuple(pieces)))
+    variable = signed_variable(declaration.variable.name, _occupied(pieces), declaration.law.discrete, unsigned)
+    integers = frozenset(signed[symbol] for symbol in unsigned.integers)
+    region = Region().extended(signed.values(), [replaced(each, signed) for each in unsigned.constraints], integers)
+    symbols: dict[str, Expr] = {symbol.name: symbol for symbol in (variable, *signed.values())}
+    symbols |= {name: value.xreplace(signed) for name, value in declaration.defined.items()}
+    unknowns = [symbol for symbol in declaration.parameters if symbol not in declaration.known]
+    reported = [(f"{root.name}^2", signed[root] ** 2) for root in spreads(declaration) if root in unknowns]
+    shell = Model(
+        text=declaration.text,
+        variable=variable,
+        discrete=None,
+        pieces=(),
+        unknowns=tuple(signed[symbol] for symbol in unknowns),
+        known=tuple(signed[symbol] for symbol in declaration.parameters if symbol in declaration.known),
+        region=region,
+        sample_size=Symbol(unused(_SAMPLE_SIZE_LETTERS, symbols), positive=True, integer=True),
+        symbols=symbols,
+        integers=integers,
+        reported=tuple(reported),
+        assumed=tuple(replaced(plain(each), signed) for each in declaration.assumed),
+    )
+    return _filled(shell, declaration.law, signed | {declaration.variable: variable})
+
+
+def unused(letters: tuple[str, ...], taken: Mapping[str, object]) -> str:
+    """The first of the letters that is free."""
+    return next((letter for letter in letters if letter not in taken), f"{letters[0]}_{len(taken)}")
+
+
+def _occupied(pieces: list[Piece]) -> list[Piece]:
+    """Without the stretches where a distribution function is stated to be 0 or 1."""
+    return [piece for piece in pieces if piece.cdf not in (0, 1) or piece.lower == piece.upper] or pieces
+
+
+def _filled(shell: Model, law: Law, signed: Mapping[Symbol, Symbol]) -> Model:
+    """The shell's symbols and region with this law's formulas."""
+    x, region, discrete = shell.variable, shell.region, bool(law.discrete)
+    components = tuple(Component(weight.xreplace(signed), _filled(shell, part, signed)) for weight, part in law.parts)
+    if components:
+        pieces = tuple(overlaid([(each.weight, each.model.pieces) for each in components], x, discrete, region))
+    else:
+        pieces = in_order([_signed_piece(piece, signed) for piece in law.pieces], discrete, region)
+        if pieces and pieces[0].cdf is not None:
+            pieces = cumulative.differenced(pieces, x, region) if discrete else cumulative.differentiated(pieces, x)
+    return replace(
+        shell,
+        discrete=law.discrete,
+        pieces=tuple(_with_finite_ends_only_closed(on_one_value(piece, x), discrete) for piece in pieces),
+        generating=law.generating and Generating(law.generating.formula.xreplace(signed), law.generating.argument),
+        components=components,
+        family=law.family,
+        family_arguments={name: value.xreplace(signed) for name, value in law.family_arguments.items()},
+    )
+
+
+def _signed_piece(piece: Piece, signed: Mapping[Symbol, Symbol]) -> Piece:
+    return replace(
+        piece,
+        formula=piece.formula.xreplace(signed),
+        lower=piece.lower.xreplace(signed),
+        upper=piece.upper.xreplace(signed),
+        cdf=None if piece.cdf is None else piece.cdf.xreplace(signed),
+    )
+
+
+def _with_finite_ends_only_closed(piece: Piece, discrete: bool) -> Piece:
+    return replace(
+        piece,
+        lower_closed=(discrete or piece.lower_closed) and not piece.lower.is_infinite,
+        upper_closed=(discrete or piece.upper_closed) and not piece.upper.is_infinite,
+    )
+
+
+def _refuse_reserved_names(declaration: Declaration) -> None:
+    x = declaration.variable.name
+    unknowns = [symbol.name for symbol in declaration.parameters if symbol not in declaration.known]
+    if "n" in unknowns:
+        raise SymstatError(
+            "ambiguous",
+            "n is the sample size, so it cannot be an unknown. Add `known n` if it is a known constant, "
+            "or give it a value, as in `n = 10`. To estimate it, use another letter, such as N.",
+        )
+    for name in (symbol.name for symbol in declaration.parameters):
+        if _SAMPLE_MEAN.fullmatch(name):
+            raise SymstatError(
+                "ambiguous",
+                f"{name} names a sample mean, so it cannot be a parameter. Use another name, such as mu{name[1:]}.",
+            )
+        if name in unknowns and {name, x} in ({"x", "X"}, {"y", "Y"}):
+            raise SymstatError(
+                "ambiguous",
+                f"{name} could be the variable {x} or a parameter. Write {x} for the variable, "
+                "and use another letter for a parameter.",
+            )
+    if len(unknowns) > limits.UNKNOWNS:
+        raise SymstatError(
+            "limit", f"The model has {len(unknowns)} unknowns ({', '.join(unknowns)}); the limit is {limits.UNKNOWNS}."
+        )

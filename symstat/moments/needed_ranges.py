@@ -1,0 +1,123 @@
+"""A valid model from a declaration, finding the ranges that it leaves unstated.
+
+`f(x) = theta*exp(-theta*x); x > 0` is a density only for theta > 0. A parameter that was given no range gets one on
+which the model is valid, and every output says so. A stated range is never changed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
+from time import monotonic
+
+import sympy
+from sympy import Expr, S, Symbol, oo
+from sympy.core.relational import Relational
+
+from symstat import limits
+from symstat.algebra.text import as_text
+from symstat.errors import SymstatError
+from symstat.models.assembly import assemble
+from symstat.models.declaration import Declaration
+from symstat.models.model import Model
+from symstat.models.ranges import plain, relation
+from symstat.moments.validation import validate
+
+_FIRST_GUESSES = 24
+Spans = dict[Symbol, tuple[int, int]]
+"""For each symbol, which of its cuts bound it."""
+
+
+def valid_model(declaration: Declaration) -> Model:
+    model = assemble(declaration)
+    try:
+        validate(model)
+    except SymstatError as error:
+        if error.code != "not-a-distribution" or not declaration.parameters:
+            raise
+        return _with_needed_ranges(declaration, error)
+    return model
+
+
+def _with_needed_ranges(declaration: Declaration, error: SymstatError) -> Model:
+    deadline = monotonic() + limits.WORKER_SECONDS
+    stated = set().union(*(each.free_symbols for each in declaration.ranges))
+    free = [symbol for symbol in declaration.parameters if symbol not in stated]
+    if free and (model := _Search(declaration, free, deadline).widest()):
+        return model
+    if stated and (model := _Search(replace(declaration, ranges=()), declaration.parameters, deadline).widest()):
+        ranges = "; ".join(map(as_text, model.region.constraints))
+        raise SymstatError(error.code, f"{error} It is a distribution for `{ranges}`.")
+    raise error
+
+
+class _Search:
+    """Find one small box of values on which the model is valid, then widen it a cut at a time."""
+
+    def __init__(self, declaration: Declaration, symbols: Sequence[Symbol], deadline: float) -> None:
+        self.declaration = declaration
+        self.cuts = {symbol: _cuts(declaration, symbol) for symbol in symbols}
+        self.deadline = deadline
+
+    def widest(self) -> Model | None:
+        rows = [piece.formula for piece in self.declaration.law.pieces if piece.lower == piece.upper]
+        if any(row.is_Add and len(row.free_symbols & set(self.cuts)) > 1 for row in rows):
+            # No box describes `a + b < 1`.
+            every_row = [relation(row, ">", S.Zero) for row in rows if row.has(*self.cuts)]
+            if len(rows) == len(self.declaration.law.pieces):
+                return self._valid(every_row)
+        for spans in islice(self._boxes(), _FIRST_GUESSES):
+            if model := self._valid(self._ranges(spans)):
+                return self._widened(spans, model)
+        return None
+
+    def _boxes(self) -> Iterator[Spans]:
+        """Single cells, those just above zero first."""
+        orders = []
+        for cuts in self.cuts.values():
+            zero = cuts.index(S.Zero)
+            orders.append([*range(zero, len(cuts) - 1), *reversed(range(zero))])
+        ranks = product(*(range(min(len(order), 6 if len(orders) < 5 else 2)) for order in orders))
+        for rank in sorted(ranks, key=sum):
+            yield {symbol: (order[k], order[k] + 1) for symbol, order, k in zip(self.cuts, orders, rank, strict=True)}
+
+    def _widened(self, spans: Spans, model: Model) -> Model:
+        for symbol, (down, up) in product(self.cuts, ((0, 1), (1, 0))):
+            while True:
+                first, last = spans[symbol][0] - down, spans[symbol][1] + up
+                wider = spans | {symbol: (first, last)}
+                if first < 0 or last == len(self.cuts[symbol]) or not (found := self._valid(self._ranges(wider))):
+                    break
+                spans, model = wider, found
+        return model
+
+    def _ranges(self, spans: Spans) -> list[Relational]:
+        return [
+            relation(symbol, operator, self.cuts[symbol][index])
+            for symbol, span in spans.items()
+            for operator, index in zip("><", span, strict=True)
+            if self.cuts[symbol][index].is_finite
+        ]
+
+    def _valid(self, ranges: Sequence[Relational]) -> Model | None:
+        if monotonic() > self.deadline:
+            return None
+        try:
+            model = assemble(replace(self.declaration, assumed=tuple(ranges)))
+            validate(model)
+        except SymstatError:
+            return None
+        return model
+
+
+def _cuts(declaration: Declaration, symbol: Symbol) -> list[Expr]:
+    """Values at which validity may change: 0, ±1, and where a part of the formula vanishes at an end of the support."""
+    law, x = declaration.law, declaration.variable
+    ends = {end for piece in law.pieces for end in (piece.lower, piece.upper) if end.is_Rational}
+    sums = set().union(*(expression.atoms(sympy.Add) for expression in law.expressions()))
+    cuts = {S.NegativeOne, S.Zero, S.One}
+    for part in (each.xreplace({x: end}) for each in sums for end in ends or {S.Zero}):
+        if part.free_symbols == {symbol} and part.is_polynomial(symbol):
+            root = plain(relation(part, ">", S.Zero))
+            if root.lhs == symbol and root.rhs.is_Rational:
+                cuts.add(root.rhs)
+    return [-oo, *sorted(cuts), oo]
