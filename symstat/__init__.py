@@ -7,6 +7,7 @@ from symstat.errors import SymstatError as SymstatError
 
 if TYPE_CHECKING:
     from symstat.api.derive import derive as derive
+    from symstat.api.document import Document as Document
     from symstat.api.model import Model as Model
     from symstat.api.tables import read_table as read_table
 
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `symstat --help` does not wait for SymPy.
 _MODULE_OF = {
     "Model": "model",
+    "Document": "document",
     "derive": "derive",
     "read_table": "tables",
 }

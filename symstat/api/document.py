@@ -1,0 +1,85 @@
+"""A document assembled from your own prose, results and figures."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+from sympy import Basic, MatrixBase
+
+from symstat.api.presentable import Presentable
+from symstat.document.steps import Chain, Figure, Step, Table, step
+from symstat.errors import SymstatError
+
+
+class Document(Presentable):
+    """Each method adds to the end and returns the document, so calls can be chained. `save` writes any format.
+
+    In all text, mathematics may stand between dollar signs. Nothing else is markup.
+    """
+
+    def __init__(self, title: str | None = None) -> None:
+        self._parts: list[Any] = []
+        if title:
+            self.title(title)
+
+    def title(self, text: str) -> Self:
+        """A heading of the top level."""
+        return self._with(step("document.titled", text=text))
+
+    def heading(self, text: str) -> Self:
+        return self._with(step("document.headed", text=text))
+
+    def text(self, *pieces: Any) -> Self:
+        """Prose, run together from strings, numbers and SymPy expressions. A blank line starts a paragraph."""
+        return self._with(_prose(*pieces))
+
+    def note(self, *pieces: Any) -> Self:
+        return self._with(step("document.noted", text=_prose(*pieces)))
+
+    def bullets(self, items: Iterable[Any]) -> Self:
+        return self._with(step("document.itemised", items=tuple(map(_prose, items))))
+
+    def code(self, text: str) -> Self:
+        """A block that is quoted exactly."""
+        return self._with(step("document.quoted", text=text))
+
+    def formula(self, *formulas: Any) -> Self:
+        """A display of SymPy expressions, equations, or strings such as `$\\bar X = 1/\\theta$`."""
+        return self._with(step("document.displayed", items=tuple(map(_prose, formulas))))
+
+    def table(self, header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> Self:
+        return self._with(Table(tuple(map(_prose, header)), tuple(tuple(map(_prose, row)) for row in rows)))
+
+    def figure(self, draw: Callable[[Any], object], caption: str = "", size: tuple[float, float] = (6.0, 3.4)) -> Self:
+        """`draw` is given an empty Matplotlib figure of that size, in inches."""
+        return self._with(Figure("figure", draw, _prose(caption), size))
+
+    def page_break(self) -> Self:
+        return self._with(step("document.new_page"))
+
+    def add(self, part: Any, *, summary: bool = False, title: str | None = None) -> Self:
+        """A result's worked solution or its summary, under its own title, yours, or with `title=""` none.
+
+        A `Step`, `Chain`, `Table` or `Figure` of `symstat.document.steps` is added as it is.
+        """
+        if isinstance(part, Presentable):
+            within = part.summary() if summary else part.working()
+            return self._with(step("document.result", within=within, text=title), not summary)
+        if isinstance(part, Step | Chain | Table | Figure):
+            return self._with(part, isinstance(part, Step))
+        if isinstance(part, Basic | MatrixBase | str):
+            return self.text(part) if isinstance(part, str) else self.formula(part)
+        raise SymstatError("bad-data", f"A document takes results, text and formulas, not a {type(part).__name__}.")
+
+    def working(self) -> Step:
+        return step("document.whole", parts=tuple(self._parts))
+
+    summary = working
+
+    def _with(self, part: Any, is_working: bool = False) -> Self:
+        """Only working is cut down at the detail `answers`."""
+        self._parts.append(part if is_working else step("document.own", part=part))
+        return self
+
+
+def _prose(*pieces: Any) -> Step:
+    return step("document.written", pieces=pieces)

@@ -1,0 +1,101 @@
+"""The options that say where a result goes, and sending it there."""
+
+import functools
+import json
+import math
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+_WIDEST = 110
+_NARROWEST = 50
+
+
+@dataclass(frozen=True)
+class Output:
+    as_json: bool = False
+    paths: tuple[Path, ...] = ()
+    show: bool = False
+    detail: str | None = None
+    fragment: bool = False
+    templates: Path | None = None
+
+    def emit(self, result: Any) -> None:
+        """Save each file, then print the dictionary, the worked solution or the summary of a `Presentable`."""
+        detail = self.detail or "normal"
+        for path in self.paths:
+            result.save(path, detail=detail, fragment=self.fragment, templates=self.templates)
+        if self.as_json:
+            click.echo(json.dumps(with_named_infinities(result.to_dict()), indent=2, allow_nan=False))
+        elif self.show or (self.detail and not self.paths):
+            self.print(result.working(), detail)
+        else:
+            self.print(result.summary())
+        for path in self.paths:
+            click.echo(f"Saved {click.format_filename(path)}", err=True)
+
+    def print(self, steps: Any, detail: str = "normal") -> None:
+        from symstat.render.output import TEXT_WIDTH, render
+
+        is_terminal = sys.stdout.isatty()
+        width = max(_NARROWEST, min(shutil.get_terminal_size().columns - 1, _WIDEST)) if is_terminal else TEXT_WIDTH
+        colour = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        text = render(steps, detail=detail, templates=self.templates, width=width, colour=colour)
+        # A pipe gets UTF-8 whatever the locale, which on Windows would have no Greek.
+        click.echo(text if is_terminal else text.encode("utf-8"), nl=False)
+
+
+def with_named_infinities(value: Any) -> Any:
+    """A dictionary as JSON can hold it: an unbounded end is "inf" or "-inf", and a missing number is null."""
+    if isinstance(value, dict):
+        return {str(key): with_named_infinities(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [with_named_infinities(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(float(value))
+    return value
+
+
+_OPTIONS = (
+    click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+    click.option(
+        "-o",
+        "--output",
+        "paths",
+        multiple=True,
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Save the worked solution as .tex, .pdf, .html, .md, .docx or .txt. May be repeated.",
+    ),
+    click.option("--show", is_flag=True, help="Print the worked solution in place of the summary."),
+    click.option(
+        "--detail",
+        type=click.Choice(["answers", "normal", "full"]),
+        help="How much working to give; full also proves the general facts.  [default: normal]",
+    ),
+    click.option("--fragment", is_flag=True, help="Save LaTeX or HTML to go inside your own document."),
+    click.option(
+        "--templates",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="A folder of templates that replace the built-in ones.",
+    ),
+)
+
+
+def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options to a command, which receives them as the one argument `output`."""
+
+    @functools.wraps(command)
+    def with_output(**arguments: Any) -> Any:
+        output = Output(**{field.name: arguments.pop(field.name) for field in fields(Output)})
+        return command(output=output, **arguments)
+
+    decorated: Callable[..., Any] = with_output
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated

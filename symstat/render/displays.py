@@ -1,0 +1,166 @@
+"""Arranging a display in lines that fit the page, for any format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from symstat.document.steps import Chain
+from symstat.render.blocks import Display, Phrase, Shown
+from symstat.render.formulas import box_of
+from symstat.render.maths import boxes
+from symstat.render.maths.boxes import EMPTY, Atom, Box, Framed, Grid, row
+from symstat.render.maths.breaking import Measure, broken
+from symstat.render.maths.printer import laid_out
+
+_APART = row(boxes.COMMA, boxes.QUAD, boxes.QUAD)
+_NARROWEST_REASONS = 0.27
+_WIDEST_HEAD = 0.35
+"""As shares of the line."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """A format's line, in the units of its measures."""
+
+    width: float
+    measure: Measure
+    measure_words: Callable[[Phrase], float]
+    slashed: bool = False
+    frames: bool = True
+
+
+@dataclass
+class Line:
+    """The lines of a display are aligned where `left` meets `right`."""
+
+    left: Box
+    right: Box
+    reason: Phrase = ()
+    reason_below: bool = False
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    lines: list[Line]
+    reason_room: float
+    """The width left for the reasons that stand beside their lines."""
+    room_below: float
+
+    @property
+    def single(self) -> Box | None:
+        """The whole display, if it is one line with no reason."""
+        first, *rest = self.lines
+        return None if rest or first.reason else row(first.left, first.right)
+
+
+@dataclass
+class _Equation:
+    head: Box
+    links: list[tuple[Box, Box, Phrase]] = field(default_factory=list)
+    """Each relation, expression and reason."""
+    framed: bool = False
+
+    def whole(self) -> Box:
+        """On one line. A frame holds the head too, unless there is working in between."""
+        links = [row(relation, box) for relation, box, _ in self.links]
+        if self.framed and len(links) > 1:
+            return row(self.head, *links[:-1], self.links[-1][0], Framed(self.links[-1][1]))
+        return Framed(row(self.head, *links)) if self.framed else row(self.head, *links)
+
+
+def arranged(display: Display, page: Page) -> Arrangement:
+    entries: list[_Equation] = []
+    equations = [_equation(item, page, entries) for item in display.items] + entries
+    end = Atom("sign", display.punctuation) if display.punctuation else EMPTY
+    if not any(reason for equation in equations for *_, reason in equation.links):
+        whole = _ended(boxes.separated([equation.whole() for equation in equations], _APART), end)
+        if page.measure(whole) <= page.width:
+            return Arrangement([Line(EMPTY, whole)], 0, 0)
+    lines = _lines(equations, page, end)
+    left = max(page.measure(line.left) for line in lines)
+    gap = 2 * page.measure(boxes.QUAD)
+    narrowest = min(_NARROWEST_REASONS * page.width, max(page.measure_words(line.reason) for line in lines))
+    widest = max(page.measure(line.right) for line in lines)
+    if page.width - left - widest - gap < narrowest:
+        for line in lines:
+            line.reason_below = bool(line.reason)
+    return Arrangement(lines, page.width - left - widest - gap, page.width - left - 2 * gap)
+
+
+def _equation(item: Shown, page: Page, entries: list[_Equation]) -> _Equation:
+    source = item.formula.source
+    framed = item.formula.framed and page.frames
+    if not isinstance(source, Chain):
+        return _Equation(
+            _narrowed(box_of(replace(item.formula, framed=False), page.slashed), page, entries), [], framed
+        )
+    sides = [source.head, *(link.expression for link in source.links)]
+    head, *rest = (_narrowed(laid_out(side, page.slashed).box, page, entries) for side in sides)
+    reasons = item.reasons or ((),) * len(rest)
+    relations = (Atom("relation", link.relation) for link in source.links)
+    return _Equation(head, list(zip(relations, rest, reasons, strict=True)), framed)
+
+
+def _narrowed(box: Box, page: Page, entries: list[_Equation]) -> Box:
+    """A matrix that is too wide gets names for its entries, and the entries get lines of their own."""
+    items = list(boxes.items_of(box))
+    for position, item in enumerate(items):
+        if isinstance(item, Grid) and item.kind == "matrix" and page.measure(item) > 0.8 * page.width:
+            letter = Atom("letter", "cdfh"[len({boxes.leading(entry.head) for entry in entries}) % 4])
+            names: dict[Box, Box] = {}
+            for i, line in enumerate(item.rows, 1):
+                for j, cell in enumerate(line, 1):
+                    if cell not in names and page.measure(cell) > 0.5 * page.width / len(line):
+                        names[cell] = boxes.Scripts(letter, Atom("number", f"{i}{j}"))
+                        entries.append(_Equation(names[cell], [(boxes.EQUALS, cell, ())]))
+            items[position] = Grid("matrix", tuple(tuple(names.get(cell, cell) for cell in line) for line in item.rows))
+    return row(*items)
+
+
+def _lines(equations: list[_Equation], page: Page, end: Box) -> list[Line]:
+    heads = [page.measure(equation.head) for equation in equations if equation.links]
+    longest = max((page.measure(row(*link[:2])) for equation in equations for link in equation.links), default=0)
+    margin = page.measure(row(boxes.QUAD, boxes.QUAD))
+    fitting = [head for head in heads if head <= _WIDEST_HEAD * page.width or head + longest + margin <= page.width]
+    left = max(fitting, default=0)
+    lines: list[Line] = []
+    for equation in equations:
+        is_aligned = bool(equation.links) and page.measure(equation.head) <= left
+        lines += _lines_of(equation, is_aligned, page.width - left - margin, page)
+        last = lines[-1]
+        stop = end if equation is equations[-1] else Atom("sign", ",")
+        if not last.reason:
+            last.right = _ended(last.right, stop)
+        elif isinstance(stop, Atom) and equation is equations[-1]:
+            last.reason = (*last.reason, stop.text)
+    return lines
+
+
+def _lines_of(equation: _Equation, is_aligned: bool, room: float, page: Page) -> list[Line]:
+    if not equation.links:
+        return [Line(EMPTY, part) for part in _fitted(EMPTY, equation.head, equation.framed, room, page)]
+    lines = [] if is_aligned else [Line(EMPTY, part) for part in broken(equation.head, room, page.measure)]
+    has_reasons = any(reason for *_, reason in equation.links)
+    widest = max(page.measure(row(*link[:2])) for link in equation.links)
+    comfortable = min(room, max(widest, room - (_NARROWEST_REASONS + 0.12) * page.width)) if has_reasons else room
+    for index, (relation, box, reason) in enumerate(equation.links):
+        parts = _fitted(relation, box, equation.framed and index == len(equation.links) - 1, room, page)
+        if index and not reason and len(parts) == 1 and page.measure(row(lines[-1].right, parts[0])) <= comfortable:
+            lines[-1].right = row(lines[-1].right, parts[0])
+            continue
+        lines += [Line(EMPTY, part) for part in parts]
+        lines[-1].reason = reason
+    if is_aligned:
+        lines[0].left = equation.head
+    return lines
+
+
+def _fitted(relation: Box, box: Box, framed: bool, room: float, page: Page) -> list[Box]:
+    parts = broken(box, room - page.measure(row(relation, boxes.ONE)), page.measure)
+    if framed:
+        parts = [Framed(parts[0] if len(parts) == 1 else Grid("lines", tuple((part,) for part in parts)))]
+    return [row(relation, parts[0]), *parts[1:]]
+
+
+def _ended(box: Box, end: Box) -> Box:
+    is_framed = isinstance(boxes.items_of(box)[-1], Framed) and end != EMPTY
+    return row(box, boxes.THIN, end) if is_framed else row(box, end)

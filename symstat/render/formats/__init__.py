@@ -1,0 +1,1 @@
+"""One writer for each format, from the worded blocks."""

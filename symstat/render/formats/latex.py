@@ -1,0 +1,120 @@
+"""LaTeX: a whole document, or a fragment to `\\input`."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symstat.document.steps import Figure
+from symstat.render import blocks
+from symstat.render.blocks import Block, Phrase
+from symstat.render.displays import Arrangement, Line
+from symstat.render.formats.marked_up import MarkedUpWriter
+from symstat.render.maths import boxes
+from symstat.render.maths.boxes import Box
+from symstat.render.maths.latex import Dialect
+from symstat.render.maths.letters import COMMAND_OF
+from symstat.render.pictures import drawn
+
+_MATHS = Dialect(tex=True)
+_FRAGMENT_EMS = 34.0
+"""The line of a plain `article`, the narrowest that is likely to hold a fragment."""
+_TYPEWRITER_EM = 0.5
+_ESCAPES = {
+    **{character: rf"\ensuremath{{\{name}}}" for character, name in COMMAND_OF.items()},
+    **{character: f"\\{character}" for character in "%&#$_{}"},
+    **{raised: rf"\textsuperscript{{{plain}}}" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n", strict=True)},
+    **{
+        lowered: rf"\textsubscript{{{plain}}}"
+        for lowered, plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn", strict=True)
+    },
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "−": r"\ensuremath{-}",
+    "′": r"\ensuremath{'}",
+    "…": r"\dots{}",
+    "\xa0": "~",
+}
+_ACCENTED = re.compile("(.)([\u0302\u0304\u0305])")
+_LIGATURE = re.compile(r"([-,])(?=\1)")
+_LONG_WORD = re.compile(r"\S{24,}")
+_PACKAGES = {"graphicx": r"\includegraphics", "longtable": r"\begin{longtable}", "xcolor": r"\textcolor"}
+
+
+class LatexWriter(MarkedUpWriter):
+    template = "latex"
+    ems = 41.0
+
+    def write(self, document: Sequence[Block]) -> str:
+        if self.fragment:
+            self.page = replace(self.page, width=_FRAGMENT_EMS)
+        body = self.sequence(document)
+        packages = [name for name, command in _PACKAGES.items() if command in body]
+        if self.fragment:
+            return self.macro("fragment", body=body, packages=["amsmath", *packages]) + "\n"
+        unusual = [(each, f"{ord(each):04X}") for each in sorted(set(body)) if each > "\xff" and each not in "–—‘’“”"]
+        preamble = self.library.text("formats/preamble.tex")
+        packages = [name for name in ("amsmath", *packages) if not re.search(rf"^[^%\n]*\b{name}\b", preamble, re.M)]
+        return self.macro("document", preamble=preamble, body=body, packages=packages, unusual=unusual) + "\n"
+
+    def escaped(self, text: str) -> str:
+        text = unicodedata.normalize("NFC", text)
+        # A name or an address with no spaces must still be able to break.
+        text = _LONG_WORD.sub(lambda word: "\0".join(re.findall(".{1,6}[\u0300-\u036f]*", word[0])), text)
+        pieces = _ACCENTED.split(text)
+        written = [_LIGATURE.sub(r"\1{}", "".join(_ESCAPES.get(each, each) for each in piece)) for piece in pieces[::3]]
+        accents = zip(pieces[1::3], pieces[2::3], strict=True)
+        marked = [
+            self.inline(boxes.Accent("hat" if mark == "\u0302" else "bar", boxes.Atom("letter", letter)))
+            for letter, mark in accents
+        ]
+        return "".join(plain + accent for plain, accent in zip(written, [*marked, ""], strict=True)).replace(
+            "\0", r"\allowbreak{}"
+        )
+
+    def inline(self, box: Box) -> str:
+        return f"${_MATHS.write(box) or '{}'}$"
+
+    def separator(self, before: Block, after: Block) -> str:
+        """A blank line would end the paragraph, and leave a gap above a display."""
+        is_running = isinstance(before, blocks.Paragraph | blocks.Display)
+        return (
+            "\n" if is_running and (isinstance(after, blocks.Display) or getattr(after, "continues", False)) else "\n\n"
+        )
+
+    def display(self, arrangement: Arrangement) -> str:
+        if arrangement.single is not None:
+            return self.macro("equation", formula=_MATHS.write(arrangement.single))
+        return self.macro(
+            "aligned", lines=[text for line in arrangement.lines for text in self._lines(line, arrangement)]
+        )
+
+    def _lines(self, line: Line, arrangement: Arrangement) -> list[str]:
+        formula = f"{_MATHS.write(line.left)} &{_MATHS.write(line.right)}"
+        if not line.reason:
+            return [formula]
+        room = arrangement.room_below if line.reason_below else arrangement.reason_room
+        wraps = self.page.measure_words(line.reason) > room
+        reason = self.macro("reason", text=self.phrase(line.reason), width=room if wraps else None)
+        return [formula, rf" &\qquad {reason}"] if line.reason_below else [f"{formula} && {reason}"]
+
+    def verbatim(self, text: str) -> str:
+        """Not LaTeX's own `verbatim`, which the text could end, and which never wraps."""
+        size = int((self.page.width - self.indent) / _TYPEWRITER_EM)
+        parts = (line[start : start + size] for line in text.split("\n") for start in range(0, len(line) or 1, size))
+        return self.macro("verbatim", lines=[self.escaped(part).replace(" ", r"\ ") for part in parts])
+
+    def figure(self, figure: Figure, caption: Phrase) -> str:
+        if self.stem is None:
+            return ""
+        file = self.attach(figure, "pdf", drawn(figure, "pdf"))
+        share = min(1.0, figure.size[0] / 6.3)
+        return self.macro("figure", file=file, share=share, caption=self.phrase(caption))

@@ -1,0 +1,104 @@
+"""Markdown that GitHub and Quarto both render, and the kind of it from which Pandoc makes a Word file."""
+
+import re
+
+from symstat.document.steps import Figure
+from symstat.render.blocks import Phrase
+from symstat.render.displays import Arrangement
+from symstat.render.formats.aligned import as_one_formula
+from symstat.render.formats.marked_up import MarkedUpWriter
+from symstat.render.formats.text import TextWriter
+from symstat.render.maths import boxes
+from symstat.render.maths.boxes import Box
+from symstat.render.maths.latex import Dialect
+from symstat.render.pictures import data_address, drawn
+
+_SPECIAL = re.compile(r"[\\`*_\[\]$|~^#@{}]|(?<=[-.])[-.]|:(?=\w|:)")
+_OPENS_A_BLOCK = re.compile(r"^(\(?\w{1,9}(?=[.)](?: |$))|(?=[-+=:%]))")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+class MarkdownWriter(MarkedUpWriter):
+    template = "markdown"
+    ems = 43.0
+    maths = Dialect(markdown=True)
+
+    def escaped(self, text: str) -> str:
+        return _SPECIAL.sub(r"\\\g<0>", text).translate(_ENTITIES)
+
+    def joined(self, parts: list[str]) -> str:
+        """A digit straight after a formula would undo its closing dollar, and "1." at the start would open a list."""
+        kept = [part for part in parts if part]
+        spaced = (
+            f" {part}" if index and kept[index - 1][-1] == "$" and (part[0].isdigit() or part[0] == "$") else part
+            for index, part in enumerate(kept)
+        )
+        return _OPENS_A_BLOCK.sub(r"\1\\", "".join(spaced))
+
+    def styled(self, style: str, content: Phrase) -> str:
+        if style != "code":
+            return super().styled(style, content)
+        text = TextWriter.plain(content)
+        # A bar would end a table's cell even here.
+        return self.escaped(text) if "|" in text else f"{_fence(text, 1)} {text} {_fence(text, 1)}"
+
+    def inline(self, box: Box) -> str:
+        formula = self.maths.write(box)
+        return f"${formula}{'{}' if formula.endswith(' ') or not formula else ''}$"
+
+    def display(self, arrangement: Arrangement) -> str:
+        return self.macro("equation", formula=as_one_formula(arrangement, self.maths, self.page))
+
+    def verbatim(self, text: str) -> str:
+        return self.macro("verbatim", text=text, fence=_fence(text, 3))
+
+    def figure(self, figure: Figure, caption: Phrase) -> str:
+        content = drawn(figure, "png")
+        address = data_address(content, "image/png") if self.stem is None else self.attach(figure, "png", content)
+        description = self.escaped(TextWriter.plain(caption))
+        return self.macro("figure", address=address, description=description, caption=self.phrase(caption))
+
+
+class WordWriter(MarkdownWriter):
+    template = "word"
+    ems = 36.0
+    maths = Dialect(word=True)
+
+    def macro(self, name: str, /, **values: object) -> str:
+        """The template for Word holds only what differs from Markdown."""
+        file = "word" if name in ("aligned", "figure", "page_break") else "markdown"
+        return self.library.macro(f"formats/{file}.j2", name)(**values).strip()
+
+    def display(self, arrangement: Arrangement) -> str:
+        """Word cannot align the lines of one equation with words beside them, so they go in a table."""
+        lines = arrangement.lines
+        if arrangement.single is not None:
+            return super().display(arrangement)
+        rows = []
+        for line in lines:
+            left = self.inline(line.left) if line.left != boxes.EMPTY else ""
+            reason = self.phrase(line.reason)
+            rows.append((left, self._continuing(line.right), "" if line.reason_below else reason))
+            rows += [("", f"\u2003\u2003{reason}", "")] if line.reason_below else []
+        sizes = [
+            max(self.page.measure(side) for side in sides) + 2
+            for sides in zip(*((line.left, line.right) for line in lines), strict=True)
+        ]
+        has_reasons = any(row[2] for row in rows)
+        spare = max(self.page.width - sum(sizes), 2)
+        widths = [*sizes, spare] if has_reasons else [sizes[0] + spare / 2, sizes[1] + spare / 2, 0.5]
+        return self.macro("aligned", rows=rows, widths=[max(1, round(3 * size)) for size in widths])
+
+    def _continuing(self, box: Box) -> str:
+        """LibreOffice marks an equation that opens with a sign as faulty, so the sign goes before it."""
+        items = list(boxes.items_of(box))
+        opening = ""
+        while items and isinstance(sign := items[0], boxes.Atom) and sign.kind in ("relation", "binary", "space"):
+            opening += "\u2003" if sign.kind == "space" else f"{self.escaped(sign.text)}\xa0"
+            del items[0]
+        return opening + self.inline(boxes.row(*items))
+
+
+def _fence(text: str, shortest: int) -> str:
+    """More backticks than the text has in a row."""
+    return "`" * max(shortest, 1 + max(map(len, re.findall("`+", text)), default=0))

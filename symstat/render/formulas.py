@@ -1,0 +1,43 @@
+"""From a formula of the document to its boxes."""
+
+from typing import Any
+
+from symstat.document.steps import Chain
+from symstat.render.blocks import Formula, Markup, Phrase, Reference, Styled
+from symstat.render.maths import boxes
+from symstat.render.maths.arithmetic import Binding, Laid
+from symstat.render.maths.boxes import Atom, Box, row
+from symstat.render.maths.printer import laid_out
+
+
+def box_of(formula: Formula, slashed: bool) -> Box:
+    box = _laid(formula.source, slashed).box
+    return boxes.Framed(box) if formula.framed else box
+
+
+def phrase_box(phrase: Phrase, slashed: bool = True) -> Box:
+    """Words and formulas as one formula, for a format that has no other place for them."""
+    parts = []
+    for inline in phrase:
+        match inline:
+            case Formula():
+                parts.append(box_of(inline, slashed))
+            case Styled(_, content):
+                parts.append(phrase_box(content, slashed))
+            case Reference(_, text) | str(text):
+                parts.append(Atom("text", text))
+    return row(*parts)
+
+
+def _laid(source: Any, slashed: bool) -> Laid:
+    match source:
+        case Chain(head, links):
+            rest = (row(Atom("relation", link.relation), laid_out(link.expression, slashed).box) for link in links)
+            return Laid(row(laid_out(head, slashed).box, *rest), Binding.SUM)
+        case Markup(parts):
+            from symstat.render.maths.markup import read
+
+            return Laid(read([part if isinstance(part, str) else _laid(part.source, slashed) for part in parts]))
+        case tuple():
+            return Laid(phrase_box(source, slashed))
+    return laid_out(source, slashed)

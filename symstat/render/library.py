@@ -1,0 +1,84 @@
+"""Finding templates: the user's own first, then those that ship with symstat."""
+
+import os
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from symstat.errors import SymstatError
+
+Folder = str | os.PathLike[str] | None
+
+_ENDINGS = ("j2", "css", "tex")
+BUILT_IN = Path(str(resources.files("symstat.templates")))
+
+
+def folders(templates: Folder) -> tuple[Path, ...]:
+    """Where to look, in order. A file that would replace nothing is refused, since it is probably misnamed."""
+    if templates is None:
+        return (BUILT_IN,)
+    own = Path(templates).expanduser().resolve()
+    found = [path.relative_to(own) for ending in _ENDINGS for path in own.glob(f"*/*.{ending}")]
+    found += [path.relative_to(own) for name in ("*.j2", "preamble.tex", "style.css") for path in own.glob(name)]
+    strays = [name for name in found if not (BUILT_IN / name).is_file()]
+    if strays or not found:
+        stray = (
+            f"{strays[0].as_posix()} in {templates} replaces no template"
+            if strays
+            else f"{templates} holds no templates"
+        )
+        raise SymstatError(
+            "bad-data",
+            f"{stray}. Use the names and folders of the originals in {BUILT_IN}, such as formats/preamble.tex.",
+        )
+    return own, BUILT_IN
+
+
+class Library:
+    """Macros by file and name. A user's file need hold only the macros that it changes."""
+
+    def __init__(self, places: tuple[Path, ...], environment: Callable[[Path], jinja2.Environment]) -> None:
+        self._environments = {place: environment(place) for place in places}
+        self._modules: dict[str, list[Any]] = {}
+
+    def macro(self, file: str, name: str) -> Callable[..., str]:
+        if file not in self._modules:
+            self._modules[file] = [template.module for template in self._templates(file)]
+        for module in self._modules[file]:
+            if macro := getattr(module, name, None):
+                return macro  # type: ignore[no-any-return]
+        raise LookupError(f"templates/{file} has no macro {name}")
+
+    def text(self, file: str) -> str:
+        """A file that is copied as it stands."""
+        path = next(place / file for place in self._environments if (place / file).is_file())
+        return path.read_text(encoding="utf-8-sig").strip()
+
+    def _templates(self, file: str) -> Iterator[jinja2.Template]:
+        return (each.get_template(file) for place, each in self._environments.items() if (place / file).is_file())
+
+
+def loader(place: Path) -> jinja2.BaseLoader:
+    return jinja2.FileSystemLoader(place, encoding="utf-8-sig")
+
+
+@contextmanager
+def blaming(places: tuple[Path, ...]) -> Iterator[None]:
+    """A mistake in a user's template becomes a refusal that gives its file and line."""
+    try:
+        yield
+    except SymstatError:
+        raise
+    except Exception as error:
+        if len(places) == 1:
+            raise
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if places[0] in Path(frame.filename).parents
+        ]
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else f"A template in {places[0]}"
+        raise SymstatError("syntax", f"{place}: {error}") from error

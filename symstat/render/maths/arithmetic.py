@@ -1,0 +1,245 @@
+"""Numbers, sums, products, fractions and powers as boxes, with the brackets that they need and no others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
+
+from sympy import Expr, S
+
+from symstat.document.meaning import rounded
+from symstat.render.maths import boxes
+from symstat.render.maths.boxes import Atom, Box, Fenced, Fraction, Radical, Scripts, bracketed, items_of, leading, row
+from symstat.render.maths.letters import lettering
+from symstat.render.maths.measure import width
+from symstat.render.maths.ordering import Power, as_quotient, common_denominator, ordered_terms, with_root
+
+_WIDEST_EXPONENT = 11
+_WIDEST_SLASHED = 18
+"""In ems. Past these, e^x is written exp(x), and a fraction within a fraction is stacked too."""
+
+
+class Binding(IntEnum):
+    """How tightly a formula holds together."""
+
+    SUM = 1
+    NEGATIVE = 2
+    OPEN = 3
+    """Such as ∑ x or log x, which would take in a factor written after it."""
+    SLASHED = 4
+    PRODUCT = 5
+    POWER = 6
+    ATOM = 7
+
+
+class Laid(NamedTuple):
+    box: Box
+    binding: Binding = Binding.ATOM
+
+    def at_least(self, binding: Binding) -> Box:
+        return self.box if self.binding >= binding else bracketed(self.box)
+
+    @property
+    def negative(self) -> bool:
+        return items_of(self.box)[:1] == (boxes.NEGATIVE,)
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """Lays out an expression by the method `_<class name>` of its class, or of the nearest base class."""
+
+    slashed: bool = False
+    """Whether fractions are written on one line."""
+    names: Mapping[Expr, Box] = field(default_factory=dict)
+    """Symbols that are written otherwise here, as x is X within an expectation."""
+
+    def lay(self, expression: Any) -> Laid:
+        for kind in type(expression).__mro__:
+            if method := getattr(self, f"_{kind.__name__}", None):
+                laid: Laid = method(expression)
+                return laid
+        raise TypeError(f"{type(expression).__name__} is not mathematics")
+
+    def box(self, expression: Any) -> Box:
+        return self.lay(expression).box
+
+    @property
+    def small(self) -> Self:
+        """For exponents, limits and the like."""
+        return self if self.slashed else replace(self, slashed=True)
+
+    def _Symbol(self, symbol: Any) -> Laid:
+        return Laid(self.names.get(symbol) or lettering(symbol.name))
+
+    def _Rational(self, number: Any) -> Laid:
+        size = Laid(Atom("number", str(abs(number.p))))
+        return signed(size if number.q == 1 else self.fraction(size, Laid(Atom("number", str(number.q)))), number.p < 0)
+
+    def _Float(self, number: Any) -> Laid:
+        value, places = rounded(number, 12).args
+        while places > 0 and (value * 10 ** (places - 1)).is_Integer:
+            places -= 1
+        return decimal(value, int(places))
+
+    def _Rounded(self, number: Any) -> Laid:
+        return decimal(*rounded(number.args[0], places=int(number.args[1])).args)
+
+    def _Add(self, total: Any) -> Laid:
+        if (denominator := common_denominator(total)) > 1:
+            terms = [self.lay(term * denominator) for term in ordered_terms(total)]
+            return self.fraction(added(terms), self.lay(S(denominator)))
+        return added([self.lay(term) for term in ordered_terms(total)])
+
+    def _Plus(self, total: Any) -> Laid:
+        return added([self.lay(term) for term in total.args or (S.Zero,)])
+
+    def _Mul(self, product: Any) -> Laid:
+        parts = as_quotient(product)
+        if parts.root_above and parts.root_below:
+            root = Laid(Radical(self._quotient(parts.root_above, parts.root_below).box), Binding.POWER)
+            if not parts.below:
+                size = multiplied([*(self.power(*power) for power in parts.above), root])
+            elif self.slashed:
+                size = self.fraction(
+                    multiplied([*(self.power(*power) for power in parts.above), root]), self._product(parts.below)
+                )
+            else:
+                size = multiplied([self._quotient(parts.above, parts.below), root])
+        else:
+            size = self._quotient(with_root(parts.above, parts.root_above), with_root(parts.below, parts.root_below))
+        return signed(size, parts.negative)
+
+    _Pow = _exp = _Mul
+
+    def _Times(self, product: Any) -> Laid:
+        factors, negative = list(product.args), False
+        if not product.free_symbols:
+            return multiplied([self.lay(factor) for factor in factors])
+        if factors[0] is S.NegativeOne:
+            factors, negative = factors[1:], True
+        return signed(multiplied([self.lay(factor) for factor in factors if factor is not S.One]), negative)
+
+    def _Over(self, fraction: Any) -> Laid:
+        numerator, denominator = fraction.args
+        if denominator is S.One and numerator.free_symbols:
+            return self.lay(numerator)
+        return self.fraction(self._storey([(numerator, S.One)]), self._storey([(denominator, S.One)]))
+
+    def _Raised(self, power: Any) -> Laid:
+        return self.power(*power.args)
+
+    def _product(self, powers: Sequence[Power]) -> Laid:
+        return multiplied([self.power(*power) for power in powers])
+
+    def _storey(self, powers: Sequence[Power]) -> Laid:
+        """A numerator or a denominator."""
+        laid = self.small._product(powers)
+        if self.slashed or boxes.SLASH not in items_of(laid.box) or width(laid.box) < _WIDEST_SLASHED:
+            return laid
+        return self._product(powers)
+
+    def _quotient(self, above: Sequence[Power], below: Sequence[Power]) -> Laid:
+        if not below:
+            return self._product(above)
+        if above and boxes.is_tall(last := self.power(*above[-1]).box) and not isinstance(last, boxes.Binomial):
+            # A sum or an integral stands beside the fraction, not on it.
+            is_large = any(isinstance(item, boxes.Large) for item in items_of(last))
+            if not self.slashed and (is_large or isinstance(last, boxes.Grid | Scripts)):
+                return multiplied([self._quotient(above[:-1], below), self.power(*above[-1])])
+        return self.fraction(self._storey(above), self._storey(below))
+
+    def fraction(self, numerator: Laid, denominator: Laid) -> Laid:
+        if not self.slashed:
+            return Laid(Fraction(numerator.box, denominator.box), Binding.PRODUCT)
+        if numerator.binding == Binding.NEGATIVE:
+            return signed(self.fraction(_unsigned(numerator), denominator), True)
+        above = numerator.at_least(Binding.PRODUCT)
+        return Laid(row(above, boxes.SLASH, denominator.at_least(Binding.POWER)), Binding.SLASHED)
+
+    def power(self, base: Expr, exponent: Expr) -> Laid:
+        if exponent is S.One:
+            return self.lay(base)
+        if exponent is S.Half and base is not S.Exp1:
+            return Laid(Radical(self.box(base)), Binding.POWER)
+        above = self.small.box(exponent)
+        if base is S.Exp1 and (width(above) > _WIDEST_EXPONENT or boxes.is_tall(above)):
+            return Laid(row(Atom("name", "exp"), bracketed(self.box(exponent))), Binding.POWER)
+        laid = self.small.lay(base) if base.is_Rational else self.lay(base)
+        return Laid(raised(laid, above), Binding.POWER)
+
+
+def raised(base: Laid, above: Box) -> Box:
+    *before, last = items_of(base.at_least(Binding.ATOM))
+    if isinstance(last, Scripts) and last.above is None:
+        return row(*before, Scripts(last.base, last.below, above))
+    return row(*before, Scripts(bracketed(last) if isinstance(last, Scripts) else last, None, above))
+
+
+def signed(size: Laid, negative: bool) -> Laid:
+    if not negative:
+        return size
+    return Laid(row(boxes.NEGATIVE, size.at_least(Binding.OPEN)), Binding.NEGATIVE)
+
+
+def added(terms: Sequence[Laid]) -> Laid:
+    if len(terms) == 1:
+        return terms[0]
+    parts = [terms[0].box]
+    for term in terms[1:]:
+        parts += [boxes.MINUS, *items_of(term.box)[1:]] if term.negative else [boxes.PLUS, term.box]
+    return Laid(row(*parts), Binding.SUM)
+
+
+def multiplied(factors: Sequence[Laid]) -> Laid:
+    if len(factors) <= 1:
+        return factors[0] if factors else Laid(boxes.ONE)
+    if factors[0].binding == Binding.NEGATIVE:
+        return signed(multiplied([_unsigned(factors[0]), *factors[1:]]), True)
+    parts: list[Box] = []
+    for index, factor in enumerate(factors):
+        stays_open = factor.binding == Binding.OPEN and index == len(factors) - 1
+        box = factor.box if stays_open else factor.at_least(Binding.PRODUCT)
+        parts += [*_between(parts[-1], box), box] if parts else [box]
+    return Laid(row(*parts), Binding.OPEN if factors[-1].binding == Binding.OPEN else Binding.PRODUCT)
+
+
+def _unsigned(negative: Laid) -> Laid:
+    """What follows a minus sign, which is never a bare sum."""
+    size = row(*items_of(negative.box)[1:])
+    is_loose = any(
+        item == boxes.SLASH or isinstance(item, boxes.Large) or boxes.is_kind(item, "name") for item in items_of(size)
+    )
+    return Laid(size, Binding.SLASHED if is_loose else Binding.PRODUCT)
+
+
+def _between(before: Box, after: Box) -> list[Box]:
+    """The sign of multiplication, where writing side by side would be misread."""
+    last, first = items_of(before)[-1], leading(after)
+    if boxes.is_kind(first, "number"):
+        return [boxes.TIMES if _is_numeric(before) else boxes.DOT]
+    if isinstance(first, Fraction):
+        return [boxes.TIMES if _is_numeric(before) and _is_numeric(after) else boxes.DOT]
+    if boxes.is_kind(leading(last), "word") or boxes.is_kind(first, "word"):
+        return [boxes.DOT if isinstance(first, Fenced) else boxes.THIN]
+    is_call = len(items_of(after)) > 1 and isinstance(leading(items_of(after)[1]), Fenced)
+    if isinstance(last, Radical) or (is_call and isinstance(first, Atom) and first.text.isupper()):
+        return [boxes.THIN]
+    return []
+
+
+def _is_numeric(box: Box) -> bool:
+    first = leading(box)
+    return _is_numeric(first.numerator) if isinstance(first, Fraction) else boxes.is_kind(first, "number")
+
+
+def decimal(value: Expr, places: int) -> Laid:
+    """A rational that is a whole number of units in the last place. Extreme sizes get a power of ten."""
+    digits = str(abs(value * S(10) ** places))
+    number = Decimal(f"{digits}e{-places}")
+    if not value or (number.adjusted() >= -5 and (places >= 0 or number.adjusted() < 9)):
+        return signed(Laid(Atom("number", f"{number:f}")), value < 0)
+    mantissa = Atom("number", f"{digits[0]}.{digits[1:]}".rstrip("."))
+    exponent = signed(Laid(Atom("number", str(abs(number.adjusted())))), number.adjusted() < 0).box
+    size = row(mantissa, boxes.TIMES, Scripts(Atom("number", "10"), None, exponent))
+    return signed(Laid(size, Binding.PRODUCT), value < 0)

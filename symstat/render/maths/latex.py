@@ -1,0 +1,140 @@
+"""Boxes as LaTeX, in the dialect that each reader takes."""
+
+import re
+from dataclasses import dataclass
+
+from symstat.render.maths import boxes
+from symstat.render.maths.boxes import Atom, Box
+from symstat.render.maths.letters import COMMAND_OF, LATEX_FUNCTIONS
+
+_SPECIAL = {
+    **{character: f"\\{character}" for character in "%&#$_"},
+    **{character: f"\\{name}" for character, name in COMMAND_OF.items()},
+    "\\": r"\backslash",
+    "^": r"\wedge",
+    "~": r"\sim",
+    "−": "-",
+    "′": "'",
+    "*": r"\ast",
+    "`": "'",
+}
+_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
+_ENVIRONMENTS = {"matrix": "pmatrix", "cases": "cases", "lines": "aligned"}
+_ACCENTS = {"hat": ("hat", "widehat"), "bar": ("bar", "overline"), "tilde": ("tilde", "widetilde")}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    markdown: bool = False
+    """GitHub eats a backslash before punctuation, reads `}_` as emphasis and forbids `\\operatorname`."""
+    word: bool = False
+    """Pandoc needs `\\overline`, and `\\left` with `\\right`, to build Word's equations."""
+    tex: bool = False
+    """TeX itself, which takes spacing that the imitations do not."""
+
+    def write(self, box: Box) -> str:
+        match box:
+            case Atom():
+                return self._atom(box)
+            case boxes.Row(items):
+                return self._row(items)
+            case boxes.Scripts(base, below, above):
+                written = self.write(base)
+                is_compound = isinstance(base, boxes.Scripts | boxes.Row) or not written
+                return self._scripted(f"{{{written}}}" if is_compound else written, below, above)
+            case boxes.Fenced():
+                return self._fenced(box)
+            case boxes.Fraction(above, below):
+                return rf"\frac{{{self.write(above)}}}{{{self.write(below)}}}"
+            case boxes.Binomial(above, below):
+                return rf"\binom{{{self.write(above)}}}{{{self.write(below)}}}"
+            case boxes.Radical(body):
+                return rf"\sqrt{{{self.write(body)}}}"
+            case boxes.Accent(mark, body):
+                is_narrow = boxes.is_kind(body, "letter") and not (self.word and mark == "bar")
+                return rf"\{_ACCENTS[mark][not is_narrow]}{{{self.write(body)}}}"
+            case boxes.Framed(body):
+                return self.write(body) if self.word else rf"\boxed{{{self.write(body)}}}"
+            case boxes.Large(sign, below, above):
+                return self._scripted(f"\\{COMMAND_OF.get(sign, sign)}", below, above)
+            case boxes.Grid():
+                return self._grid(box)
+
+    def text(self, words: str, command: str = "text") -> str:
+        """Words within a formula. Anything that is not plainly a letter is set as a sign, which every reader takes."""
+        parts = re.split(r"([^\w .,;:()'/=+-]|[_Ͱ-Ͽℓ])", words)
+        return _joined(
+            [_character(part) if index % 2 else rf"\{command}{{{part}}}" for index, part in enumerate(parts) if part]
+        )
+
+    def _atom(self, atom: Atom) -> str:
+        match atom.kind:
+            case "name" if atom.text in LATEX_FUNCTIONS:
+                return f"\\{atom.text}"
+            case "name" if atom.text.isalnum() and atom.text.isascii():
+                return rf"\mathrm{{{atom.text}}}" if self.markdown else rf"\operatorname{{{atom.text}}}"
+            case "name" | "text":
+                return self.text(atom.text)
+            case "word":
+                return self.text(atom.text, "mathit" if atom.text.isascii() else "textit")
+            case "space":
+                return {"thin": r"\ " if self.markdown else r"\,", "word": r"\ ", "quad": r"\quad"}[atom.text]
+            case "bracket" if not self.word:
+                return _joined([r"\Bigl" if atom.text in "([{⌊⌈" else r"\Bigr", _character(atom.text)])
+        return _joined([_character(character) for character in atom.text])
+
+    def _row(self, items: tuple[Box, ...], tight: bool = False) -> str:
+        parts = []
+        for item in items:
+            written = self.write(item)
+            if boxes.is_kind(item, "binary", "relation") and (not tight or written in "<>"):
+                written = f" {written} "
+            elif boxes.is_kind(item, "comma") or isinstance(item, boxes.Large):
+                written += " "
+            parts.append(written)
+        joined = _joined(parts).lstrip()
+        return joined if joined.endswith("\\ ") else joined.rstrip()
+
+    def _scripted(self, base: str, below: Box | None, above: Box | None) -> str:
+        if base.endswith("'") and above is not None:
+            base = f"{{{base}}}"
+        for sign, script in (("_", below), ("^", above)):
+            if script is not None:
+                written = self._row(boxes.items_of(script), tight=True)
+                spaced = (
+                    " _ " if self.markdown and sign == "_" and not (base[-1].isalnum() and len(written) == 1) else sign
+                )
+                base += spaced + (written if len(written) == 1 and written.isalnum() else f"{{{written}}}")
+        return base
+
+    def _fenced(self, box: boxes.Fenced) -> str:
+        opening, closing = (_character(side) if side else "." for side in (box.opening, box.closing))
+        if box.opening == "|" and self.tex:
+            opening, closing = r"\lvert", r"\rvert"
+        body = self.write(box.body)
+        if self.word or boxes.is_tall(box.body) or not (box.opening and box.closing):
+            return _joined([r"\left", opening, body, r"\right", closing])
+        return _joined([opening, body, closing])
+
+    def _grid(self, grid: boxes.Grid) -> str:
+        is_tall = self.tex and any(boxes.is_tall(cell) for line in grid.rows for cell in line)
+        prefix = "&" if grid.kind == "lines" else r"\displaystyle " if is_tall else ""
+        lines = [" & ".join(prefix + self.write(cell) for cell in line) for line in grid.rows]
+        body = (r" \\[2.2ex] " if is_tall and grid.kind != "lines" else r" \\ ").join(lines)
+        if self.markdown:
+            body = body.replace(r" \\ ", r" \cr ")
+        name = _ENVIRONMENTS[grid.kind]
+        return rf"\begin{{{name}}} {body} \end{{{name}}}"
+
+
+def _character(character: str) -> str:
+    return _SPECIAL.get(character) or (character if character.isascii() else rf"\text{{{character}}}")
+
+
+def _joined(parts: list[str]) -> str:
+    """With a space only where a letter would lengthen the command before it."""
+    spaced = [
+        f" {part}" if index and part[:1].isalnum() and _ENDS_IN_COMMAND.search(parts[index - 1][-20:]) else part
+        for index, part in enumerate(parts)
+    ]
+    return "".join(spaced)

@@ -1,0 +1,204 @@
+"""The functions that step templates call. docs/templates.md describes each."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+from sympy import Basic, ImmutableMatrix, MatrixBase, S
+
+from symstat.document.meaning import rounded
+from symstat.document.steps import Chain, Figure, Step, Table
+from symstat.render import blocks, draft
+from symstat.render.blocks import Formula, Phrase
+from symstat.render.detail import DETAILS
+
+Caller = Callable[[], str] | None
+
+_CARDINALS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_ORDINALS = ("zeroth", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+class Vocabulary:
+    """One document's functions. Each returns draft text."""
+
+    def __init__(self, page: draft.Draft, word: Callable[[str, Mapping[str, Any]], str], detail: str) -> None:
+        self._draft = page
+        self._word = word
+        self._detail = detail
+
+    def show(self, value: Any) -> str:
+        """What `{{ value }}` gives."""
+        match value:
+            case str():
+                return value
+            case None:
+                return ""
+            case Step():
+                return self._word(value.key, draft.printable(dict(value.values)))
+            case Chain():
+                return self.display(value)
+            case Basic() | MatrixBase():
+                return self._draft.hold(self._formula(value))
+            case Table():
+                return self.table(*draft.printable((value.header, value.rows)))
+            case Figure():
+                return self._draft.hold(blocks.Picture(value, self._phrase(value.caption)))
+            case Real():
+                return self.number(value)
+            case tuple() | list() | Iterator():
+                return self._show_all(list(value))
+        return str(draft.printable(str(value)))
+
+    def _show_all(self, values: list[Any]) -> str:
+        if values and all(isinstance(value, Chain) for value in values):
+            return self.display(*values)
+        if any(isinstance(value, Step | Chain | Table | Figure) for value in values):
+            return " ".join(map(self.show, values))
+        return self.listed(values)
+
+    def _text(self, parts: Iterable[Any], caller: Caller = None) -> str:
+        return "".join(map(self.show, parts)) + (caller() if caller else "")
+
+    def _phrase(self, *parts: Any, caller: Caller = None) -> Phrase:
+        return self._draft.phrase(self._text(parts, caller))
+
+    def _formula(self, value: Any, framed: bool = False) -> Formula:
+        if isinstance(value, Basic | MatrixBase | Chain):
+            return Formula(ImmutableMatrix(value) if isinstance(value, MatrixBase) else value, framed)
+        return Formula(self._phrase(value), framed)
+
+    def _styled(self, style: str, parts: Iterable[Any], caller: Caller) -> str:
+        return self._draft.hold(blocks.Styled(style, self._phrase(*parts, caller=caller)))
+
+    def title(self, *text: Any, caller: Caller = None) -> str:
+        return self._draft.hold(blocks.Heading(1, self._phrase(*text, caller=caller)))
+
+    def heading(self, *text: Any, caller: Caller = None) -> str:
+        return self._draft.hold(blocks.Heading(2, self._phrase(*text, caller=caller)))
+
+    def part(self, *text: Any, label: str | None = None, caller: Caller = None) -> str:
+        return self._draft.hold(blocks.Lead(self._phrase(*text, caller=caller), True, label))
+
+    def lead(self, *text: Any, caller: Caller = None) -> str:
+        return self._draft.hold(blocks.Lead(self._phrase(*text, caller=caller)))
+
+    def ref(self, label: str, otherwise: str = "above") -> str:
+        return self._draft.hold(blocks.Reference(label, otherwise))
+
+    def inline(self, item: Any) -> str:
+        if isinstance(item, tuple | list):
+            return self.listed(map(self.inline, item))
+        return self._draft.hold(self._formula(item, isinstance(item, Chain) and item.answer))
+
+    def answer(self, item: Any) -> str:
+        return self._draft.hold(self._formula(item, framed=True))
+
+    def display(self, *items: Any) -> str:
+        shown = []
+        for item in (each for group in items for each in (group if isinstance(group, tuple | list) else [group])):
+            if isinstance(item, Chain):
+                reasons = tuple(self._phrase(link.reason) for link in item.links)
+                shown.append(blocks.Shown(Formula(item, item.answer), reasons))
+            elif item is not None:
+                shown.append(blocks.Shown(self._formula(item)))
+        return self._draft.hold(blocks.Display(tuple(shown))) if shown else ""
+
+    def strong(self, *text: Any, caller: Caller = None) -> str:
+        return self._styled("strong", text, caller)
+
+    def emph(self, *text: Any, caller: Caller = None) -> str:
+        return self._styled("emph", text, caller)
+
+    def code(self, *text: Any, caller: Caller = None) -> str:
+        return self._styled("code", text, caller)
+
+    def mark(self, *text: Any, kind: str, caller: Caller = None) -> str:
+        return self._styled(_one_of(kind, "good", "bad", "warning", "quiet"), text, caller)
+
+    def note(self, *text: Any, kind: str = "note", caller: Caller = None) -> str:
+        kind = _one_of(kind, "note", "good", "bad", "warning", "quiet")
+        within = self._draft.document(self._text(text, caller))
+        return self._draft.hold(blocks.Note(kind, within)) if within else ""
+
+    def essential(self, *text: Any, caller: Caller = None) -> str:
+        written = self._text(text, caller)
+        return (
+            self._draft.hold(blocks.Essential(self._draft.document(written))) if self._detail == "answers" else written
+        )
+
+    def section(self, *text: Any, title: Any = None, caller: Caller = None) -> str:
+        within = self._draft.document(self._text(text, caller))
+        opens_with_title = bool(within) and isinstance(within[0], blocks.Heading)
+        if title is not None:
+            within = (blocks.Heading(1, self._phrase(title)),) * bool(self._phrase(title)) + within[opens_with_title:]
+        lowered = (replace(each, level=each.level + 1) if isinstance(each, blocks.Heading) else each for each in within)
+        return self._draft.hold((blocks.Fresh(), *lowered, blocks.Fresh()))
+
+    def verbatim(self, text: str) -> str:
+        return self._draft.hold(blocks.Verbatim("\n".join(draft.printable(text).expandtabs(4).splitlines())))
+
+    def prose(self, text: str) -> str:
+        return draft.from_user(text)
+
+    def listed(self, items: Iterable[Any], conjunction: str = "and") -> str:
+        shown = [self.inline(item) if isinstance(item, Chain) else self.show(item).strip() for item in items]
+        return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+    def paragraphs(self, items: Iterable[Any]) -> str:
+        return draft.PARAGRAPH.join(("", *map(self.show, items), ""))
+
+    def bullets(self, items: Iterable[Any], numbered: bool = False) -> str:
+        listed = tuple(filter(None, (self._draft.document(self.show(item)) for item in items)))
+        return self._draft.hold(blocks.Listing(numbered, listed)) if listed else ""
+
+    def numbered(self, items: Iterable[Any]) -> str:
+        return self.bullets(items, numbered=True)
+
+    def table(self, header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> str:
+        lines = [tuple(map(self._phrase, line)) for line in (header, *rows)]
+        count = max(map(len, lines))
+        top, *body = (line + ((),) * (count - len(line)) for line in lines)
+        return self._draft.hold(blocks.Tabular(top if lines[0] else (), tuple(body))) if count else ""
+
+    def facts(self, pairs: Iterable[Sequence[Any]]) -> str:
+        worded = ((self._phrase(label), self._phrase(value)) for label, value in pairs)
+        kept = tuple(pair for pair in worded if pair[1])
+        return self._draft.hold(blocks.Facts(kept)) if kept else ""
+
+    def page_break(self) -> str:
+        return self._draft.hold(blocks.PageBreak())
+
+    def number(self, value: Any, figures: int = 4) -> str:
+        if isinstance(value, Integral):
+            return str(value).replace("-", "−")
+        if isinstance(value, Basic) or math.isfinite(value):
+            return self.show(rounded(value, figures))
+        return self.show(S.NaN if math.isnan(value) else S.Infinity if value > 0 else S.NegativeInfinity)
+
+    def percent(self, value: Any, figures: int = 6) -> str:
+        return f"{100 * float(value):.{figures}g}%".replace("-", "−")
+
+    def words(self, count: int) -> str:
+        return _CARDINALS[count] if 0 <= count < len(_CARDINALS) else str(count)
+
+    def ordinal(self, position: int) -> str:
+        if 0 <= position < len(_ORDINALS):
+            return _ORDINALS[position]
+        return f"{position}{'th' if position % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(position % 10, 'th')}"
+
+    def plural(self, count: int, singular: str, plural: str | None = None) -> str:
+        return singular if count == 1 else plural or f"{singular}s"
+
+    def step(self, key: str, /, **values: Any) -> str:
+        return self._word(key, values)
+
+    def shows(self, detail: str) -> bool:
+        return DETAILS.index(self._detail) >= DETAILS.index(detail)
+
+
+def _one_of(kind: str, *kinds: str) -> str:
+    if kind not in kinds:
+        raise ValueError(f"the kind must be one of {', '.join(kinds)}")
+    return kind
