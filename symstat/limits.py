@@ -25,3 +25,5 @@ TYPESETTING_SECONDS = 300.0
 """How long TeX or Pandoc may take over one document."""
 INTEGRAL_SECONDS = 2.0
 """How long SymPy may search, in all, for those integrals and sums of one model that no rule covers."""
+EXACT_SAMPLE_SIZE = 1_000
+"""The largest n that `properties` takes as a number, since exact results then hold numbers such as n!."""

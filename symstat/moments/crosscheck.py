@@ -1,0 +1,100 @@
+"""Compare a value with the numerical integral or sum, at points of the region."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from enum import Enum
+from functools import cache, lru_cache
+from typing import Any
+
+import mpmath
+import sympy
+from sympy import Expr, Symbol
+
+from symstat.algebra.evaluate import float_at, value_at
+from symstat.algebra.quadrature import Estimate, integral_estimates, sum_estimates
+from symstat.algebra.region import Region
+from symstat.moments.floats import Function, function_of, number
+from symstat.moments.task import Span, over
+
+_POINTS = 3
+_AGREEMENT = 1e-6
+_FAILURES = (ArithmeticError, ValueError, KeyError, TypeError)
+
+Product = tuple[Expr, Expr, Span]
+"""A statistic, a weight that many statistics share, and the range of their product."""
+
+
+class Verdict(Enum):
+    AGREES = "agrees"
+    DISAGREES = "disagrees"
+    INCONCLUSIVE = "inconclusive"
+
+
+def cross_check(value: Expr, products: Sequence[Product], region: Region, *, thorough: bool = False) -> Verdict:
+    """Whether the integrals or sums add up to the value. Floats may confirm it; only high precision may refute it."""
+    verdicts = set()
+    points = region.points(_POINTS) + (region.points(2 * _POINTS, wide=True) if thorough else [])
+    for point in points if region.symbols else points[:1]:
+        with suppress(*_FAILURES):
+            if _agrees_in_floats(
+                value, products, tuple((symbol, place.p / place.q) for symbol, place in point.items())
+            ):
+                verdicts.add(Verdict.AGREES)
+                continue
+        verdicts.add(_precisely(value, products, point))
+        if Verdict.DISAGREES in verdicts:
+            return Verdict.DISAGREES
+    return Verdict.AGREES if Verdict.AGREES in verdicts else Verdict.INCONCLUSIVE
+
+
+def _agrees_in_floats(value: Expr, products: Sequence[Product], point: tuple[tuple[Symbol, float], ...]) -> bool:
+    due = number(value, dict(point))
+    sequences = [_estimates(statistic, weight, span, point) for statistic, weight, span in products]
+    latest = [next(sequence, None) for sequence in sequences]
+    while len(estimates := [each for each in latest if each]) == len(latest):
+        total, size = sum(each.value for each in estimates), sum(each.size for each in estimates)
+        if abs(total - due) <= _AGREEMENT * size:
+            return True
+        worst = max(range(len(latest)), key=lambda index: estimates[index].error)
+        if estimates[worst].error < 1e-3 * _AGREEMENT * size:
+            return bool(abs(total - (float_at(value, dict(point)) or 0)) <= _AGREEMENT * size)
+        latest[worst] = next(sequences[worst], None)
+    return False
+
+
+def _estimates(
+    statistic: Expr, weight: Expr, span: Span, point: tuple[tuple[Symbol, float], ...]
+) -> Iterator[Estimate]:
+    shared, own = _shared(weight, span.variable, point), function_of(statistic, span.variable, dict(point))
+
+    def product(x: float) -> float:
+        return (height := shared(x)) and height * own(x)
+
+    lower, upper = (number(end, dict(point)) for end in span.ends)
+    if lower > upper and not span.discrete:
+        raise ValueError("the range runs backwards")
+    return (sum_estimates if span.discrete else integral_estimates)(mpmath.fp, product, lower, upper, 1e-8)
+
+
+@lru_cache(maxsize=64)
+def _shared(weight: Expr, x: Symbol, point: tuple[tuple[Symbol, float], ...]) -> Function:
+    return cache(function_of(weight, x, dict(point)))
+
+
+def _precisely(value: Expr, products: Sequence[Product], point: dict[Symbol, Expr]) -> Verdict:
+    due = value_at(value, point, 10)
+    parts: list[Any] = []
+    for statistic, weight, span in products if due is not None else ():
+        parts.append(value_at(over(statistic * weight, span), point, 10))
+        if parts[-1] is None:
+            return Verdict.INCONCLUSIVE
+    if due is None:
+        return Verdict.INCONCLUSIVE
+    scale = sum(map(abs, parts)) + abs(due)
+    if abs(sum(parts) - due) <= _AGREEMENT * scale:
+        return Verdict.AGREES
+    sizes = [
+        value_at(over(sympy.Mul(statistic, statistic, weight), span), point, 6) for statistic, weight, span in products
+    ]
+    is_noise = None not in sizes and scale < 1e-7 * abs(sum(sizes)) ** 0.5
+    return Verdict.AGREES if is_noise else Verdict.DISAGREES

@@ -1,0 +1,95 @@
+"""Whether an integral or sum converges absolutely, from how its body behaves at the ends and at its poles."""
+
+from functools import lru_cache
+
+import sympy
+from sympy import Expr, S, oo
+
+from symstat.algebra.tidy import tidy
+from symstat.moments.form import line, terms_of
+from symstat.moments.growth import LOG_LOG, Asymptotics, T, Unknown
+from symstat.moments.task import Span, Task
+
+_WITH_POLES = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.coth, sympy.csch)
+
+
+@lru_cache(maxsize=1024)
+def convergence(task: Task) -> tuple[Expr, ...] | None:
+    """What must be positive for the task to converge; None if that could not be established."""
+    try:
+        return tuple(need for place, side in weak_spots(task) for need in _needs_near(task, place, side))
+    except Unknown:
+        return None
+
+
+def weak_spots(task: Task) -> list[tuple[Expr, int]]:
+    """The places where convergence is in question, each with 1 if it is approached from below and -1 if from above."""
+    span = task.span
+    ends = [(span.lower, -1), (span.upper, 1)]
+    if span.discrete:
+        return [(end, side) for end, side in ends if end.is_infinite]
+    return ends + [(pole, side) for pole in _poles(task) for side in (1, -1)]
+
+
+def _poles(task: Task) -> list[Expr]:
+    span, x = task.span, task.span.variable
+    bases = [each.base for each in task.body.atoms(sympy.Pow) if span.region.sign(each.exp, weak=True) != 1]
+    bases += [1 / each for each in task.body.atoms(*_WITH_POLES)]
+    poles = []
+    for base in (base.args[0] if isinstance(base, sympy.Abs) else base for base in bases if base.has(x)):
+        if not (linear := line(base, span)):
+            if not (span.interior.sign(base) or span.interior.apparent_sign(base)):
+                raise Unknown
+        elif span.side(linear[1]) is None:
+            if (span.order(span.lower, linear[1]), span.order(span.upper, linear[1])) != (-1, 1):
+                raise Unknown
+            poles.append(linear[1])
+    return poles
+
+
+def approaching(expression: Expr, span: Span, place: Expr, side: int) -> Expr:
+    """The expression with the variable tending to the place as `T` tends to infinity."""
+    return expression.xreplace({span.variable: side * T if place.is_infinite else place - side / T})
+
+
+def _needs_near(task: Task, place: Expr, side: int) -> list[Expr]:
+    try:
+        return _needs_of_term(task.body, task.span, place, side)
+    except Unknown:
+        # Terms whose order depends on the parameters do not cancel, so each must converge.
+        terms = terms_of(task.body, task.span)
+        if len(terms) < 2:
+            raise
+        needs = [need for term in terms for need in _needs_of_term(term, task.span, place, side)]
+        if sum(need.is_number and not need > 0 for need in needs) > 1:
+            raise
+        return needs
+
+
+def _needs_of_term(term: Expr, span: Span, place: Expr, side: int) -> list[Expr]:
+    """Per unit of `log T`, the integral is that of `T f` at infinity and of `f/T` at a finite place."""
+    asymptotics = Asymptotics(span.region)
+    growth = asymptotics.of(approaching(term, span, place, side) * (T if place.is_infinite else 1 / T))
+    if growth.coefficient is S.Zero:
+        return []
+    scale = asymptotics.dominant(growth)
+    if scale is None:
+        return [S.Zero]
+    return [tidy(-growth.scales[scale] - (1 if scale == LOG_LOG else 0), span.region)]
+
+
+def limit_at_end(expression: Expr, span: Span, side: int) -> Expr | None:
+    """The limit at the upper end (side 1) or the lower (side -1), if it is finite throughout the region."""
+    asymptotics = Asymptotics(span.region)
+    try:
+        growth = asymptotics.of(approaching(expression, span, span.upper if side > 0 else span.lower, side))
+        trend = asymptotics.trend(growth)
+    except Unknown:
+        return None
+    return (
+        S.Zero
+        if trend < 0
+        else None
+        if trend or growth.oscillates or growth.coefficient.has(oo)
+        else growth.coefficient
+    )

@@ -1,0 +1,101 @@
+"""Where no rule applies: settle existence by analysis, then ask SymPy, then leave the task to numbers."""
+
+import time
+from dataclasses import dataclass, replace
+
+import sympy
+from sympy import Expr, S
+
+from symstat import limits
+from symstat.algebra.evaluate import value_at
+from symstat.algebra.text import as_text
+from symstat.errors import SymstatError
+from symstat.moments import reductions
+from symstat.moments.conditions import conditions_of, is_met
+from symstat.moments.crosscheck import Verdict, cross_check
+from symstat.moments.engine import by_rules, carry_out
+from symstat.moments.existence import approaching, convergence, weak_spots
+from symstat.moments.growth import T, Unknown
+from symstat.moments.record import Route
+from symstat.moments.task import Move, Task, Telling, Worked, because
+from symstat.moments.taylor import NOT_FINITE
+
+_UNUSABLE = (sympy.Integral, sympy.Sum, sympy.meijerg, sympy.exp_polar, sympy.I, sympy.RootSum, sympy.arg, *NOT_FINITE)
+_DISTANCES = (10**4, 10**8)
+
+
+@dataclass
+class Patience:
+    """The time that SymPy may still spend on one model, so that a derivation never waits for it more than once."""
+
+    seconds: float = limits.INTEGRAL_SECONDS
+
+
+def by_any_route(task: Task, patience: Patience, *, rules: bool = True) -> Worked:
+    def work(part: Task) -> Worked:
+        return by_any_route(part, patience, rules=rules)
+
+    if rules and (worked := by_rules(task)):
+        return worked
+    for move in reductions.pieces(task):  # quadrature needs a smooth integrand
+        if worked := carry_out(task, move, work):
+            return worked
+    needs = convergence(task)
+    if needs is None:
+        needs = _needs_by_probing(task)
+    region = task.span.region
+    verdicts = {need: is_met(need, region) for need in needs}
+    needs = tuple(need for need, met in verdicts.items() if not met)
+    conditions = None if False in verdicts.values() else conditions_of(needs, region)
+    if conditions is None:
+        return _settled(task, "diverges", None, needs, "rule")
+    within = replace(task, span=replace(task.span, region=region.restricted(*conditions)))
+    if (value := _from_sympy(within, patience)) is not None:
+        return _settled(task, "by_sympy", value, needs, "sympy")
+    return _settled(task, "by_numbers", task.shown, needs, "numeric")
+
+
+def _settled(task: Task, name: str, value: Expr | None, needs: tuple[Expr, ...], route: Route) -> Worked:
+    return Worked(task, Move(name, lambda: Telling(because(name)), value or S.Zero), (), value, needs, route)
+
+
+def _needs_by_probing(task: Task) -> tuple[Expr, ...]:
+    """With no leading term to be had, accept only a body that dies away clearly at every point tried."""
+    span = task.span
+    try:
+        bodies = [
+            approaching(task.body, span, place, side) * (T if place.is_infinite else 1 / T)
+            for place, side in weak_spots(task)
+        ]
+    except Unknown:
+        bodies = [S.NaN]
+    for point in span.region.points(4) + span.region.points(8, wide=True):
+        for body in bodies:
+            near, far = (value_at(body, point | {T: distance}, 6) for distance in _DISTANCES)
+            if near is None or far is None or abs(far) > abs(near) / 1.1:
+                kind = "sum" if span.discrete else "integral"
+                raise SymstatError(
+                    "no-moment",
+                    f"Could not establish that the {kind} of {as_text(task.body)} from {as_text(span.lower)} to "
+                    f"{as_text(span.upper)} converges for all values of the parameters. Narrower ranges may help.",
+                )
+    return ()
+
+
+def _from_sympy(task: Task, patience: Patience) -> Expr | None:
+    """SymPy's value, but only if the numbers confirm it."""
+    if patience.seconds < limits.INTEGRAL_SECONDS / 8:
+        return None
+    from symstat.algebra.worker import attempt
+
+    span, started = task.span, time.monotonic()
+    limit = (span.variable, *span.ends)
+    found = attempt("summation" if span.discrete else "integrate", task.body, limit, seconds=patience.seconds)
+    patience.seconds -= time.monotonic() - started
+    if found is not None:
+        found = found.replace(lambda node: isinstance(node, sympy.Piecewise), lambda node: node.args[0].expr)
+    if found is None or found.has(*_UNUSABLE):
+        patience.seconds = 0
+        return None
+    verdict = cross_check(found, [(S.One, task.body, span)], span.region, thorough=True)
+    return found if verdict is Verdict.AGREES else None

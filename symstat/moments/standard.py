@@ -1,0 +1,68 @@
+"""The use of a standard result, which is stated once in letters that the model leaves free."""
+
+from collections.abc import Iterable, Sequence
+
+from sympy import Expr, Symbol
+
+from symstat.algebra.tidy import tidy
+from symstat.document.steps import Link, Step
+from symstat.moments.display import times
+from symstat.moments.task import Move, Task, Telling, because, unused_symbol
+
+_LETTERS = {
+    "gamma": ("sapr", "cbqd"),
+    "beta": ("apr", "bqs"),
+    "gaussian": ("m",),
+    "tilted_gaussian": ("c",),
+    "error_function": (),
+    "bessel_k": ("sp", "acr", "bdq"),
+    "bessel_i": ("m", "cb"),
+    "geometric": ("qzr",),
+    "exponential": ("zcq",),
+    "binomial": ("mdl", "aur", "bvs"),
+    "negative_binomial": ("sma", "zqc"),
+    "beta_binomial": ("mdl", "aur", "bvs"),
+    "vandermonde": ("mdl", "aur", "bvs"),
+    "gauss": ("aur", "bvs", "cwd"),
+    "bessel_series": ("sbr", "zqc"),
+    "hypergeometric": (),
+    "logarithmic": ("zqc",),
+    "polylogarithm": ("srp", "zqc"),
+    "zeta": ("srp",),
+    "lagrange": ("acb", "wzq"),
+}
+_LIKE = {"incomplete_gamma": "gamma"} | dict.fromkeys(
+    ("beta_prime", "incomplete_beta", "incomplete_beta_prime", "wallis"), "beta"
+)
+
+
+def letters_for(name: str, task: Task) -> tuple[Symbol, ...]:
+    used = {*task.span.region.symbols, *task.body.free_symbols}
+    letters = []
+    for choices in _LETTERS[_LIKE.get(name, name)]:
+        letters.append(unused_symbol(choices, used))
+        used.add(letters[-1])
+    return tuple(letters)
+
+
+def citation(name: str, task: Task, arguments: Sequence[Expr]) -> tuple[Step, Step]:
+    """The statement of a result, and the reason that says with which values it is used."""
+    letters = letters_for(name, task)
+    values = tuple((letter, tidy(value, task.span.region)) for letter, value in zip(letters, arguments, strict=True))
+    return because(f"fact_{name}", letters=letters), because("by_standard", name=name, values=values)
+
+
+def standard_move(
+    name: str, task: Task, constant: Expr, value: Expr, arguments: Sequence[Expr], needs: Iterable[Expr] = ()
+) -> Move:
+    """The task is `constant` times the named integral or sum, whose value is `value`."""
+
+    def tell() -> Telling:
+        fact, reason = citation(name, task, arguments)
+        return Telling(reason, facts=(fact,), result=times(tidy(constant, task.span.region), value))
+
+    return Move(name, tell, constant * value, needs=tuple(needs))
+
+
+def line_of(expression: Expr, name: str, /, **values: object) -> Link:
+    return Link(expression, because(name, **values))

@@ -1,0 +1,23 @@
+"""The rules for sums, in the order in which a lecturer would try them."""
+
+from symstat.moments import reductions
+from symstat.moments.sums import elementary, kernels, powers
+from symstat.moments.task import Rule
+
+RULES: tuple[Rule, ...] = (
+    elementary.undefined_term,
+    elementary.few_terms,
+    reductions.symmetry,
+    reductions.pieces,
+    elementary.reflection,
+    powers.power_sums,
+    kernels.complete,
+    elementary.many_terms,
+    kernels.partial,
+    powers.reciprocal_powers,
+    powers.partial_fractions,
+    elementary.telescoping,
+    reductions.linearity,
+    kernels.general,
+    reductions.logarithms,
+)

@@ -1,0 +1,75 @@
+"""Sums that need no standard series: written out, reflected or telescoping."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Add, Mul, S, oo
+
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.moments.display import plus
+from symstat.moments.existence import limit_at_end
+from symstat.moments.form import line
+from symstat.moments.task import Move, Task, Telling, because, plain_move
+
+_FEW = 4
+_MANY = 400
+_MOST_SHOWN = 12
+
+
+def undefined_term(task: Task) -> Iterator[Move]:
+    """A step at which the term is infinite, as `1/x` is at 0."""
+    span, x = task.span, task.span.variable
+    inner = [each.base for each in task.body.atoms(sympy.Pow) if each.exp.is_negative]
+    inner += [each.args[0] for each in task.body.atoms(sympy.log)]
+    for linear in filter(None, (line(each, span) for each in inner if each.has(x) and not each.is_Function)):
+        root = linear[1]
+        on_a_step = (root if span.lower is -oo else root - span.lower).is_Integer
+        inside = span.order(span.lower, root) in (0, -1) and span.order(span.upper, root) in (0, 1)
+        if on_a_step and inside and task.body.xreplace({x: root}).has(S.ComplexInfinity):
+            yield Move("undefined", lambda root=root: Telling(because("undefined", x=x, place=root)), needs=(S.Zero,))  # type: ignore[misc]
+
+
+def few_terms(task: Task) -> Iterator[Move]:
+    yield from _written_out(task, _FEW)
+
+
+def many_terms(task: Task) -> Iterator[Move]:
+    yield from _written_out(task, _MANY)
+
+
+def _written_out(task: Task, most: int) -> Iterator[Move]:
+    span = task.span
+    count = span.upper - span.lower + 1
+    if not count.is_Integer or count > most:
+        return
+    terms = [task.body.xreplace({span.variable: span.lower + step}) for step in range(count)]
+
+    def tell() -> Telling:
+        result = plus(*(tidy(term, span.region) for term in terms)) if count <= _MOST_SHOWN else None
+        return Telling(because("written_out", count=int(count)), result=result)
+
+    yield Move("written_out", tell, Add(*terms))
+
+
+def reflection(task: Task) -> Iterator[Move]:
+    span, x = task.span, task.span.variable
+    if span.ends == (-oo, oo):
+        halves = (task.between(-oo, -S.One), task.between(S.Zero, oo))
+        yield plain_move("split", ((S.One, half) for half in halves), places=(S.Zero,), x=x)
+    elif span.lower is -oo:
+        j = task.new_symbol("jik")
+        mirrored = Task(task.body.xreplace({x: -j}), type(span)(j, -span.upper, oo, span.region, discrete=True))
+        yield plain_move("reflect", [(S.One, mirrored)], j=j, index=-x)
+
+
+def telescoping(task: Task) -> Iterator[Move]:
+    """`g(x) - g(x + 1)`."""
+    span, x = task.span, task.span.variable
+    if not task.body.is_Add or len(task.body.args) != 2:
+        return
+    for first, second in (task.body.args, reversed(task.body.args)):
+        if is_zero(first.xreplace({x: x + 1}) + second, span.region):
+            start = first.xreplace({x: span.lower}) if span.lower is not -oo else limit_at_end(first, span, -1)
+            end = first.xreplace({x: span.upper + 1}) if span.upper is not oo else limit_at_end(first, span, 1)
+            if start is not None and end is not None:
+                yield plain_move("telescopes", (), Add(start, Mul(-1, end)))
