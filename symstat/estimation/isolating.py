@@ -170,7 +170,7 @@ def _linear(
         if len(slope) == 1:
             return [Move("rearrange", solved)]
         factor, right = (factored(ring, ring.whole(each), region) for each in (slope, -constant))
-        if factor.could_extract_minus_sign() and factor.is_Mul or right.is_Mul and right.args[0].is_negative:
+        if (factor.could_extract_minus_sign() and factor.is_Mul) or (right.is_Mul and right.args[0].is_negative):
             factor, right = tidy(-factor, region), tidy(-right, region)
         multiplier = factored(
             ring, ring.whole(equation.denominator / equation.denominator.leading_coefficient()), region

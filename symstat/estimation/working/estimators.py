@@ -1,12 +1,12 @@
 """The part of a solution that equates the moments and solves for the unknowns."""
 
-from sympy import Expr, S
+from sympy import Expr
 
-from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Step, step
 from symstat.document.symbols import Expect, Hat, Over, Plus, Raised, SampleMean, SampleSum, Times
-from symstat.estimation.record import Equation, Move, PassedOver, Stage, Summary
+from symstat.estimation.record import Equation, PassedOver, Stage, Summary
 from symstat.estimation.summaries import central_moment
+from symstat.estimation.working.moves import equality, move_step
 from symstat.estimation.working.names import Names
 
 
@@ -74,10 +74,6 @@ def _definition(names: Names, summary: Summary) -> Chain:
     return names.chain(names.sample(summary.symbol), Times(Over(1, n), SampleSum(deviation, x, n)))
 
 
-def _equality(names: Names, equation: Equation) -> Step:
-    return names.stated(names.population(equation.left), names.population(equation.right))
-
-
 def _stage(names: Names, index: int, stage: Stage) -> Step:
     derivation = names.derivation
     original = derivation.summaries[stage.position].population
@@ -86,49 +82,11 @@ def _stage(names: Names, index: int, stage: Stage) -> Step:
         "estimators.stage",
         position=stage.position + 1 if len(derivation.summaries) > 1 else None,
         eliminated=tuple(each.unknown for each in derivation.solution.stages[:index] if original.has(each.unknown)),
-        equation=_equality(names, Equation(stage.equation.right, stage.equation.left)),
-        solved=_equality(names, Equation(stage.unknown, stage.value)),
+        equation=equality(names, Equation(stage.equation.right, stage.equation.left)),
+        solved=equality(names, Equation(stage.unknown, stage.value)),
         unknown=stage.unknown,
-        moves=tuple(_move(names, move, opening=not position) for position, move in enumerate(moves)),
+        moves=tuple(move_step(names, move, opening=not position) for position, move in enumerate(moves)),
     )
-
-
-def _move(names: Names, move: Move, opening: bool) -> Step:
-    values = {key: names.population(value) for key, value in move.values.items() if isinstance(value, Expr)}
-    if move.kind == "quadratic":
-        terms = [_term(names.population(coefficient), power) for coefficient, power in move.values["terms"]]
-        values |= {
-            "quadratic": names.chain(Plus(*terms), S.Zero),
-            "part": move.equation.left,
-            "excluded": _why_excluded(names, move.equation.left, move.values["other"]),
-        }
-    elif move.kind == "root":
-        values["base"] = names.population(move.equation.left)
-    direction = {"direction": move.values["direction"]} if move.kind == "root" else {}
-    return step(
-        f"estimators.{move.kind}", result=_equality(names, move.equation), opening=opening, **values, **direction
-    )
-
-
-def _term(coefficient: Expr, power: Expr) -> Expr:
-    if power == 1 or coefficient.is_Number:
-        return coefficient * power
-    return (
-        -Times(-coefficient, power)
-        if coefficient.is_Mul and coefficient.args[0].is_negative
-        else Times(coefficient, power)
-    )
-
-
-def _why_excluded(names: Names, part: Expr, other: Expr) -> Step:
-    """A bound that the quantity keeps to and the other root of its quadratic breaks."""
-    region = names.derivation.region
-    lower, upper = region.parameters.bounds(part) if part in region.symbols else (S.NegativeInfinity, S.Infinity)
-    for bound, side in ((S.Zero, 1), (S.Zero, -1), (lower, 1), (upper, -1)):
-        kept = bound.is_finite and region.sign(part - bound) == side
-        if kept and region.apparent_sign(tidy(other - bound, region)) == -side:
-            return step("estimators.beyond", part=part, bound=bound, below=side > 0)
-    return step("estimators.extraneous")
 
 
 def _back_substitution(names: Names) -> tuple[Chain, ...]:
