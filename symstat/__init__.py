@@ -8,7 +8,9 @@ from symstat.errors import SymstatError as SymstatError
 if TYPE_CHECKING:
     from symstat.api.derive import derive as derive
     from symstat.api.document import Document as Document
+    from symstat.api.families import families as families
     from symstat.api.model import Model as Model
+    from symstat.api.properties import properties as properties
     from symstat.api.tables import read_table as read_table
 
 __version__ = "0.1.0"
@@ -18,6 +20,8 @@ _MODULE_OF = {
     "Model": "model",
     "Document": "document",
     "derive": "derive",
+    "families": "families",
+    "properties": "properties",
     "read_table": "tables",
 }
 

@@ -18,8 +18,7 @@ class Convention:
     @property
     def letters(self) -> dict[str, str]:
         """Each keyword's letter, in the order of the arguments."""
-        pairs = (argument.split("=") for argument in self.arguments.split(", "))
-        return {keyword: letter for keyword, letter in pairs}
+        return dict(argument.split("=") for argument in self.arguments.split(", "))
 
 
 @dataclass(frozen=True)

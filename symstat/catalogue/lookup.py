@@ -8,7 +8,7 @@ from symstat.catalogue import bounded, counts, half_line, real_line
 from symstat.catalogue.family import Family
 
 GROUPS = {
-    "counts": counts.FAMILIES,
+    "the whole numbers": counts.FAMILIES,
     "the whole line": real_line.FAMILIES,
     "a half-line": half_line.FAMILIES,
     "a bounded interval": bounded.FAMILIES,
@@ -46,10 +46,11 @@ def named(name: str) -> tuple[Family, ...]:
     return tuple(_BY_KEY[key] for key in keys if key in _BY_KEY)
 
 
-def resembling(name: str) -> list[str]:
-    """The names that may have been meant."""
-    close = get_close_matches(_key(name), _BY_KEY, n=3, cutoff=0.75)
-    return list(dict.fromkeys(_BY_KEY[key].name for key in close))
+def not_found(name: str) -> str:
+    """What to say of a name that is no family's: those that may have been meant."""
+    close = dict.fromkeys(_BY_KEY[key].name for key in get_close_matches(_key(name), _BY_KEY, n=2, cutoff=0.75))
+    hint = f"Did you mean {' or '.join(close)}?" if close else "Type its formula, as in `f(x) = 2*x; 0 < x < 1`."
+    return f"There is no family called {name}. {hint} `symstat families` lists them all."
 
 
 def keyword_of(family: Family, word: str) -> str:

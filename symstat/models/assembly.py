@@ -70,7 +70,7 @@ def _filled(shell: Model, law: Law, signed: Mapping[Symbol, Symbol]) -> Model:
     else:
         pieces = in_order([_signed_piece(piece, signed) for piece in law.pieces], discrete, region)
         if pieces and pieces[0].cdf is not None:
-            pieces = cumulative.differenced(pieces, x, region) if discrete else cumulative.differentiated(pieces, x)
+            pieces = (cumulative.differenced if discrete else cumulative.differentiated)(pieces, x, region)
     return replace(
         shell,
         discrete=law.discrete,

@@ -46,9 +46,7 @@ def name_of(call: tree.Call) -> str:
 def unknown_family(name: str, node: Node) -> SymstatError:
     if lookup.named(name):
         return node.refusal(f"{name} needs its parameters in brackets. Write {_forms(lookup.named(name))}.")
-    close = lookup.resembling(name)
-    hint = f"Did you mean {' or '.join(close)}?" if close else "Type its formula, as in `f(x) = 2*x; 0 < x < 1`."
-    return node.refusal(f"There is no family called {name}. {hint} `symstat families` lists them all.")
+    return node.refusal(lookup.not_found(name))
 
 
 def resolve(call: tree.Call) -> FamilyCall:
@@ -69,8 +67,7 @@ def resolve(call: tree.Call) -> FamilyCall:
         if chosen.positional:
             meaning = list(chosen.letters)[-1]
             reason = f"The last argument of {family.name} is `{meaning}`, but its letter suggests something else."
-        written = [_spelled_out(family, each, positional, {}) for each in fitting]
-        raise _choose(call, reason, written + _rivals(family, positional))
+        raise _choose(call, reason, _readings(family, positional))
     if len(fitting) > 1 and keywords and not chosen.positional:
         written = [_spelled_out(family, each, positional, keywords) for each in fitting]
         raise _choose(call, "Textbooks disagree on what these arguments mean.", written)
@@ -117,9 +114,12 @@ def _spelled_out(family: Family, convention: Convention, positional: Sequence[No
     return f"{family.name}({', '.join(f'{keyword}={given[keyword].text}' for keyword in convention.letters)})"
 
 
-def _rivals(family: Family, positional: Sequence[Node]) -> list[str]:
-    texts = [each.text if isinstance(each, tree.Name | tree.Number) else f"({each.text})" for each in positional]
-    return [rival.format(*texts) for rival in family.rivals if rival.count("{}") == len(texts)]
+def _readings(family: Family, values: Sequence[Node]) -> list[str]:
+    """What textbooks mean by these arguments. The commonest conventions come first in the catalogue."""
+    texts = [each.text if isinstance(each, tree.Name | tree.Number) else f"({each.text})" for each in values]
+    rivals = [rival.format(*texts) for rival in family.rivals if rival.count("{}") == len(texts)]
+    own = [_spelled_out(family, each, values, {}) for each in family.conventions if len(each.letters) == len(values)]
+    return own[: 2 if all(rival.startswith(f"{family.name}(") for rival in rivals) else 1] + rivals
 
 
 def _forms(families: Sequence[Family]) -> str:
@@ -130,14 +130,12 @@ def _no_such_form(call: tree.Call, family: Family, positional: list[Node], keywo
     values = [*positional, *keywords.values()]
     taken = {keyword for each in family.conventions for keyword in each.letters}
     strange = [keyword for keyword in keywords if keyword not in taken]
-    choices = [
-        _spelled_out(family, each, values, {}) for each in family.conventions if len(each.letters) == len(values)
-    ]
+    choices = _readings(family, values)
     if strange and choices:
         reason = f"{family.name} has no keyword `{strange[0]}`, or textbooks disagree on what it means."
-        return _choose(call, reason, choices + _rivals(family, values))
-    if not keywords and not choices and (rivals := _rivals(family, values)):
-        return _choose(call, f"{family.name} needs other arguments.", [*rivals, family.call(family.conventions[0])])
+        return _choose(call, reason, choices)
+    if not keywords and choices:
+        return _choose(call, f"{family.name} needs other arguments.", [*choices, family.call(family.conventions[0])])
     return call.refusal(f"{family.name} does not take these arguments. Write {_forms([family])}.")
 
 

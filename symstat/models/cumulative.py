@@ -23,14 +23,16 @@ def steps_of(pieces: Sequence[Piece]) -> list[Piece]:
     return [Piece(piece.formula, piece.lower, piece.lower, True, True, piece.cdf) for piece in rising]
 
 
-def differentiated(pieces: Sequence[Piece], x: Symbol) -> tuple[Piece, ...]:
+def differentiated(pieces: Sequence[Piece], x: Symbol, region: Region) -> tuple[Piece, ...]:
     """The density of each piece. The flat 0 before the support and the flat 1 after it are left out."""
     inside = list(pieces)
     if len(inside) > 1 and inside[0].cdf is S.Zero:
         inside.pop(0)
     if len(inside) > 1 and inside[-1].cdf is S.One:
         inside.pop()
-    return tuple(replace(piece, formula=slope(piece.cdf, x)) for piece in inside)
+    slopes = [slope(piece.cdf, x) for piece in inside]
+    densities = [tidy(each, region) if each.is_Add and not each.is_polynomial(x) else each for each in slopes]
+    return tuple(replace(piece, formula=density) for piece, density in zip(inside, densities, strict=True))
 
 
 def differenced(pieces: Sequence[Piece], x: Symbol, region: Region) -> tuple[Piece, ...]:

@@ -23,14 +23,27 @@ def replaced(given: Relational, values: Mapping[Symbol, Expr]) -> Relational:
 
 
 def plain(given: Relational) -> Relational:
-    """`2*theta > 1` and `1/2 < theta` as `theta > 1/2`, so that equal ranges look alike."""
+    """`2*theta > 1` as `theta > 1/2`, and `1 - a - b > 0` as `a + b < 1`, so that equal ranges look alike."""
     if given.lhs.is_Symbol and given.rhs.is_Atom:
         return given
     constant, rest = (given.lhs - given.rhs).as_coeff_Add()
     slope, symbol = rest.as_coeff_Mul()
-    if not symbol.is_Symbol:
-        return given
-    return relation(symbol, (given if slope > 0 else given.reversed).rel_op, -constant / slope)
+    if symbol.is_Symbol:
+        return relation(symbol, (given if slope > 0 else given.reversed).rel_op, -constant / slope)
+    if rest.is_Add and all(term.could_extract_minus_sign() for term in rest.args):
+        return relation(-rest, given.reversed.rel_op, constant)
+    return given
+
+
+def _as_plain_ranges(given: Relational) -> list[Relational | bool]:
+    """`|theta| < 1` is two ranges, and one in which the symbols cancel is simply true or false."""
+    if given.rel_op in ("<", "<=") and isinstance(given.lhs, sympy.Abs):
+        inner, operator = given.lhs.args[0], given.rel_op
+        return [plain(relation(-given.rhs, operator, inner)), plain(relation(inner, operator, given.rhs))]
+    if given.rhs.is_Atom and given.lhs.is_Symbol and given.lhs != given.rhs:
+        return [given]
+    gap = given.lhs - given.rhs
+    return [plain(given) if gap.free_symbols else bool(true_at(relation(gap, given.rel_op, S.Zero), {}))]
 
 
 def parameter_space(declaration: Declaration) -> Region:
@@ -96,9 +109,7 @@ def _counting_ends(law: Law) -> set[Symbol]:
 
 
 def _region(symbols: tuple[Symbol, ...], needs: Iterable[Need], integers: frozenset[Symbol]) -> Region:
-    relations = [
-        plain(need.relation) if need.relation.free_symbols else bool(true_at(need.relation, {})) for need in needs
-    ]
+    relations = [each for need in needs for each in _as_plain_ranges(need.relation)]
     return Region().extended(symbols, relations, integers)
 
 

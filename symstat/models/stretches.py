@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product
 
 import sympy
 from sympy import Basic, Expr, S, Symbol, oo
@@ -35,7 +35,7 @@ def listed(items: Sequence[Node], builder: Builder) -> list[Stretch]:
     given = [value for value in values if value is not None]
     if not given or any(k + 1 in dots for k in dots):
         raise items[0].refusal("Give the first two values, as in `x = 0,1,...`.")
-    pairs = [(a, b) for a, b in zip(values, values[1:], strict=False) if a is not None and b is not None]
+    pairs = [(a, b) for a, b in pairwise(values) if a is not None and b is not None]
     steps = {sympy.expand(b - a) for a, b in pairs} or {S.One}
     if len(steps) > 1 or not (step := steps.pop()).is_Rational or step == 0:
         raise items[dots[0]].refusal("The values around the dots must go up, or down, in equal steps.", "ambiguous")

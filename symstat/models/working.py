@@ -90,7 +90,7 @@ def _parameters(model: Model) -> dict[str, object]:
 
 
 def _without_redundant(region: Region) -> list[Relational]:
-    """The ranges, less those that the rest imply. Plain symbols are used, since a positive one implies its own range."""
+    """The ranges, less those that the rest imply. In plain symbols, since a positive one implies its own range."""
     plain = {symbol: Symbol(symbol.name, real=True) for symbol in region.symbols}
     kept = {
         each: each.func(*(side.xreplace(plain) for side in each.args), evaluate=False) for each in region.constraints

@@ -14,7 +14,7 @@ _COUNTS = (*range(12), 16, 25, 40, 100, 1000)
 
 
 def negative_point(model: Model, piece: Piece) -> dict[Symbol, Expr] | None:
-    """Parameters and a value at which the formula is negative or not real. None if proved not to be, or none is found."""
+    """Parameters and a value at which the formula is negative or not real. None where there is none to be found."""
     x, region = model.variable, model.region
     varies = piece.formula.has(x)
     ends = [relation(x, ">=", piece.lower)] * (piece.lower is not -oo)

@@ -30,6 +30,8 @@ def validate(model: Model) -> None:
         _check_generating(model, model.generating)
     elif model.family is None:
         by_cdf = model.pieces[0].cdf is not None
+        if not by_cdf and any(_is_bare_factor(unknown, model) for unknown in model.unknowns):
+            _check_total(model)  # `c*x^2` asks for its constant, and that c could be negative is beside the point
         for piece in model.pieces:
             _check_not_negative(model, piece)
         if by_cdf:
@@ -40,6 +42,15 @@ def validate(model: Model) -> None:
 
 def _refusal(message: str) -> SymstatError:
     return SymstatError("not-a-distribution", message)
+
+
+def _is_bare_factor(symbol: Symbol, model: Model) -> bool:
+    """Whether the symbol multiplies every formula and appears nowhere else."""
+    return all(
+        symbol in (factors := Mul.make_args(piece.formula))
+        and sum(part.has(symbol) for part in (*factors, piece.lower, piece.upper)) == 1
+        for piece in model.pieces
+    )
 
 
 def _where(point: Point) -> str:
@@ -104,10 +115,9 @@ def _total_and_remedy(model: Model, total: Expr) -> str:
     if total is S.Zero:
         return "0, not 1."
     message = f"{as_text(total)}, not 1. Multiplying by {as_text(tidy(1 / total, model.region))} would mend it."
-    for constant in model.unknowns:
-        if constant in Mul.make_args(total) and not (rest := total / constant).has(constant):
-            value = as_text(tidy(1 / rest, model.region))
-            return f"{message} If {constant.name} is the normalising constant, add `{constant.name} = {value}`."
+    for constant in (unknown for unknown in model.unknowns if _is_bare_factor(unknown, model)):
+        value = as_text(tidy(constant / total, model.region))
+        message += f" If {constant.name} is the normalising constant, add `{constant.name} = {value}`."
     return message
 
 
