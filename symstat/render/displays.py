@@ -12,6 +12,7 @@ from symstat.render.maths.breaking import Measure, broken
 from symstat.render.maths.printer import laid_out
 
 _APART = row(boxes.COMMA, boxes.QUAD, boxes.QUAD)
+_COMMA = Atom("sign", ",")
 _NARROWEST_REASONS = 0.27
 _WIDEST_HEAD = 0.35
 """As shares of the line."""
@@ -72,9 +73,8 @@ def arranged(display: Display, page: Page) -> Arrangement:
     equations = [_equation(item, page, entries) for item in display.items] + entries
     end = Atom("sign", display.punctuation) if display.punctuation else EMPTY
     if not any(reason for equation in equations for *_, reason in equation.links):
-        whole = _ended(boxes.separated([equation.whole() for equation in equations], _APART), end)
-        if page.measure(whole) <= page.width:
-            return Arrangement([Line(EMPTY, whole)], 0, 0)
+        if packed := _packed([equation.whole() for equation in equations], page, end):
+            return Arrangement(packed, 0, 0)
     lines = _lines(equations, page, end)
     left = max(page.measure(line.left) for line in lines)
     gap = 2 * page.measure(boxes.QUAD)
@@ -83,7 +83,21 @@ def arranged(display: Display, page: Page) -> Arrangement:
     if page.width - left - widest - gap < narrowest:
         for line in lines:
             line.reason_below = bool(line.reason)
+            if line.reason:
+                *words, last = line.reason
+                line.reason = ("(", *words, ")", last) if last == display.punctuation else ("(", *words, last, ")")
     return Arrangement(lines, page.width - left - widest - gap, page.width - left - 2 * gap)
+
+
+def _packed(formulas: list[Box], page: Page, end: Box) -> list[Line] | None:
+    """Side by side, on as few lines as will hold them evenly; None if they are too long to share lines."""
+    for count in range(1, max(1, len(formulas) // 2) + 1):
+        size = -(-len(formulas) // count)
+        rows = [boxes.separated(formulas[start : start + size], _APART) for start in range(0, len(formulas), size)]
+        rows = [_ended(each, end if each is rows[-1] else _COMMA) for each in rows]
+        if all(page.measure(each) <= page.width for each in rows):
+            return [Line(EMPTY, each) for each in rows]
+    return None
 
 
 def _equation(item: Shown, page: Page, entries: list[_Equation]) -> _Equation:
@@ -127,7 +141,7 @@ def _lines(equations: list[_Equation], page: Page, end: Box) -> list[Line]:
         is_aligned = bool(equation.links) and page.measure(equation.head) <= left
         lines += _lines_of(equation, is_aligned, page.width - left - margin, page)
         last = lines[-1]
-        stop = end if equation is equations[-1] else Atom("sign", ",")
+        stop = end if equation is equations[-1] else _COMMA
         if not last.reason:
             last.right = _ended(last.right, stop)
         elif isinstance(stop, Atom) and equation is equations[-1]:

@@ -23,7 +23,9 @@ _PIECE = re.compile(
 )
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SPACES = re.compile(r"[^\S\xa0]+")
-_STRAY_SPACE = re.compile(r" (?=[,.;:)]+(?: |$))|(?<=\() ")
+_SOFT_SPACE = "\x1f"
+"""A template's own white space, which gives way to punctuation. Python counts it as white space too."""
+_STRAY_SPACE = re.compile(rf"{_SOFT_SPACE}+(?=[,.;:)]+(?:\s|$))|(?<=\(){_SOFT_SPACE}+")
 _PUNCTUATION = re.compile(r"\s*([.,;:])(?!\S)")
 _USERS_MATHEMATICS = re.compile(r"(?<!\\)\$\$?(?=\S)([^$]*[^$\s\\])\$\$?(?!\d)")
 
@@ -38,7 +40,12 @@ def printable(value: Any) -> Any:
 
 
 def from_template(text: str) -> str:
-    """A template's own text, in which every dollar sign and blank line counts."""
+    """A template's own prose."""
+    return _SPACES.sub(_SOFT_SPACE, from_literal(text))
+
+
+def from_literal(text: str) -> str:
+    """A template's string, in which every dollar sign and blank line counts."""
     marked = re.sub(r"(?<!\\)\$", DOLLAR, text).replace("\\$", "$")
     return _BLANK_LINE.sub(PARAGRAPH, marked)
 
@@ -94,7 +101,7 @@ class Draft:
         for found in _PIECE.finditer(text):
             markup, number, _, plain = found.groups()
             if markup is not None:
-                parts = _PLACEHOLDER.split(markup)
+                parts = _PLACEHOLDER.split(_SPACES.sub(" ", markup))
                 held = (
                     [part] if index % 2 == 0 else _flattened(self._held[int(part)]) for index, part in enumerate(parts)
                 )
@@ -144,7 +151,7 @@ def _tidied(inlines: list[Any]) -> Phrase:
             merged.append(inline)
     for index, inline in enumerate(merged):
         if isinstance(inline, str):
-            text = _STRAY_SPACE.sub("", _SPACES.sub(" ", inline))
+            text = _SPACES.sub(" ", _STRAY_SPACE.sub("", inline))
             text = text.lstrip(" ") if index == 0 else text
             merged[index] = text.rstrip(" ") if index == len(merged) - 1 else text
     return tuple(inline for inline in merged if inline != "")

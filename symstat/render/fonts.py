@@ -10,12 +10,14 @@ from symstat.render.pictures import data_address
 
 # Browsers take italic letters from Unicode's mathematical alphabets.
 _ITALICS = [*range(0x1D434, 0x1D468), 0x210E, *range(0x1D6E2, 0x1D71C)]
-_SIGNS = "".join(map(chr, range(0x20, 0x7F))) + "".join(COMMAND_OF) + "−ˆ¯˜\xa0\u0302\u0303\u0304"
+_SIGNS = (
+    "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100)])) + "".join(COMMAND_OF) + "−ˆ˜–—‘’“”\u0302\u0303\u0304"
+)
 
 
 @cache
 def font_face() -> str:
-    """The CSS for the part of STIX Two Math (SIL Open Font License) that formulas use. It comes with ziamath."""
+    """The CSS for the part of STIX Two Math (SIL Open Font License) that solutions use. It comes with ziamath."""
     from fontTools import subset, ttLib
 
     package = find_spec("ziamath")

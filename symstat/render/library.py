@@ -49,10 +49,13 @@ class Library:
     def macro(self, file: str, name: str) -> Callable[..., str]:
         if file not in self._modules:
             self._modules[file] = [template.module for template in self._templates(file)]
-        for module in self._modules[file]:
-            if macro := getattr(module, name, None):
-                return macro  # type: ignore[no-any-return]
-        raise LookupError(f"templates/{file} has no macro {name}")
+        macros = [macro for module in self._modules[file] if (macro := getattr(module, name, None))]
+        if not macros:
+            raise LookupError(f"templates/{file} has no macro {name}")
+        first = macros[0]
+        # A replacement need not name the values that it does not use.
+        unused = set(macros[-1].arguments) - set(first.arguments)
+        return lambda **values: first(**{key: value for key, value in values.items() if key not in unused})
 
     def text(self, file: str) -> str:
         """A file that is copied as it stands."""
@@ -77,8 +80,9 @@ def blaming(places: tuple[Path, ...]) -> Iterator[None]:
     except Exception as error:
         if len(places) == 1:
             raise
-        frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if places[0] in Path(frame.filename).parents
-        ]
-        place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else f"A template in {places[0]}"
+        place = f"A template in {places[0]}"
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if places[0] in Path(file := frame.f_code.co_filename).parents:
+                template = frame.f_globals.get("__jinja_template__")
+                place = f"{file}, line {template.get_corresponding_lineno(line) if template else line}"
         raise SymstatError("syntax", f"{place}: {error}") from error

@@ -23,7 +23,9 @@ TEXT_WIDTH = 100
 _FORMATS = {
     **{name: name for name in (*ENDINGS, "moodle")},
     **{ending[1:]: name for name, ending in ENDINGS.items()},
-    "word": "docx", "htm": "html", "qmd": "markdown",
+    "word": "docx",
+    "htm": "html",
+    "qmd": "markdown",
 }
 
 

@@ -186,7 +186,8 @@ class Vocabulary:
     def ordinal(self, position: int) -> str:
         if 0 <= position < len(_ORDINALS):
             return _ORDINALS[position]
-        return f"{position}{'th' if position % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(position % 10, 'th')}"
+        ending = "th" if position % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(position % 10, "th")
+        return f"{position}{ending}"
 
     def plural(self, count: int, singular: str, plural: str | None = None) -> str:
         return singular if count == 1 else plural or f"{singular}s"

@@ -56,8 +56,8 @@ class _Prose(Extension):
 
     def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
         for token in stream:
-            is_text = token.type in ("data", "string")
-            yield Token(token.lineno, token.type, draft.from_template(token.value)) if is_text else token
+            mark = {"data": draft.from_template, "string": draft.from_literal}.get(token.type)
+            yield Token(token.lineno, token.type, mark(token.value)) if mark else token
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return _with_raw_formulas(source)

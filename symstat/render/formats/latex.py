@@ -77,7 +77,7 @@ class LatexWriter(MarkedUpWriter):
             for letter, mark in accents
         ]
         return "".join(plain + accent for plain, accent in zip(written, [*marked, ""], strict=True)).replace(
-            "\0", r"\allowbreak{}"
+            "\0", r"\hfil\allowbreak\hfilneg{}"
         )
 
     def inline(self, box: Box) -> str:
@@ -98,7 +98,8 @@ class LatexWriter(MarkedUpWriter):
         )
 
     def _lines(self, line: Line, arrangement: Arrangement) -> list[str]:
-        formula = f"{_MATHS.write(line.left)} &{_MATHS.write(line.right)}"
+        # After `&`, TeX would space a leading minus as a subtraction.
+        formula = f"{_MATHS.write(line.left)} &{re.sub('^-', '{-}', _MATHS.write(line.right))}"
         if not line.reason:
             return [formula]
         room = arrangement.room_below if line.reason_below else arrangement.reason_room

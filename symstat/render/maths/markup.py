@@ -12,10 +12,27 @@ from symstat.render.maths.letters import BRACKETS, LARGE, LATEX_FUNCTIONS, LETTE
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\d+(?:\.\d+)?|\s+|.", re.DOTALL)
 _ALIASES = {
-    "leq": "le", "geq": "ge", "neq": "ne", "ldots": "dots", "rightarrow": "to", "implies": "Rightarrow",
-    "iff": "Leftrightarrow", "dfrac": "frac", "tfrac": "frac", "widehat": "hat", "overline": "bar",
-    "widetilde": "tilde", "mathrm": "operatorname", "mathbb": "operatorname", "lvert": "vert", "rvert": "vert",
-    "{": "lbrace", "}": "rbrace", "textrm": "text", "mbox": "text", "Pr": "P",
+    "leq": "le",
+    "geq": "ge",
+    "neq": "ne",
+    "ldots": "dots",
+    "rightarrow": "to",
+    "implies": "Rightarrow",
+    "iff": "Leftrightarrow",
+    "dfrac": "frac",
+    "tfrac": "frac",
+    "widehat": "hat",
+    "overline": "bar",
+    "widetilde": "tilde",
+    "mathrm": "operatorname",
+    "mathbb": "operatorname",
+    "lvert": "vert",
+    "rvert": "vert",
+    "{": "lbrace",
+    "}": "rbrace",
+    "textrm": "text",
+    "mbox": "text",
+    "Pr": "P",
 }
 _SPACES = {
     ",": boxes.THIN,
