@@ -27,3 +27,11 @@ INTEGRAL_SECONDS = 2.0
 """How long SymPy may search, in all, for those integrals and sums of one model that no rule covers."""
 EXACT_SAMPLE_SIZE = 1_000
 """The largest n that `properties` takes as a number, since exact results then hold numbers such as n!."""
+PAGE_REQUEST_BYTES = 10_000_000
+PAGE_SECONDS = 20.0
+"""How long a worker of the page may spend on one request."""
+PAGE_MEMORY_BYTES = 1_000_000_000
+"""The most memory that a worker may hold, with the programs that it has started."""
+PAGE_WAITING = 60
+"""How many requests may wait for a worker."""
+PAGE_WAITING_SECONDS = 30.0

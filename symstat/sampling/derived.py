@@ -39,8 +39,8 @@ def by_rule(model: Model, function: Expr, region: Region) -> Value | None:
     terms = separated(function, [model.variable])
     formula, conditions, moments = terms.pop(S.One, S.Zero), [], []
     for part, multiple in terms.items():
-        found = expectation(model, part, region=region, by_rule=True)
-        if found is None or (found.route == "numeric" and found.value is not None):
+        found = expectation(model, part, region=region, search=False)
+        if found.route == "numeric" and found.value is not None:
             return None
         moments.append(Moment(model, part, found.value))
         formula += tidy(multiple, region) * moments[-1].name

@@ -39,9 +39,13 @@ class Extreme:
         return self._tidy(below if self.largest else 1 - below)
 
     @cached_property
+    def everyone(self) -> Expr:
+        """The same for all the observations at once."""
+        return self._power(self.inside, self.sample.n)
+
+    @cached_property
     def cdf(self) -> Expr:
-        everyone = self._power(self.inside, self.sample.n)
-        return everyone if self.largest else 1 - everyone
+        return self.everyone if self.largest else 1 - self.everyone
 
     @cached_property
     def density(self) -> Expr:

@@ -44,8 +44,8 @@ def law_of_sum(sample: Sample, function: Expr) -> SumLaw | None:
     assert sample.model is not None
     t = sample.fresh("tsz")
     region = sample.region.extended([*sorted(function.free_symbols - {sample.x}, key=str), t])
-    generating = generating_function(sample.model, function, t, region=region, by_rule=True)
-    if generating is None or generating.value is None or generating.value.has(sympy.Integral, sympy.Sum):
+    generating = generating_function(sample.model, function, t, region=region, search=False)
+    if generating.value is None or generating.value.has(sympy.Integral, sympy.Sum):
         return None
     # The slope of log M determines M, since M(0) = 1. For a sum it is n times that of one term.
     gain = tidy(slope(generating.value, t) / generating.value, region.restricted(*generating.conditions))

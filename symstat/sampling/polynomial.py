@@ -26,7 +26,7 @@ from symstat.sampling.value import Value
 
 Powers = tuple[int, ...]
 
-_PLACE = Dummy("i", integer=True, positive=True)
+PLACE = Dummy("i", integer=True, positive=True)
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,8 @@ def _linear_factors(sample: Sample, frozen: Frozen, monomial: Expr) -> dict[Line
             continue
         if not (isinstance(part, PowerSum) and base == symbol and exponent.is_Integer and exponent > 0):
             return None
-        weight, function = part.of(sample.x, _PLACE).as_independent(sample.x, as_Add=False)
-        if function.has(_PLACE) or is_random(part.term):
+        weight, function = part.of(sample.x, PLACE).as_independent(sample.x, as_Add=False)
+        if function.has(PLACE) or is_random(part.term):
             return None
         powers[Linear(function, weight)] = int(exponent)
     return powers | {Linear(function, index=index): 1 for index, function in single.items()}
@@ -149,11 +149,11 @@ def _weight(sample: Sample, polynomial: Polynomial, powers: Powers) -> Expr:
     weight = Mul(*(each.weight**power for each, power in present))
     indices = [each.index for each, _ in present if each.index is not None]
     if not indices:
-        return sample.n if weight == 1 else sample.total(weight, _PLACE)
+        return sample.n if weight == 1 else sample.total(weight, PLACE)
     first, *others = indices
     if (first - sample.n).is_positive and len(indices) < len(present):
         return S.Zero  # a further observation, which no sum holds
-    return Mul(weight.xreplace({_PLACE: first}), *(_coincide(sample, first, other) for other in others))
+    return Mul(weight.xreplace({PLACE: first}), *(_coincide(sample, first, other) for other in others))
 
 
 def _coincide(sample: Sample, first: Expr, second: Expr) -> Expr:

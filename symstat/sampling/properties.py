@@ -11,6 +11,7 @@ from sympy.core.relational import Relational
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
+from symstat.document.symbols import Hat
 from symstat.errors import SymstatError
 from symstat.estimation.record import Target
 from symstat.sampling import asymptotic, exact, growth, jensen
@@ -113,6 +114,16 @@ class Properties:
         """Whether the first-order delta method would give the variance as zero."""
         found = None if self.exact else asymptotic.expansion(self.sample, self.statistic)
         return bool(found and found.is_stationary)
+
+    @cached_property
+    def undefined_at(self) -> Expr | None:
+        """A value at which a constant sample leaves the statistic undefined."""
+        return exact.undefined_at(self.sample, self.statistic) if self.undefined else None
+
+    @property
+    def is_estimator(self) -> bool:
+        """Whether the statistic was named by a hat."""
+        return bool(self.shown.has(Hat))
 
     @cached_property
     def constants(self) -> tuple[Expr, ...]:

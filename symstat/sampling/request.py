@@ -16,7 +16,7 @@ from symstat.sampling.sample import Sample
 from symstat.sampling.statistic import Observation
 from symstat.sampling.written import WrittenSample
 
-Estimators = Callable[[Sample, str], Expr]
+Estimators = Callable[[str], Expr]
 """Gives the estimator that a hat on a name stands for."""
 
 _CONSTANTS = ("a", "b", "c", "d", "k", "t", "w", "alpha", "beta")
@@ -80,7 +80,7 @@ def _meaning(sample: Sample, estimators: Estimators) -> Callable[[tree.Node, Bui
     def meaning(node: tree.Node, builder: Builder) -> Expr | None:
         if isinstance(node, tree.Accent) and node.kind == "hat":
             body = tree.bare(node.body)
-            return Hat(builder.build(body)) if isinstance(sample, WrittenSample) else estimators(sample, body.text)
+            return Hat(builder.build(body)) if isinstance(sample, WrittenSample) else estimators(body.text)
         if isinstance(node, tree.Name) and builder.lookup(node.name) is None:
             if node.stem in ("S", "s"):
                 raise node.refusal(

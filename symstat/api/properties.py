@@ -1,0 +1,88 @@
+"""`properties`: the expectation, variance, bias, mean squared error and consistency of a statistic."""
+
+from numbers import Integral
+
+from sympy import Expr
+
+from symstat import limits
+from symstat.api.presentable import Presentable
+from symstat.document.steps import Step
+from symstat.document.symbols import Hat
+from symstat.errors import SymstatError
+from symstat.models.model import Model
+from symstat.sampling import properties as record
+from symstat.sampling.estimators import from_notation
+from symstat.sampling.request import read_estimand, read_statistic
+from symstat.sampling.sample import Sample
+
+
+class Properties(record.Properties, Presentable):
+    """`expectation`, `variance`, `bias` and `mse` hold SymPy expressions; `exact` says whether they are exact."""
+
+    def summary(self) -> Step:
+        from symstat.sampling.working import summary
+
+        return summary(self)
+
+    def working(self) -> Step:
+        from symstat.sampling.working import Working
+
+        return Working(self).whole()
+
+
+def properties(
+    model: str | Model, statistic: str, *, target: str | None = None, n: int | None = None, method: str = "moments"
+) -> Properties:
+    """Find a statistic's expectation and variance and, given a `target`, its bias, mean squared error and consistency.
+
+    The statistic is written as `1/Xbar`, `sum((X_i - Xbar)^2)/(n-1)` or `max(X_i)`. `theta_hat` is the estimator that
+    `method` gives. The model `"any"` uses only general moments. The sample size stays a symbol unless `n` is given.
+    """
+    for text in (statistic, "" if target is None else target):
+        if not isinstance(text, str):
+            raise SymstatError("syntax", f'Give the statistic and the target as text, such as "1/Xbar", not {text!r}.')
+    if n is not None and (isinstance(n, bool) or not isinstance(n, Integral) or n < 1):
+        raise SymstatError("syntax", f"The sample size n is a whole number from 1 up, not {n!r}.")
+    if n is not None and n > limits.EXACT_SAMPLE_SIZE:
+        raise SymstatError(
+            "limit", f"A given n may be {limits.EXACT_SAMPLE_SIZE:,} at most. Leave it out for a formula."
+        )
+    sample = Sample(_declared(model), None if n is None else int(n), central=True)
+    hats: list[str] = []
+
+    def estimator(name: str) -> Expr:
+        hats.append(name)
+        return _estimator(sample, name, method)
+
+    canonical, shown = read_statistic(sample, statistic, estimator)
+    if target is None and isinstance(shown, Hat):
+        target = hats[0]
+    estimand = None if target is None else read_estimand(sample, target)
+    return Properties.of(record.properties(sample, canonical, shown, estimand))
+
+
+def _declared(model: str | Model) -> Model | None:
+    if isinstance(model, str) and model.strip().lower() == "any":
+        return None
+    from symstat.api.model import as_model
+
+    return as_model(model)
+
+
+def _estimator(sample: Sample, name: str, method: str) -> Expr:
+    from symstat.api.derive import Derivation, derive
+
+    if sample.model is None:
+        raise SymstatError("ambiguous", f"Without a model there is no estimator of {name}. Write it out, as in Xbar.")
+    derivation = derive(sample.model, targets=[name], method=method)
+    estimate = derivation.estimates[name]
+    if estimate.estimator is None or estimate.centred is None:
+        raise SymstatError(
+            "no-solution",
+            f"The estimator of {name} has no closed form. `derive` gives its large-sample variance, and `simulate` "
+            "measures its bias.",
+        )
+    if isinstance(derivation, Derivation):
+        means = zip(derivation.means, derivation.moments, strict=True)
+        return estimate.estimator.xreplace({mean: sample.mean_of(moment.statistic) for mean, moment in means})
+    return from_notation(sample, estimate.centred)

@@ -1,0 +1,161 @@
+"""The working that finds the distribution of a sum or an extreme, and the moments that a result rests on."""
+
+from collections.abc import Iterable
+
+from sympy import Expr, Symbol
+
+from symstat.algebra.rational import size
+from symstat.document.steps import Step, chain, step
+from symstat.document.symbols import Applied, Raised, SampleMean, SampleProduct, SampleSum, Times
+from symstat.models.model import Model
+from symstat.moments.working import moment_steps
+from symstat.sampling.extremes import Conditional, Extreme, Folded, Uniform
+from symstat.sampling.laws import SumLaw
+from symstat.sampling.sample import Sample
+from symstat.sampling.sums import Product, Squares
+from symstat.sampling.value import Moment
+
+_LONGEST_CONDITIONAL = 60
+
+
+def capital(variable: Symbol) -> Symbol:
+    return Symbol(variable.name.upper())
+
+
+def moments_of(model: Model, basis: Iterable[object]) -> tuple[Step, ...]:
+    """The working of the moments of one variable, the lower powers first."""
+    functions = dict.fromkeys(each.function for each in basis if isinstance(each, Moment) and each.model is model)
+    return moment_steps(model, tuple(sorted(functions, key=_height))) if functions else ()
+
+
+def distribution_parts(sample: Sample, basis: Iterable[object]) -> tuple[Step, ...]:
+    """A part for each distribution, with the moments that are taken from it."""
+    basis = tuple(dict.fromkeys(basis))
+    parts = []
+    for each in basis:
+        if isinstance(each, SumLaw):
+            parts.append(_sum_law(sample, each, moments_of(each.model, basis)))
+        elif isinstance(each, Squares):
+            parts.append(_squares(sample, each, moments_of(each.model, basis)))
+        elif isinstance(each, Extreme):
+            uniform = each.uniform if each.uniform in basis else None
+            parts.append(
+                step(
+                    "laws.extreme_part",
+                    largest=each.largest,
+                    law=extreme_law(each),
+                    moments=moments_of(each.model, basis),
+                    uniform=uniform and _uniform(uniform, moments_of(uniform.model, basis)),
+                )
+            )
+        elif isinstance(each, Folded) and each.sample.model:
+            size_, (piece,) = each.sample.x, each.sample.model.pieces
+            parts.append(step("laws.folded", x=capital(sample.x), size=size_, name=capital(size_), piece=piece))
+    return tuple(parts)
+
+
+def extreme_law(extreme: Extreme) -> Step:
+    """The distribution function and the density of the maximum or minimum."""
+    sample, y = extreme.sample, extreme.model.variable
+    at = {sample.x: y}
+    return step(
+        "laws.extreme",
+        largest=extreme.largest,
+        discrete=extreme.model.discrete,
+        name=capital(y),
+        y=y,
+        x=capital(sample.x),
+        statistic=sample.shown(extreme.statistic),
+        single=extreme.inside.xreplace(at),
+        everyone=chain(Raised(extreme.inside.xreplace(at), sample.n), extreme.everyone.xreplace(at)),
+        density=extreme.density.xreplace(at),
+        piece=extreme.model.pieces[0],
+    )
+
+
+def lead_in(sample: Sample, name: Expr, basis: Iterable[object]) -> Step | None:
+    """What must be said before an expectation can be written in moments."""
+    for each in basis:
+        if isinstance(each, Product):
+            product = SampleProduct(each.factor, sample.x, sample.n)
+            return step(
+                "laws.product", name=name, product=product if each.constant == 1 else Times(each.constant, product)
+            )
+        if isinstance(each, Conditional) and each.others.sample.model:
+            others = each.others
+            y = others.extreme.model.variable
+            return step(
+                "laws.conditional",
+                name=name,
+                given=capital(y),
+                y=y,
+                x=others.sample.x,
+                count=others.sample.n,
+                piece=each.others.sample.model.pieces[0],
+                value=each.value if size(each.value) <= _LONGEST_CONDITIONAL else None,
+            )
+    return None
+
+
+def _sum_law(sample: Sample, law: SumLaw, moments: tuple[Step, ...]) -> Step:
+    shape, y, single = law.shape, law.model.variable, law.generating.value
+    return step(
+        "laws.sum",
+        function=law.function.xreplace({sample.x: capital(sample.x)}),
+        total=SampleSum(law.function, sample.x, sample.n),
+        working=law.generating.steps,
+        t=law.t,
+        single=single,
+        whole=Raised(single, sample.n),
+        name=capital(y),
+        in_y=shape.shift + shape.scale * capital(y),
+        plain=(shape.shift, shape.scale) == (0, 1),
+        family=shape.family,
+        arguments=shape.arguments,
+        formula=_formula(law.model),
+        piece=law.model.pieces[0],
+        y=y,
+        moments=moments,
+    )
+
+
+def _squares(sample: Sample, squares: Squares, moments: tuple[Step, ...]) -> Step:
+    function, x, n = squares.law.function, sample.x, sample.n
+    return step(
+        "laws.squares",
+        function=function.xreplace({x: capital(x)}),
+        name=capital(squares.model.variable),
+        total=SampleSum((function - SampleMean(function, x, n)) ** 2, x, n),
+        variance=squares.variance,
+        freedom=n - 1,
+        arguments=squares.shape.arguments,
+        formula=_formula(squares.model),
+        piece=squares.model.pieces[0],
+        y=squares.model.variable,
+        moments=moments,
+    )
+
+
+def _uniform(uniform: Uniform, moments: tuple[Step, ...]) -> Step:
+    extreme, u = uniform.extreme, uniform.model.variable
+    y = capital(extreme.model.variable)
+    return step(
+        "laws.uniform",
+        name=capital(u),
+        u=u,
+        y=y,
+        inside=extreme.inside.xreplace({extreme.sample.x: y}),
+        inverse=uniform.x.xreplace({u: capital(u)}),
+        density=uniform.model.pieces[0].formula,
+        count=extreme.sample.n,
+        moments=moments,
+    )
+
+
+def _formula(model: Model) -> tuple[Expr, Expr]:
+    return Applied(Symbol("p" if model.discrete else "f"), 0, model.variable), model.pieces[0].formula
+
+
+def _height(function: Expr) -> tuple[float, int]:
+    power = function.as_base_exp()[1]
+    return abs(float(power)) if power.is_Rational else 1.0, size(function)

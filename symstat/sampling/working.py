@@ -1,0 +1,273 @@
+"""The worked solution for a statistic's properties, its parts for problem sheets, and its summary."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Expr, S, Symbol
+
+from symstat.algebra.rational import size
+from symstat.document.steps import Chain, Link, Step, chain, step
+from symstat.document.symbols import Expect, Operator, Plus, Raised, Times, Variance
+from symstat.models.working import statement
+from symstat.sampling import delta_working, exact
+from symstat.sampling.law_working import capital, distribution_parts, lead_in, moments_of
+from symstat.sampling.law_working import extreme_law as extreme_law
+from symstat.sampling.polynomial import as_polynomial
+from symstat.sampling.polynomial_working import PolynomialWorking
+from symstat.sampling.properties import Properties
+from symstat.sampling.statistic import is_random
+from symstat.sampling.value import Moment, Value
+
+_LONGEST_SUBSTITUTION = 70
+
+
+def sample_mean_proof() -> Step:
+    """That the sample mean has expectation mu and variance sigma^2/n: for two observations, then for any number."""
+    return step("properties.sample_mean")
+
+
+def summary(found: Properties) -> Step:
+    working = Working(found)
+    return step(
+        "properties_summary.summary",
+        **working.opening,
+        results={
+            "expectation": found.expectation,
+            "variance": found.variance,
+            "bias": found.bias,
+            "mse": found.mse,
+        },
+        exact=found.exact,
+        exact_expectation=found.exact_expectation,
+        undefined=found.undefined,
+        second_order=found.second_order,
+        conditions=found.conditions,
+        bias_sign=found.bias_sign,
+        consistent=found.consistent,
+        sized=not found.sample.n.is_Symbol,
+        limit=found.limit.value if found.limit and not is_random(found.limit.value) else None,
+        unbiased=working.unbiased,
+        best=working.best,
+    )
+
+
+@dataclass(frozen=True)
+class Working:
+    """`name` is the letter by which the working calls the statistic."""
+
+    found: Properties
+    letter: Expr | None = None
+
+    def whole(self) -> Step:
+        parts = (*self.groundwork, self.expectation_part, self.variance_part, self.error_part, self.consistency_part)
+        return step("properties.whole", **self.opening, parts=tuple(filter(None, parts)))
+
+    @cached_property
+    def name(self) -> Expr:
+        taken = {each.name for each in self.found.constants}
+        return self.letter or self.found.sample.fresh("".join(each for each in "TWVR" if each not in taken))
+
+    @cached_property
+    def opening(self) -> dict[str, object]:
+        found, sample = self.found, self.found.sample
+        written = sample.shown(found.statistic) if found.is_estimator else None
+        return {
+            "statement": statement(sample.model) if sample.model else None,
+            "central": sorted(self._central_moments, key=str),
+            "size": None if sample.n.is_Symbol else sample.n,
+            "name": self.name,
+            "shown": found.shown,
+            "written": written,
+            "constants": found.constants,
+            "target": found.target and found.target.shown,
+            "quantity": found.target.quantity if found.target and found.target.quantity != found.target.shown else None,
+        }
+
+    @cached_property
+    def groundwork(self) -> tuple[Step, ...]:
+        """The moments of one observation, and the distributions that the results use."""
+        found, sample = self.found, self.found.sample
+        basis = (*found.first.basis, *found.spread.basis)
+        own = self._polynomial.moments if self._polynomial and self._polynomial.moments else basis
+        moments = moments_of(sample.model, own) if sample.model else ()
+        return (
+            *([step("properties.moments", x=capital(sample.x), steps=moments)] if moments else []),
+            *distribution_parts(sample, basis),
+            *([] if found.exact else [delta_working.expansion_part(found, self.name)]),
+        )
+
+    @cached_property
+    def expectation_part(self) -> Step:
+        found = self.found
+        if not found.exact_expectation:
+            body = delta_working.approximate_expectation(found, self.name)
+        elif self._polynomial:
+            body = self._polynomial.expectation(found.first)
+        else:
+            body = self._by_moments(self.name, found.first, answer=True)
+        return step(
+            "properties.expectation",
+            body=body,
+            conditions=found.first.conditions,
+            jensen=delta_working.jensen_step(found, self.name),
+        )
+
+    @cached_property
+    def variance_part(self) -> Step:
+        found, x = self.found, self.found.sample.x
+        conditions = tuple(each for each in found.spread.conditions if each not in found.first.conditions)
+        if found.variance is None:
+            missing = [each.name for each in found.spread.basis if isinstance(each, Moment) and each.value is None]
+            return step("properties.infinite_variance", name=self.name, missing=tuple(missing[:1]))
+        if not found.exact:
+            body = delta_working.approximate_variance(found, self.name)
+        elif self._polynomial and self._polynomial.is_linear:
+            body = self._polynomial.linear_variance(found.spread)
+        else:
+            square = exact.expectation(found.sample, found.statistic**2) or Value(None)
+            squared = as_polynomial(found.sample, found.statistic**2)
+            inner = squared and (
+                self._polynomial or PolynomialWorking(found.sample, found.statistic**2, squared, self.name)
+            )
+            head, first, second = Variance(self.name, x), Expect(self.name, x), Expect(self.name**2, x)
+            body = step(
+                "properties.variance_from_square",
+                square=inner.square(squared, square.value)
+                if inner and squared
+                else self._by_moments(self.name**2, square),
+                result=chain(
+                    head,
+                    Plus(second, -Raised(first, 2)),
+                    _if_short(Plus(square.value, -Raised(found.expectation, 2))),
+                    found.variance,
+                    answer=True,
+                    where={head: found.variance, first: found.expectation, second: square.value},
+                ),
+            )
+        return step("properties.variance", body=body, conditions=conditions)
+
+    @cached_property
+    def bias_step(self) -> Step | None:
+        found, target = self.found, self.found.target
+        if target is None or found.bias is None:
+            return None
+        mean, relation = Expect(self.name, found.sample.x), "=" if found.exact_expectation else "≈"
+        bias = self._chain(
+            self._bias,
+            Plus(mean, -target.shown),
+            Link(Plus(found.expectation, -target.quantity), relation=relation),
+            found.bias,
+        )
+        return step(
+            "properties.bias",
+            name=self.name,
+            target=target.shown,
+            working=tuple(each for evaluation in target.evaluations for each in evaluation.steps),
+            bias=bias,
+            exact=found.exact_expectation,
+            zero=found.bias == 0,
+            sign=found.bias_sign,
+            unbiased=self.unbiased,
+        )
+
+    @cached_property
+    def error_part(self) -> Step | None:
+        """The bias and the mean squared error."""
+        found = self.found
+        if self.bias_step is None:
+            return None
+        mse = None
+        if found.mse is not None:
+            values = _if_short(Plus(found.variance, Raised(found.bias, 2))) if found.bias != 0 else None
+            relation = "=" if found.exact else "≈"
+            mse = self._chain(
+                Operator(Symbol("MSE"), self.name),
+                Plus(Variance(self.name, found.sample.x), Raised(self._bias, 2)),
+                values and Link(values, relation=relation),
+                Link(found.mse, relation=relation),
+            )
+        return step(
+            "properties.errors", bias=self.bias_step, mse=mse, exact=found.exact, best=self.best, name=self.name
+        )
+
+    @cached_property
+    def consistency_part(self) -> Step | None:
+        found, sample, verdict = self.found, self.found.sample, self.found.consistency
+        limit = found.limit
+        if not sample.n.is_Symbol or (found.target is None and (limit is None or is_random(limit.value))):
+            return None
+        return step(
+            "properties.consistency",
+            name=self.name,
+            target=found.target and found.target.shown,
+            verdict=verdict and verdict.verdict,
+            reason=verdict and verdict.reason,
+            end=verdict and verdict.limit,
+            limit=limit and sample.shown(limit.value),
+            random=bool(limit and is_random(limit.value)),
+            parts=tuple((sample.shown(part), end, part.is_Atom or not part.is_Mul) for part, end in limit.parts)
+            if limit
+            else (),
+            constants=found.constants,
+        )
+
+    @cached_property
+    def unbiased(self) -> Expr | None:
+        found = self.found
+        if found.unbiased_multiple is not None:
+            return _multiple(found.unbiased_multiple, self.name)
+        return None if found.unbiased_shift is None else Plus(self.name, found.unbiased_shift)
+
+    @cached_property
+    def best(self) -> Expr | None:
+        multiple = self.found.best_multiple
+        return None if multiple is None else _multiple(multiple, self.name)
+
+    @cached_property
+    def _bias(self) -> Expr:
+        return Operator(Symbol("Bias"), self.name)
+
+    @cached_property
+    def _polynomial(self) -> PolynomialWorking | None:
+        found = self.found
+        polynomial = as_polynomial(found.sample, found.statistic)
+        return polynomial and PolynomialWorking(found.sample, found.statistic, polynomial, self.name)
+
+    @cached_property
+    def _central_moments(self) -> set[Expr]:
+        found = self.found
+        formulas = [each for each in (found.expectation, found.variance) if each is not None and not found.sample.model]
+        return {symbol for each in formulas for symbol in each.free_symbols if symbol.name.startswith("nu_")}
+
+    def _chain(self, head: Expr, *links: Link | Expr | None) -> Chain:
+        found, x = self.found, self.found.sample.x
+        values = {
+            Expect(self.name, x): found.expectation,
+            Variance(self.name, x): found.variance,
+            self._bias: found.bias,
+            Operator(Symbol("MSE"), self.name): found.mse,
+        }
+        if found.target and found.target.shown != found.target.quantity:
+            values[found.target.shown] = found.target.quantity
+        where = {name: value for name, value in values.items() if value is not None}
+        return chain(head, *links, answer=True, where=where)
+
+    def _by_moments(self, quantity: Expr, result: Value, answer: bool = False) -> Step:
+        sample = self.found.sample
+        head, moments = Expect(quantity, sample.x), [each for each in result.basis if isinstance(each, Moment)]
+        where = {each.name: each.value for each in moments if each.value is not None} | {head: result.value}
+        formula = result.formula if result.formula is not None and result.formula.has(Expect) else None
+        return step(
+            "properties.by_moments",
+            lead_in=lead_in(sample, quantity, result.basis),
+            working=chain(head, formula, result.value, answer=answer, where=where),
+            first=answer,
+        )
+
+
+def _if_short(expression: Expr) -> Expr | None:
+    return expression if size(expression) <= _LONGEST_SUBSTITUTION else None
+
+
+def _multiple(constant: Expr, name: Expr) -> Expr:
+    return name if constant is S.One else Times(constant, name)
