@@ -8,7 +8,10 @@ from symstat.errors import SymstatError as SymstatError
 if TYPE_CHECKING:
     from symstat.api.derive import derive as derive
     from symstat.api.document import Document as Document
+    from symstat.api.export import export as export
+    from symstat.api.export import functions as functions
     from symstat.api.families import families as families
+    from symstat.api.fit import fit as fit
     from symstat.api.model import Model as Model
     from symstat.api.properties import properties as properties
     from symstat.api.tables import read_table as read_table
@@ -20,7 +23,10 @@ _MODULE_OF = {
     "Model": "model",
     "Document": "document",
     "derive": "derive",
+    "export": "export",
     "families": "families",
+    "fit": "fit",
+    "functions": "export",
     "properties": "properties",
     "read_table": "tables",
 }

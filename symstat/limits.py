@@ -35,3 +35,12 @@ PAGE_MEMORY_BYTES = 1_000_000_000
 PAGE_WAITING = 60
 """How many requests may wait for a worker."""
 PAGE_WAITING_SECONDS = 30.0
+ROWS_IN_MEMORY = 50_000_000
+"""The most rows of a streamed table that are gathered, for what needs every value at once."""
+RESAMPLED_VALUES = 2_000_000_000
+"""The most values that a bootstrap may draw."""
+DERIVATION_CHARACTERS = 500_000
+STEP_SECONDS = 5.0
+"""How long the checker may spend on one line before it leaves the line undecided."""
+CHECKED_VALUES = 20_000
+"""The most different values in the data of a derivation that is checked, since they are summed exactly."""

@@ -1,0 +1,41 @@
+"""`symstat export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import symstat
+from symstat.cli.estimator import estimator_options
+
+
+@click.command()
+@click.argument("model")
+@estimator_options
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the module here, and do not print it.",
+)
+def export(model: str, path: Path | None, **options: Any) -> None:
+    """Write a model's estimator as a Python module that needs only NumPy, and SciPy for some models.
+
+    The module's fit(data, counts=None, level=0.95) gives what "symstat fit --json" prints.
+
+    \b
+    Examples:
+      symstat export "Gamma(shape=a, rate=b)" -o gamma_estimator.py
+      symstat export "Geometric(theta)" --target "P(X >= 6)" -o runs.py
+    """
+    from symstat.render.files import write_atomically
+
+    if path is not None and path.suffix != ".py":
+        raise click.BadParameter("A module's name ends in .py.", param_hint="-o")
+    source = symstat.export(model, **options).encode("utf-8")
+    if path is None:
+        click.echo(source, nl=False)
+    else:
+        write_atomically(path, source)
+        click.echo(f"Saved {click.format_filename(path)}", err=True)

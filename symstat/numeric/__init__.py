@@ -1,0 +1,1 @@
+"""Estimators on data: compiled formulas, data checks, intervals, and the data part of a worked solution."""

@@ -1,0 +1,100 @@
+"""Turn printed formulas into functions."""
+
+import decimal
+import re
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from functools import lru_cache, wraps
+from typing import Any
+
+import numpy as np
+from sympy import Expr, Piecewise, S, Symbol
+
+from symstat.algebra.evaluate import true_at, value_at
+from symstat.numeric.printing import Formula, print_formula
+from symstat.numeric.runtime.accuracy import Floats, Formulae, Long, Tracked, stacked
+from symstat.numeric.runtime.decimals import LONG_FUNCTIONS
+
+_FLOAT_DIGITS = 15
+_HAS_LONG_FORM = {*LONG_FUNCTIONS, "abs", "zeta", "where", "inf", "nan", "equal", "not_equal"}
+_FLOAT_CONSTANT = re.compile(r"\w\([\d /,-]+\)|\b\d+\*\*\(|\d\.\d")
+
+
+class Formulas:
+    """A model's functions as attributes, each derived and compiled when first used."""
+
+    def __init__(self, makers: Mapping[str, Callable[[], Formula]]) -> None:
+        self._makers = makers
+
+    def __getattr__(self, name: str) -> Formulae:
+        if name.startswith("_") or name not in self._makers:
+            raise AttributeError(name)
+        function = vars(self)[name] = compiled(name, self._makers[name]())
+        return function
+
+
+def compiled(name: str, formula: Formula) -> Formulae:
+    printed = print_formula(name, formula)
+    namespace: dict[str, Any] = {"np": np, "Any": Any}
+    namespace |= {called: _numerically(*part) for called, part in printed.foreign.items()}
+    if "special." in printed.source:
+        from scipy import special
+
+        namespace["special"] = special
+    # The source is the printer's own: of a user's text it holds only cleaned names and quoted strings.
+    exec(compile(printed.source, f"<symstat {name}>", "exec"), namespace)
+    function: Formulae = namespace[name]
+    called = set(re.findall(r"\b(?:np|special)\.(\w+)", printed.source))
+    if called <= _HAS_LONG_FORM and not printed.foreign and not _FLOAT_CONSTANT.search(printed.source):
+        return function
+
+    @wraps(function)
+    def with_any_function(*arguments: Any) -> Sequence[Any]:
+        """Where long decimals lack a function or a constant, mpmath stands in for them."""
+        if not any(isinstance(argument, Long) for argument in arguments):
+            return function(*arguments)
+        point = {symbol: str(Long.of(value).value) for symbol, value in zip(formula.arguments, arguments, strict=True)}
+        digits = 18 if printed.foreign else decimal.getcontext().prec
+        return [_long_value(S(result), point, digits) for result in formula.results]
+
+    return with_any_function
+
+
+def _long_value(expression: Expr, point: dict[Symbol, str], digits: int) -> Long:
+    point = {symbol: text.lower().replace("infinity", "inf") for symbol, text in point.items()}
+    if isinstance(expression, Piecewise):
+        expression = next((formula for formula, where in expression.args if true_at(where, point)), S.NaN)
+    if expression is S.Infinity:
+        return Long(Decimal("inf"))
+    value = value_at(expression, point, digits)
+    number = Decimal("nan" if value is None else str(value))
+    return Long(number, Decimal(0) if value is None else abs(number).scaleb(1 - digits))
+
+
+def _numerically(expression: Expr, symbols: tuple[Symbol, ...]) -> Callable[..., Any]:
+    """An integral, a sum, a root or a rare function, evaluated point by point."""
+
+    @lru_cache(maxsize=4096)
+    def at(*point: float) -> float:
+        finite = all(map(np.isfinite, point))
+        value = value_at(expression, dict(zip(symbols, point, strict=True)), _FLOAT_DIGITS) if finite else None
+        return np.nan if value is None else float(value)
+
+    def function(*arguments: Any) -> Any:
+        plain = [each.value if isinstance(each, Tracked) else each for each in arguments]
+        values = np.vectorize(at, otypes=[float])(*plain)[()] if plain else np.float64(at())
+        return Tracked(values, 1e-14 * abs(values)) if any(isinstance(each, Tracked) for each in arguments) else values
+
+    return function
+
+
+def vectorised(arguments: Sequence[Symbol], expressions: Sequence[Expr]) -> Callable[..., tuple[Floats, ...]]:
+    """The expressions as one function of arrays, in plain floats. No power may have a negative base."""
+    function = compiled("vectorised", Formula(tuple(arguments), tuple(expressions), density=True))
+
+    @np.errstate(all="ignore")
+    def on_arrays(*given: Any) -> tuple[Floats, ...]:
+        arrays = [np.asarray(each, dtype=float) for each in given]
+        return tuple(stacked(function(*arrays), np.broadcast_shapes(*(array.shape for array in arrays))))
+
+    return on_arrays

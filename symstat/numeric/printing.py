@@ -1,0 +1,238 @@
+"""The one printer from SymPy to Python. `fit` runs what it writes, and `export` saves it."""
+
+import keyword
+import re
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol
+from sympy.core.relational import Relational
+from sympy.printing.precedence import PRECEDENCE, precedence
+
+from symstat.numeric.stabilising import stabilised
+
+_NUMPY = "exp expm1 log log1p sin cos tan sinh cosh tanh sign floor"
+_SPECIAL = "gamma gammaln gammasgn erf erfc erfi erfinv erfcinv gammainc gammaincc betainc xlogy"
+_FUNCTIONS = {
+    **{name: f"np.{name}({{}})" for name in _NUMPY.split()},
+    **{f"a{name}": f"np.arc{name}({{}})" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{name: f"special.{name}({{}})" for name in _SPECIAL.split()},
+    "Abs": "np.abs({})",
+    "ceiling": "np.ceil({})",
+    "atan2": "np.arctan2({})",
+    "digamma": "special.psi({})",
+    "hurwitz": "special.zeta({})",
+    "besseli": "special.iv({})",
+    "besselj": "special.jv({})",
+    "besselk": "special.kv({})",
+    "bessely": "special.yv({})",
+    "Ei": "special.expi({})",
+    "hyp1f1": "special.hyp1f1({})",
+    "hyp2f1": "special.hyp2f1({})",
+    "spence": "special.spence({})",
+    "exp1": "special.exp1({})",
+}
+_CONSTANTS = {
+    S.Pi: "np.pi",
+    S.Exp1: "np.e",
+    S.EulerGamma: "np.euler_gamma",
+    S.Infinity: "np.inf",
+    S.NegativeInfinity: "-np.inf",
+    S.NaN: "np.nan",
+    S.ComplexInfinity: "np.nan",
+    S.true: "True",
+    S.false: "False",
+}
+_WIDTH = 116
+_LONGEST_PART = 70
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A function to be printed. A result is an expression, a text, or a tuple of these."""
+
+    arguments: tuple[Symbol, ...]
+    results: tuple[Any, ...]
+    doc: str = ""
+    names: dict[Symbol, str] = field(default_factory=dict)
+    """Words for the arguments whose symbols' names would say little."""
+    density: bool = False
+    """Whether every base of a power is known not to be negative, so that products can be taken in logarithms."""
+
+
+@dataclass(frozen=True)
+class Printed:
+    source: str
+    foreign: dict[str, tuple[Expr, tuple[Symbol, ...]]]
+    """The parts that NumPy and SciPy cannot compute, by the name under which the source calls each."""
+
+
+def print_formula(name: str, formula: Formula) -> Printed:
+    """A typed function that broadcasts over arrays and returns a tuple."""
+    results = _mapped(formula.results, lambda expression: stabilised(expression, formula.density))
+    printer = _Printer(list(_expressions(results)))
+    arguments = [f"{printer.name(each, formula.names.get(each))}: Any" for each in formula.arguments]
+    returned = [printer.result(result) for result in results]
+    lines = [listed(f"def {name}(", arguments, ") -> tuple[Any, ...]:")]
+    if formula.doc:
+        lines.append(textwrap.indent(docstring(formula.doc), "    "))
+    lines += [_wrapped(f"    {left} = ", right) for left, right in printer.assignments]
+    lines.append(listed("    return (", returned, ",)" if len(returned) == 1 else ")"))
+    return Printed("\n".join(lines) + "\n", printer.foreign)
+
+
+def docstring(text: str) -> str:
+    """Any text, as a literal from which it cannot escape."""
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, _WIDTH - 6) or [""]]
+    escaped = [
+        "".join(each if each.isprintable() and each != "\\" else repr(each)[1:-1] for each in line) for line in lines
+    ]
+    return '"""' + "\n".join(escaped).replace('"', '\\"') + ('"""' if len(lines) == 1 else '\n"""')
+
+
+def listed(opening: str, items: list[str], closing: str) -> str:
+    if len(line := opening + ", ".join(items) + closing) <= _WIDTH:
+        return line
+    indent = " " * (len(opening) - len(opening.lstrip()))
+    return "\n".join(
+        [opening, *(_wrapped(f"{indent}    ", item) + "," for item in items), indent + closing.lstrip(",")]
+    )
+
+
+def _wrapped(opening: str, code: str) -> str:
+    if len(opening + code) <= _WIDTH or "'" in code or '"' in code:
+        return opening + code
+    indent = " " * (len(opening) - len(opening.lstrip()))
+    body = textwrap.wrap(code, _WIDTH - len(indent) - 4, break_long_words=False, break_on_hyphens=False)
+    return "\n".join([opening + "(", *(f"{indent}    {line}" for line in body), indent + ")"])
+
+
+def _mapped(results: tuple[Any, ...], change: Any) -> tuple[Any, ...]:
+    return tuple(
+        _mapped(each, change) if isinstance(each, tuple) else each if isinstance(each, str) else change(S(each))
+        for each in results
+    )
+
+
+def _expressions(results: tuple[Any, ...]) -> Iterator[Basic]:
+    for result in results:
+        yield from _expressions(result) if isinstance(result, tuple) else [] if isinstance(result, str) else [result]
+
+
+class _Printer:
+    """Gives symbols safe names, and a name of its own to each costly part that is used twice."""
+
+    def __init__(self, expressions: list[Basic]) -> None:
+        self.assignments: list[tuple[str, str]] = []
+        self.foreign: dict[str, tuple[Expr, tuple[Symbol, ...]]] = {}
+        self._names: dict[Basic, str] = {}
+        self._taken = {"np", "special"}
+        self._uses: Counter[Basic] = Counter()
+        while expressions:
+            node = expressions.pop()
+            self._uses[node] += 1
+            if self._uses[node] == 1:
+                expressions += node.args
+
+    def name(self, node: Basic, wanted: str | None = None) -> str:
+        plain = "".join(map(_spelled, wanted or node.name))
+        plain = re.sub(r"\W+", "_", plain, flags=re.ASCII).strip("_") or "value"
+        plain = f"x{plain}" if plain[0].isdigit() else plain
+        while keyword.iskeyword(plain) or plain in self._taken:
+            plain += "_"
+        self._taken.add(plain)
+        self._names[node] = plain
+        return plain
+
+    def result(self, result: Any) -> str:
+        if isinstance(result, tuple):
+            return "(" + ", ".join(map(self.result, result)) + ("," if len(result) == 1 else "") + ")"
+        return repr(result) if isinstance(result, str) else self.code(result)
+
+    def code(self, node: Any, around: int = 0) -> str:
+        """In brackets, unless the node binds more tightly than what is `around` it."""
+        if node not in self._names:
+            text = self._written(node)
+            repeated = self._uses[node] > 1 and (len(text) > 18 or node.is_Function)
+            if node.is_Atom or not (repeated or (around and len(text) > _LONGEST_PART)):
+                return f"({text})" if precedence(node) <= around else text
+            self.assignments.append((self.name(node, f"t{len(self.assignments) + 1}"), text))
+        return self._names[node]
+
+    def _written(self, node: Any) -> str:
+        if node in _CONSTANTS:
+            return _CONSTANTS[node]
+        if node.is_Symbol:
+            raise ValueError(f"{node} is not an argument of the formula")
+        if node.is_Rational and max(abs(node.p), node.q) < 10**300:
+            return str(node.p) if node.q == 1 else f"{node.p} / {node.q}"
+        if node.is_Add:
+            return self._sum(node)
+        if node.is_Mul or (node.is_Pow and node.exp.is_Rational and node.exp < 0):
+            return self._product(node)
+        if node.is_Pow:
+            return self._power(node.base, node.exp)
+        if isinstance(node, sympy.Piecewise):
+            pieces = list(node.args)
+            text = self.code(pieces.pop().expr) if pieces[-1].cond is S.true else "np.nan"
+            for formula, condition in reversed(pieces):
+                text = f"np.where({self.code(condition)}, {self.code(formula)}, {text})"
+            return text
+        if isinstance(node, sympy.Eq | sympy.Ne):
+            return f"np.{'equal' if node.rel_op == '==' else 'not_equal'}({self.code(node.lhs)}, {self.code(node.rhs)})"
+        if isinstance(node, Relational):
+            return f"{self.code(node.lhs)} {node.rel_op} {self.code(node.rhs)}"
+        if isinstance(node, sympy.And | sympy.Or):
+            return (" & " if isinstance(node, sympy.And) else " | ").join(f"({self.code(each)})" for each in node.args)
+        if isinstance(node, sympy.Not):
+            return f"np.logical_not({self.code(node.args[0])})"
+        if isinstance(node, sympy.Max | sympy.Min):
+            text, *rest = map(self.code, node.args)
+            for other in rest:
+                text = f"np.{type(node).__name__.lower()}imum({text}, {other})"
+            return text
+        if type(node).__name__ in _FUNCTIONS:
+            return _FUNCTIONS[type(node).__name__].format(", ".join(map(self.code, node.args)))
+        if isinstance(node, sympy.LambertW):
+            return f"np.real(special.lambertw({', '.join(map(self.code, node.args))}))"
+        if node.is_Float or (node.is_Function and node.is_number):
+            return repr(float(node))
+        symbols = tuple(sorted(node.free_symbols, key=str))
+        self.foreign[name := f"_numerically_{len(self.foreign) + 1}"] = node, symbols
+        return f"{name}({', '.join(map(self.code, symbols))})"
+
+    def _sum(self, node: Add) -> str:
+        terms = sorted(node.args, key=lambda term: (term.as_coeff_Mul()[0].is_negative, term.is_Number))
+        text = self.code(terms[0])
+        for term in terms[1:]:
+            subtracted = term.as_coeff_Mul()[0].is_negative
+            text += f" {'-' if subtracted else '+'} {self.code(-term if subtracted else term, PRECEDENCE['Add'])}"
+        return text
+
+    def _product(self, node: Expr) -> str:
+        coefficient, rest = node.as_coeff_Mul(rational=True)
+        above = [self.code(S(abs(coefficient.p)))] * (abs(coefficient.p) != 1)
+        below = [self.code(S(coefficient.q))] * (coefficient.q != 1)
+        for factor in Mul.make_args(rest):
+            if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+                inverse = factor.base if factor.exp == -1 else Pow(factor.base, -factor.exp, evaluate=False)
+                below.append(self.code(inverse, PRECEDENCE["Mul"]))
+            else:
+                above.append(self.code(factor, PRECEDENCE["Mul"]))
+        divisor = "" if not below else f" / {below[0]}" if len(below) == 1 else f" / ({' * '.join(below)})"
+        return "-" * (coefficient.p < 0) + (" * ".join(above) or "1") + divisor
+
+    def _power(self, base: Expr, exponent: Expr) -> str:
+        if exponent is S.Half:
+            return f"np.sqrt({self.code(base) if not base.is_Integer or base < 2**62 else float(base)})"
+        left, right = self.code(base, PRECEDENCE["Pow"]), self.code(exponent, PRECEDENCE["Pow"])
+        return f"{left}**{right}"
+
+
+def _spelled(letter: str) -> str:
+    return letter if letter.isascii() else unicodedata.name(letter, "_").split()[-1].lower()

@@ -1,0 +1,120 @@
+"""An estimator as formulas and settings: what `fit` and `simulate` run, and what `export` writes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sympy import Expr
+
+from symstat.algebra.region import Region
+from symstat.algebra.text import as_text
+from symstat.errors import SymstatError
+from symstat.estimation.record import Target
+from symstat.models.model import Model
+from symstat.numeric.bounds import margins, moving_ends, placing, range_of, support_of, where_holding
+from symstat.numeric.compiling import Formulas
+from symstat.numeric.printing import Formula
+from symstat.numeric.runtime.accuracy import Floats
+from symstat.numeric.runtime.estimator import Estimator
+from symstat.numeric.runtime.results import Estimates
+from symstat.numeric.runtime.samples import BLOCK, Rows, Sample
+from symstat.numeric.runtime.sums import PowerSums
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    model: Model
+    targets: tuple[Target, ...]
+    """The unknowns first."""
+    method: str
+    kind: type[Estimator]
+    formulas: Mapping[str, Callable[[], Formula]]
+    """Each is made when first needed. `targets`, `margins`, `placed` and `ends` need not be given."""
+    region: Region
+    """Where the estimates may lie."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The estimator's own fields, as plain literals."""
+    closed: Mapping[str, Expr] = field(default_factory=dict)
+    """Estimators in the sample's notation, for the working."""
+    derivation: Any = None
+    """The moment `Derivation` behind it, if there is one."""
+    record: Any = None
+    """What `derive` gives for the same request."""
+
+    def __post_init__(self) -> None:
+        refuse_open_constants(self.model)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(target.name for target in self.targets)
+
+    @cached_property
+    def all_formulas(self) -> dict[str, Callable[[], Formula]]:
+        unknowns = self.model.unknowns
+        quantities = tuple(where_holding(target.quantity, target.conditions) for target in self.targets)
+        common = {
+            "targets": lambda: Formula(unknowns, quantities, f"{', '.join(self.names)}."),
+            "margins": lambda: Formula(unknowns, margins(self.region), "All positive inside the parameter space."),
+            "placed": lambda: placing(unknowns, self.region),
+        }
+        if ends := moving_ends(self.model):
+            common["ends"] = lambda: Formula(unknowns, ends, "The least and the greatest possible value.")
+        return dict(self.formulas) | {name: maker for name, maker in common.items() if name not in self.formulas}
+
+    @cached_property
+    def all_settings(self) -> dict[str, Any]:
+        return {
+            "names": self.names,
+            "unknowns": len(self.model.unknowns),
+            "ranges": tuple(range_of(target, self.model, self.region) for target in self.targets),
+            "support": support_of(self.model),
+            "moving_support": "ends" in self.all_formulas,
+            **self.settings,
+        }
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        return self.kind(formulas=Formulas(self.all_formulas), **self.all_settings)
+
+    def estimate_many(self, samples: Floats, level: float = 0.95) -> Estimates:
+        """Each row is a sample from the model, and is not checked."""
+        samples = np.asarray(samples, dtype=float)
+        return self._simulated(samples, None, lambda index: (samples[index], None), level)
+
+    def estimate_tables(self, values: Floats, counts: Floats, level: float = 0.95) -> Estimates:
+        """Each row of `counts` is a frequency table of the values."""
+        values, counts = np.asarray(values, dtype=float), np.asarray(counts, dtype=float)
+
+        def rows(index: int) -> Rows:
+            return values[counts[index] > 0], counts[index][counts[index] > 0]
+
+        return self._simulated(np.broadcast_to(values, counts.shape), counts, rows, level)
+
+    @np.errstate(all="ignore")
+    def _simulated(self, values: Floats, counts: Floats | None, rows: Callable[[int], Rows], level: float) -> Estimates:
+        estimator, height = self.estimator, max(1, BLOCK // 2 // values.shape[1])
+        reducer, pieces = estimator.reducer(), []
+        for start in range(0, len(values), height):
+            weights = None if counts is None else counts[start : start + height]
+            columns = zip(reducer.statistics(values[start : start + height]), reducer.orders, strict=True)
+            pieces.append([PowerSums.of_rows(column, weights, order) for column, order in columns])
+        sums = [PowerSums.side_by_side(each) for each in zip(*pieces, strict=True)]
+        n = np.full(len(values), float(values.shape[1])) if counts is None else counts.sum(axis=1)
+        lowest = highest = np.full(len(n), np.nan)
+        if not estimator.orders:
+            seen = True if counts is None else counts > 0
+            lowest, highest = values.min(1, initial=np.inf, where=seen), values.max(1, initial=-np.inf, where=seen)
+        matrix = values if counts is None else None
+        return estimator.run(Sample(n, sums, lowest, highest, rows, matrix, simulated=True), level)
+
+
+def refuse_open_constants(model: Model) -> None:
+    if model.known:
+        name = as_text(model.known[0])
+        raise SymstatError(
+            "ambiguous",
+            f'The constant {name} needs a value before data can be fitted: in place of "known {name}", '
+            f'write a clause such as "{name} = 2".',
+        )

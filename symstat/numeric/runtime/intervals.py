@@ -1,0 +1,123 @@
+"""The recommended confidence intervals, which stay inside the parameter space."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from symstat.numeric.runtime.accuracy import Floats, Formulae, accurately
+from symstat.numeric.runtime.roots import refine
+
+_SIDES = np.array([[-1.0], [1.0]])
+_STRIDES = np.cumprod([0.6] + [1.5] * 8 + [4.0] * 14)
+
+
+@lru_cache(maxsize=4096)
+def student_multiplier(n: float, level: float) -> float:
+    """t(n - 1) sqrt(n/(n - 1)), which makes the interval for a normal mean exact."""
+    from scipy.special import stdtrit
+
+    return float(-stdtrit(n - 1, (1 - level) / 2) * math.sqrt(n / (n - 1))) if n > 1 else math.inf
+
+
+def unbounded_wald(
+    estimate: Floats, se: Floats, n: Floats, level: float, ranges: Sequence[tuple[float, float]]
+) -> Floats:
+    """Wald's interval on a scale that removes each row's bounds (log or logit), with Student's multiplier."""
+    if len(n) == 1 or (n == n[0]).all():
+        half_widths = se * student_multiplier(float(n[0]), level)
+    else:
+        sizes, positions = np.unique(n, return_inverse=True)
+        half_widths = se * np.array([student_multiplier(size, level) for size in sizes.tolist()])[positions]
+    ends = np.empty((2, *estimate.shape))
+    for row, (lower, upper) in enumerate(ranges):
+        centre, reach = estimate[row], _SIDES * half_widths[row]
+        below, above = centre - lower, upper - centre
+        if lower == -math.inf:
+            found = centre + reach if upper == math.inf else upper - above * np.exp(-reach / above)
+        elif upper == math.inf:
+            found = lower + below * np.exp(reach / below)
+        else:
+            found = lower + (upper - lower) / (1 + above / below * np.exp(-reach * (1 / below + 1 / above)))
+        if not (np.minimum(below, above) > 0).all():  # on a bound there is no such scale
+            found = np.where((below > 0) & (above > 0), found, np.clip(centre + reach, lower, upper))
+        ends[:, row] = found
+    if np.isnan(ends).any():  # as when one value is all there is
+        ends = np.where(np.isnan(ends) & ~np.isnan(se), np.transpose(ranges)[..., None], ends)
+    return holding(ends, estimate)
+
+
+def holding(ends: Floats, estimate: Floats) -> Floats:
+    """The same ends, never on the wrong side of the estimate through rounding."""
+    return np.array([np.minimum(ends[0], estimate), np.maximum(ends[1], estimate)])
+
+
+def inverted_test(
+    distance: Callable[[Floats], Floats], z: float, estimate: Floats, scale: Floats, bounds: tuple[float, float]
+) -> Floats:
+    """The stretch of values around the estimate on which a test's statistic, zero at the estimate, stays below z.
+
+    The search takes growing strides to each side, in units of `scale`, that slow down as they near a bound.
+    """
+    limits = np.array(bounds)[:, None]
+    room = abs(limits - estimate)
+    inner, outer = np.array([estimate, estimate]), np.array([estimate, estimate])
+    at_inner, at_outer = np.full(inner.shape, -z), np.full(inner.shape, z)
+    crossed, searching = np.zeros(inner.shape, dtype=bool), room > 0
+    for stride in _STRIDES:
+        reach = stride * z * scale
+        trial = np.where(searching, estimate + _SIDES * reach / (1 + reach / room), np.nan)
+        excess = distance(trial) - z
+        beyond, within = searching & ~(excess <= 0), searching & (excess < 0)
+        outer, at_outer = np.where(beyond, (trial, excess), (outer, at_outer))
+        inner, at_inner = np.where(within, (trial, excess), (inner, at_inner))
+        crossed |= beyond
+        searching &= ~beyond & (reach < 1e5 * room)
+        if not searching.any():
+            break
+    ends = refine(lambda trial: distance(trial) - z, np.where(crossed, inner, np.nan), outer, at_inner, at_outer)
+    return holding(np.where(crossed, ends, limits), estimate)
+
+
+def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, plain: bool = False) -> Floats:
+    """The least and greatest value of each of a formula's results between the ends of one unknown's interval.
+
+    `fixed` are the formula's further arguments, for each sample. A `plain` formula takes only floats.
+    """
+
+    def at(points: Floats, samples: Any) -> Floats:
+        arguments = points, *(each[samples] for each in fixed)
+        return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
+
+    fractions = np.array([1 - 1e-12, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
+    reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
+    lower, upper = (
+        np.where(np.isinf(end), centre + np.sign(end) * reach, centre + (end - centre) * fractions) for end in ends
+    )
+    points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
+    heights = at(points, slice(None))
+    extremes = np.empty((2, len(heights), len(centre)))
+    for side, sign in enumerate((-1, 1)):
+        for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
+            best, greatest = signed.argmax(axis=0), signed.max(axis=0)
+            turning = np.flatnonzero((best > 1) & (best < len(points) - 2) & (greatest > signed[[1, -2]].max(axis=0)))
+            if len(turning):
+                around = points[best[turning] - 1, turning], points[best[turning] + 1, turning]
+                peaks = _peak(lambda x, row=row, sign=sign, some=turning: sign * at(x, some)[row], *around)
+                greatest[turning] = np.fmax(greatest[turning], peaks)
+            extremes[side, row] = sign * np.where(np.isnan(ends[0]), np.nan, greatest)
+    return extremes
+
+
+def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
+    """The top of a single peak, by closing in on it. One that goes on rising is a pole."""
+    samples, drops = np.arange(len(lower)), []
+    for _ in range(12):
+        points = np.linspace(lower, upper, 9)
+        heights = np.fmax(function(points), -np.inf)
+        best, top = heights.argmax(axis=0), heights.max(axis=0)
+        lower, upper = points[np.maximum(best - 1, 0), samples], points[np.minimum(best + 1, 8), samples]
+        drops.append(top - np.median(heights, axis=0))
+    return np.where(drops[-1] > drops[0] / 10, np.inf, top)

@@ -1,0 +1,257 @@
+"""The method of moments, where the equations have a closed-form solution."""
+
+import decimal
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symstat.numeric.runtime.accuracy import (
+    EPSILON,
+    TOLERANCE,
+    Floats,
+    Long,
+    Tracked,
+    accurately,
+    bounded,
+    precisely,
+    stacked,
+    trusted,
+)
+from symstat.numeric.runtime.cautions import explain_gaps, note_spread, unmet_requirements, use_curvature
+from symstat.numeric.runtime.estimator import Estimator
+from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
+from symstat.numeric.runtime.results import Estimates, normal_multiplier
+from symstat.numeric.runtime.samples import Sample
+
+Exact: TypeAlias = Callable[[], list[Long]]
+"""Gives one sample's summaries at the current precision."""
+
+_MOST_EXACT_VALUES = 10_000
+
+
+@dataclass(frozen=True)
+class Observed:
+    """The matched summaries: a row for each, and a column for each sample."""
+
+    values: Floats
+    errors: Floats
+    leeway: Floats
+    """How far the fitted model's own values may miss them."""
+    tolerance: float
+
+    def __getitem__(self, samples: Any) -> "Observed":
+        return Observed(self.values[:, samples], self.errors[:, samples], self.leeway[:, samples], self.tolerance)
+
+
+def rows_of(array: Floats) -> Any:
+    """The rows, as scalars if there is one sample: NumPy is ten times quicker with those."""
+    return array[:, 0] if array.shape[1] == 1 else array
+
+
+def tracked_rows(values: Floats, errors: Floats) -> list[Tracked]:
+    return list(map(Tracked, rows_of(values), rows_of(errors)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MomentEstimator(Estimator):
+    summaries: tuple[tuple[int, int], ...]
+    """Each is a statistic, by position, and an order: 1 for its mean, 2 for its variance, and so on."""
+    steady: bool = False
+    """Whether the formulas subtract nothing, so that their rounding need not be followed."""
+
+    def estimate(self, sample: Sample, level: float) -> Estimates:
+        found, on_edge = self.solved(sample)
+        self._add_uncertainty(found, on_edge, sample, level)
+        return found
+
+    def solved(self, sample: Sample) -> tuple[Estimates, NDArray[np.bool_]]:
+        """The estimates with no intervals yet, and which of them are on the edge of the parameter space."""
+        count, observed = len(self.names), self.observe(sample)
+        values, errors, doubtful = self._in_floats(observed)
+        redone: dict[bytes, tuple[Floats, Floats]] = {}
+        for index in doubtful.nonzero()[0].tolist():
+            key = observed.values[:, index].tobytes() + observed.errors[:, index].tobytes()
+            if key not in redone:
+                redone[key] = self._in_decimals(sample, observed[[index]], index)
+            values[:, index], errors[:, index] = redone[key]
+        estimate, se = values[:count], values[count : 2 * count] / np.sqrt(sample.n)
+        outside, on_edge = self._position(values, errors)
+        failed = outside | ~np.isfinite(estimate[: self.unknowns]).all(axis=0)
+        failed |= (abs(values[2 * count :]) > observed.leeway + errors[2 * count :]).any(axis=0)
+        found = Estimates(estimate, se, se)
+        if redone:
+            self._own_up(found, errors, doubtful & ~failed, sample)
+        if failed.any():
+            chosen = failed.nonzero()[0]
+            reasons = ["No estimate exists."] * len(chosen) if sample.simulated else self.reasons(observed[chosen])
+            found.failures |= dict(zip(chosen.tolist(), reasons, strict=True))
+        if found.failures:
+            estimate[:, found.failed] = se[:, found.failed] = np.nan
+        return found, on_edge
+
+    def observe(self, sample: Sample) -> Observed:
+        variances = [sums.central_moment(2) for sums in sample.sums]
+        rows, sizes = [], []
+        for statistic, order in self.summaries:
+            sums = sample.sums[statistic]
+            rows.append(sums.mean if order == 1 else variances[statistic] if order == 2 else sums.central_moment(order))
+            sizes.append(variances[statistic] ** (order / 2))
+        values, spreads = np.array(rows), np.array(sizes)
+        magnitudes = abs(values)
+        errors = 4 * EPSILON * (magnitudes + spreads)
+        for row, (statistic, order) in enumerate(self.summaries):
+            if order > 1:  # The powers of tiny data underflow.
+                errors[row] += 1e-300 * (abs(sample.sums[statistic].centre) ** order < 1e-250)
+        return Observed(values, errors, 1e-7 * spreads + 1e-10 * magnitudes, 1e-5 if sample.simulated else TOLERANCE)
+
+    def results(self, summaries: Sequence[Any], roots: Sequence[Any]) -> list[Any]:
+        """The estimates; their standard errors times sqrt(n); and the residuals of the moment equations."""
+        unknowns = self.formulas.solve(*summaries, *roots)
+        residuals = [model - data for model, data in zip(self.formulas.expected(*unknowns), summaries, strict=True)]
+        return [*self.formulas.targets(*unknowns), *self.formulas.deviations(*unknowns), *residuals]
+
+    def roots(self, observed: Observed) -> tuple[list[Tracked], NDArray[np.bool_] | None]:
+        """The unknowns that have no closed form, and the samples that certainly have none."""
+        return [], None
+
+    def exact_roots(self, observed: Observed, exact: Exact) -> Callable[[], Sequence[Any]]:
+        return tuple
+
+    def reasons(self, observed: Observed) -> list[str]:
+        """Why these samples have no estimate."""
+        return unmet_requirements(self.formulas, observed.values)
+
+    def _in_floats(self, observed: Observed) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+        """The results, their error bounds, and the samples for which floats are not good enough."""
+        shape, count = observed.values.shape[1:], 2 * len(self.names)
+        if self.steady and (observed.errors < observed.tolerance * abs(observed.values)).all():
+            try:
+                with np.errstate(all="raise"):
+                    values = stacked(self.results(rows_of(observed.values), ()), shape)
+                return values, np.zeros(values.shape), np.zeros(shape, dtype=bool)
+            except FloatingPointError:
+                pass
+        roots, rootless = self.roots(observed)
+        values, errors = bounded(self.results(tracked_rows(observed.values, observed.errors), roots), shape)
+        settled = trusted(values[:count], errors[:count], observed.tolerance).all(axis=0)
+        settled &= (errors[count:] <= observed.leeway * (observed.tolerance / TOLERANCE)).all(axis=0)
+        if not settled.all():
+            constant = ((observed.values == 0) & (observed.errors == 0)).any(axis=0)
+            settled |= constant & ~np.isfinite(values[: self.unknowns]).all(axis=0)
+            settled |= self._position(values, errors)[0] | (False if rootless is None else rootless)
+        return values, errors, ~settled
+
+    def _in_decimals(self, sample: Sample, observed: Observed, index: int) -> tuple[Floats, Floats]:
+        def solved(exact: Exact) -> tuple[Floats, Floats]:
+            roots = self.exact_roots(observed, exact)
+            return precisely(lambda: self.results(exact(), roots()))
+
+        def from_floats(summaries: Floats) -> tuple[Floats, Floats]:
+            return solved(lambda: [Long(Decimal(each)) for each in summaries])
+
+        if exact := self._exact_summaries(sample, index):
+            return solved(exact)
+        # Only the rounded summaries are to be had: see how much their rounding matters.
+        values, errors = from_floats(observed.values[:, 0])
+        for nudge in np.diag(observed.errors[:, 0]):
+            errors = errors + np.nan_to_num(abs(from_floats(observed.values[:, 0] + nudge)[0] - values))
+        return values, errors
+
+    def _exact_summaries(self, sample: Sample, index: int) -> Exact | None:
+        if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
+            return None
+        distinct, positions = np.unique(rows[0], return_inverse=True)
+        if len(distinct) > _MOST_EXACT_VALUES:
+            return None
+        counts = [int(count) for count in np.bincount(positions, rows[1]).tolist()]
+        with decimal.localcontext(decimal.Context(50, traps=[])):
+            evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
+        columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
+
+        @cache
+        def at_precision(digits: int) -> list[tuple[Decimal, Decimal]]:
+            found = []
+            for statistic, order in self.summaries:
+                terms = columns[statistic]
+                if order > 1:
+                    terms = [term - terms[0] for term in terms]
+                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / sum(counts)
+                    terms = [(term - centre) ** order for term in terms]
+                terms = [term * count / sum_of_counts for term, count in zip(terms, counts, strict=True)]
+                found.append((sum(terms), sum(map(abs, terms)).scaleb(8 - digits)))
+            return [(Decimal(0) if abs(value) < error else value, error) for value, error in found]
+
+        sum_of_counts = sum(counts)
+        return lambda: [Long(*each) for each in at_precision(decimal.getcontext().prec)]
+
+    def _position(self, values: Floats, errors: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which samples have estimates outside the parameter space, and which on its edge."""
+        unknowns, shape = values[: self.unknowns], values.shape[1:]
+        margins = stacked(self.formulas.margins(*rows_of(unknowns)), shape)
+        if (margins > 1e-6 * np.minimum(abs(unknowns).max(axis=0), 1)).all():
+            return np.zeros(shape, dtype=bool), np.zeros(shape, dtype=bool)
+        uncertain = tracked_rows(unknowns, errors[: self.unknowns] + 2 * EPSILON * abs(unknowns))
+        margins, slack = bounded(self.formulas.margins(*uncertain), shape)
+        return (margins < -slack).any(axis=0), (margins <= slack).any(axis=0)
+
+    def _own_up(self, found: Estimates, errors: Floats, redone: NDArray[np.bool_], sample: Sample) -> None:
+        """Say where even long decimals left few digits, and give no estimate where they left none."""
+        count = len(self.names)
+        of_estimates = errors[:count] / np.fmax(abs(found.estimate), found.se)
+        of_errors = errors[count : 2 * count] / np.sqrt(sample.n) / np.fmax(found.se, 1e-6 * abs(found.estimate))
+        loss = np.fmax.reduce([*of_estimates, *of_errors])
+        for index in (redone & (loss > 0.01)).nonzero()[0].tolist():
+            found.failures[index] = "These data are so extreme for the model that rounding would swamp the estimates."
+        wording = "Rounding leaves only about {} of the digits of these results reliable."
+        found.note(redone & (loss > 1e-6), lambda index: wording.format(int(-math.log10(loss[index]))))
+
+    def _add_uncertainty(self, found: Estimates, on_edge: NDArray[np.bool_], sample: Sample, level: float) -> None:
+        if not np.isfinite(found.se).all():
+            if not sample.simulated:
+                explain_gaps(found, self.names, self.formulas)
+            found.se[~np.isfinite(found.se) | ~np.isfinite(found.estimate)] = np.nan
+        if on_edge.any():
+            found.estimate = np.clip(found.estimate, *np.transpose(self.ranges)[..., None])
+            found.note(
+                on_edge,
+                lambda _: (
+                    "The estimate is on the edge of the parameter space, where the standard error "
+                    "and the Wald interval understate the uncertainty."
+                ),
+            )
+        if self.unknowns == 1:
+            found.interval = self._score_intervals(found, sample, level)
+        if len(self.names) > self.unknowns:
+            use_curvature(found, self.names, self.unknowns, self.formulas, sample.n, ~on_edge)
+        if self.unknowns > 1:
+            found.interval = unbounded_wald(found.estimate, found.se, sample.n, level, self.ranges)
+        if not sample.simulated and (0, 2) not in self.summaries:
+            note_spread(found, self.unknowns, self.formulas, sample)
+
+    def _score_intervals(self, found: Estimates, sample: Sample, level: float) -> Floats:
+        """The values of the unknown with |mean - mu| <= z sigma/sqrt(n), and each target's range over them."""
+        cases = np.array([sample.sums[0].mean, sample.n, found.estimate[0], found.se[0]])
+        positions: Any = slice(None)
+        if len(sample.n) > 1:  # Counts repeat.
+            _, first, positions = np.unique(cases[0] + 1j * cases[1], return_index=True, return_inverse=True)
+            cases = cases[:, first]
+        mean, n, estimate, se = cases
+
+        def distance(theta: Floats) -> Floats:
+            if self.steady:
+                mu, sigma = self.formulas.mean_and_deviation(theta)
+            else:
+                mu, sigma = accurately(self.formulas.mean_and_deviation, theta, tolerance=1e-6)
+            return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
+
+        lower, upper = self.ranges[0]
+        scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / n)
+        ends = inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+        intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
+        return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))

@@ -1,0 +1,176 @@
+"""The method of moments, where some of the equations are solved numerically.
+
+The search runs over coordinates u without bounds, which the formula `placed` maps into the parameter space.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symstat.numeric.runtime.accuracy import EPSILON, Floats, Long, Tracked, bounded, precisely, stacked
+from symstat.numeric.runtime.cautions import NO_MATCH
+from symstat.numeric.runtime.matching import Exact, MomentEstimator, Observed, rows_of, tracked_rows
+from symstat.numeric.runtime.roots import GRID, brackets, descend, jacobian, refine
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchingEstimator(MomentEstimator):
+    def search(self, observed: Observed) -> tuple[Floats, NDArray[np.bool_]]:
+        """The coordinates of each sample's root (NaN for none), and where long decimals might yet find one."""
+        raise NotImplementedError
+
+    def exact_search(self, observed: Observed, exact: Exact) -> Floats:
+        raise NotImplementedError
+
+    def gaps(self, summaries: Sequence[Any], u: Sequence[Any]) -> list[Any]:
+        sides = self.formulas.equations(*summaries, *self.formulas.placed(*u))
+        return [left - right for left, right in zip(sides[::2], sides[1::2], strict=True)]
+
+    def roots(self, observed: Observed) -> tuple[list[Tracked], NDArray[np.bool_]]:
+        u, hopeful = self.search(observed)
+        shape = u.shape[1:]
+        gaps, errors = bounded(self.gaps(tracked_rows(observed.values, observed.errors), tracked_rows(u, 0 * u)), shape)
+        slopes = jacobian(lambda at: stacked(self.gaps(rows_of(observed.values), rows_of(at)), shape), u, gaps)
+        slopes = np.nan_to_num(slopes / (errors + abs(gaps)).T[..., None], posinf=0, neginf=0)
+        firmness = abs(slopes[:, 0, 0]) if len(u) == 1 else np.linalg.svd(slopes, compute_uv=False)[:, -1]
+        roots = self.formulas.placed(*tracked_rows(u, 1 / firmness + EPSILON * abs(u)))
+        return list(roots), np.isnan(u[0]) & ~hopeful
+
+    def exact_roots(self, observed: Observed, exact: Exact) -> Callable[[], Sequence[Any]]:
+        u = self.exact_search(observed, exact)
+        return lambda: self.formulas.placed(*_longs(u))
+
+
+def _longs(numbers: Floats) -> list[Long]:
+    return [Long(Decimal(number)) for number in numbers.ravel()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RootEstimator(SearchingEstimator):
+    """One equation is left: bracket its root on a grid that spans all scales, then close in."""
+
+    def search(self, observed: Observed) -> tuple[Floats, NDArray[np.bool_]]:
+        heights = self._scan(observed)
+        ranks = brackets(heights)
+        u, bracketed = np.full(ranks.shape[1], np.nan), ranks.min(axis=0) < 1e4
+        for _ in range(4):
+            samples = (np.isnan(u) & (ranks.min(axis=0) < np.inf)).nonzero()[0]
+            if not len(samples):
+                break
+            cells, part = ranks[:, samples].argmin(axis=0), observed[samples]
+            ranks[cells, samples] = np.inf
+            summaries = rows_of(part.values)
+            found = _closed_in(lambda at, fixed=summaries: self.gaps(fixed, [at])[0], heights, cells, samples)  # type: ignore[misc]
+            u[samples] = np.where(self._fits(part, found), found, np.nan)
+        if not np.isnan(u).any():
+            return u[None], bracketed
+        # Where the gap was still closing when rounding took over, the root may lie beyond.
+        least, next_least = np.sort(np.where(abs(heights) > 0, abs(heights), np.inf), axis=0)[:2]
+        return u[None], bracketed | (least < 0.9 * next_least) | (least == np.inf)
+
+    def exact_search(self, observed: Observed, exact: Exact) -> Floats:
+        def gap(u: Floats) -> Floats:
+            return precisely(lambda: self.gaps(exact(), _longs(u)))[0]
+
+        heights = self._scan(observed)
+        for point in np.argsort(abs(GRID))[:-4]:
+            if brackets(heights).min() < 2 * abs(GRID[point]):
+                break
+            if not abs(heights[point, 0]) > 0:
+                heights[point] = gap(GRID[point])
+        ranks = brackets(heights)
+        return _closed_in(gap, heights, ranks.argmin(axis=0), 0) if ranks.min() < 1e4 else np.array([np.nan])
+
+    def reasons(self, observed: Observed) -> list[str]:
+        reasons, (subject,) = super().reasons(observed), self.formulas.equation_name()
+        left, right = self.formulas.equations(*observed.values, *self.formulas.placed(Tracked(GRID[:, None])))
+        if not subject or isinstance(right, Tracked):
+            return reasons
+        reached = left.value[left.error < 1e-6 * np.maximum(abs(left.value), 1)]
+        least, greatest = (
+            0 if abs(end) < 1e-12 else end for end in (reached.min(initial=np.inf), reached.max(initial=-np.inf))
+        )
+        for index, value in enumerate(right):
+            if reasons[index] == NO_MATCH and not least < value < greatest:
+                bound = f"above {least:.4g}" if value <= least else f"below {greatest:.4g}"
+                reasons[index] = (
+                    f"No estimate exists: {subject} is {value:.6g}, but under this model it is always {bound}."
+                )
+        return reasons
+
+    def _scan(self, observed: Observed) -> Floats:
+        """The gap at each point of the grid, or zero where rounding hides its sign."""
+        (gap,) = self.gaps(tracked_rows(observed.values, observed.errors), [Tracked(GRID[:, None])])
+        heights = np.where(np.isnan(gap.value) | (abs(gap.value) > 4 * gap.error), gap.value, 0)
+        return heights * np.ones(observed.values.shape[1])
+
+    def _fits(self, observed: Observed, u: Floats) -> NDArray[np.bool_]:
+        unknowns = self.formulas.solve(*rows_of(observed.values), *self.formulas.placed(*rows_of(u[None])))
+        misses = abs(stacked(self.formulas.expected(*unknowns), u.shape) - observed.values)
+        inside = stacked(self.formulas.margins(*unknowns), u.shape) >= 0
+        return (misses <= 1e3 * observed.leeway).all(axis=0) & inside.all(axis=0)  # type: ignore[no-any-return]
+
+
+def _closed_in(gap: Callable[[Floats], Floats], heights: Floats, cells: Any, samples: Any) -> Floats:
+    flipped = np.isnan(heights[cells, samples])
+    near, far = cells + flipped, cells + ~flipped
+    return refine(gap, GRID[near], GRID[far], heights[near, samples], heights[far, samples])
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemEstimator(SearchingEstimator):
+    """Several equations are left: descend from the best of many starting points, of all scales."""
+
+    searched: int
+    positive: tuple[bool, ...]
+    """For each summary, whether the model makes it positive, so that it can be matched on a logarithmic scale."""
+
+    def search(self, observed: Observed) -> tuple[Floats, NDArray[np.bool_]]:
+        samples = observed.values.shape[1]
+        u, cost = np.full((self.searched, samples), np.nan), np.full(samples, np.inf)
+        for batch in np.array_split(np.arange(samples), -(-samples // 500)):
+            starts = self._starts(observed[batch])
+            for tries in (starts[:, :1], starts[:, 1:]):
+                pending = ~(cost[batch] < 1e-20)
+                if pending.any():
+                    u[:, batch[pending]], cost[batch[pending]] = self._best(
+                        observed[batch[pending]], tries[..., pending]
+                    )
+        return np.where(cost < 1e-8, u, np.nan), np.zeros(samples, dtype=bool)
+
+    def exact_search(self, observed: Observed, exact: Exact) -> Floats:
+        def misses(u: Floats) -> Floats:
+            return precisely(lambda: self._misses(exact(), observed.leeway[:, 0], _longs(u)))[0][:, None]
+
+        return descend(misses, self.search(observed)[0], steps=12)[0]
+
+    def _starts(self, observed: Observed) -> Floats:
+        """The 16 best for each sample, of a cloud about 1 and about the scale of its first summary."""
+        generator = np.random.default_rng(0)
+        shape = (self.searched, 400, 1)
+        cloud = generator.normal(size=shape) * generator.choice([0.7, 2, 5], size=shape)
+        scale = np.nan_to_num(np.log(abs(observed.values[0])), neginf=0)
+        cloud = cloud + generator.choice([0, 0, 0, 1, 1, -1, 0.5, 2], size=shape) * scale
+        misses = stacked(self._misses(observed.values, observed.leeway, cloud), cloud.shape[1:])
+        return np.take_along_axis(cloud, np.argsort((misses**2).sum(axis=0), axis=0)[None, :16], axis=1)
+
+    def _best(self, observed: Observed, starts: Floats) -> tuple[Floats, Floats]:
+        tries, samples = starts.shape[1:]
+        tiled = observed[np.tile(np.arange(samples), tries)]
+        u, cost = descend(
+            lambda at: stacked(self._misses(tiled.values, tiled.leeway, at), at.shape[1:]),
+            starts.reshape(len(starts), -1),
+        )
+        best = cost.reshape(tries, samples).argmin(axis=0) * samples + np.arange(samples)
+        return u[:, best], cost[best]
+
+    def _misses(self, summaries: Any, leeway: Any, u: Any) -> list[Any]:
+        expected = self.formulas.expected(*self.formulas.solve(*summaries, *self.formulas.placed(*u)))
+        return [
+            np.log(model / data) if positive else np.arcsinh((model - data) / (1e7 * room))
+            for model, data, room, positive in zip(expected, summaries, leeway, self.positive, strict=True)
+        ]

@@ -1,0 +1,136 @@
+"""Where data come from: arrays, a streamed table or a Dask collection. Each runs one job on all its blocks."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symstat.errors import SymstatError
+from symstat.numeric.runtime.data import BadValue, as_column, is_missing
+from symstat.numeric.runtime.samples import BLOCK, as_rows, in_blocks
+from symstat.tables.record import NO_GROUP, Block, Table
+
+Result = TypeVar("Result")
+
+_MOST_ROWS_KEPT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows, not yet checked."""
+
+    values: NDArray[Any]
+    counts: NDArray[Any] | None = None
+    codes: NDArray[np.intp] | None = None
+    """Each row's group, or NO_GROUP."""
+    groups: int = 0
+    """One more than the highest code so far."""
+
+
+class Source:
+    grouped = False
+    labels: Sequence[Hashable] = ()
+    """For each code; complete after one pass."""
+    in_memory = False
+    """Whether a second pass is cheap."""
+    notes: Sequence[str] = ()
+    column: str | None = None
+    counts_column: str | None = None
+    by_column: str | None = None
+
+    def each(self, job: Callable[[Chunk], Result]) -> Iterable[Result]:
+        """The job's result for each block, in order. A `BadValue` becomes a refusal that names the row."""
+        raise NotImplementedError
+
+
+class ArraySource(Source):
+    in_memory = True
+
+    def __init__(self, data: Any, counts: Any, by: Any) -> None:
+        values, weights = as_rows(data, counts)
+        # Small data are copied, so that a later change to the user's array cannot reach the worked solution.
+        self._values, self._counts = (
+            each.copy() if each is not None and len(each) < 10_000 else each for each in (values, weights)
+        )
+        self._codes = None
+        self.column, self.counts_column, self.by_column = (_name(each) for each in (data, counts, by))
+        if by is not None:
+            self.grouped = True
+            self._codes, self.labels = coded(by)
+            if len(self._codes) != len(values):
+                raise SymstatError("bad-data", f"There are {len(values)} values but {len(self._codes)} group labels.")
+        if values.dtype.kind in "iu" and len(values) and abs(int(values[0])) > 2**53:
+            self.notes = ["Whole numbers this large were rounded to 16 digits. Subtract an origin to keep them all."]
+
+    def each(self, job: Callable[[Chunk], Result]) -> list[Result]:
+        def on_block(cut: slice) -> Result:
+            columns: Any = (None if each is None else each[cut] for each in (self._values, self._counts, self._codes))
+            return job(Chunk(*columns, groups=len(self.labels)))  # type: ignore[misc]
+
+        assert self._values is not None
+        return in_blocks(on_block, len(self._values), max(BLOCK, 25 * len(self.labels)))
+
+
+class TableSource(Source):
+    def __init__(self, table: Table) -> None:
+        self._table, self._kept = table, list[Block]()
+        self.grouped, self.notes = table.by is not None, table.notes
+        self.column, self.counts_column, self.by_column = table.column, table.counts, table.by
+
+    def each(self, job: Callable[[Chunk], Result]) -> Iterator[Result]:
+        for block in self._kept if self.in_memory else self._read():
+            try:
+                yield job(Chunk(block.values, block.counts, block.groups, len(block.labels)))
+            except BadValue as fault:
+                raise fault.at(self._table.place(int(block.rows[fault.index]))) from None
+
+    def _read(self) -> Iterator[Block]:
+        kept, rows = [], 0
+        for block in self._table.blocks():
+            rows += len(block.values)
+            kept = [*kept, block] if rows <= _MOST_ROWS_KEPT else []
+            self.labels = block.labels
+            yield block
+        self._kept, self.in_memory = kept, rows <= _MOST_ROWS_KEPT
+
+
+def source_of(data: Any, counts: Any, by: Any) -> Source:
+    if isinstance(data, Table):
+        if counts is not None or by is not None:
+            raise SymstatError("ambiguous", "With a table, name the columns of counts and groups in read_table.")
+        return TableSource(data)
+    if hasattr(data, "__dask_graph__"):
+        from symstat.numeric.cluster import DaskSource
+
+        return DaskSource(data, counts, by)
+    return ArraySource(data, counts, by)
+
+
+def coded(by: Any) -> tuple[NDArray[np.intp], Sequence[Hashable]]:
+    """A code for each row, and the label for each code. Numbers come in order, and others as they first appear."""
+    column = as_column(by, "group labels")
+    if column.dtype.kind in "iu" and len(column):
+        least, greatest = int(column.min()), int(column.max())
+        if greatest - least < len(column) + 1000 and greatest < 2**62:  # Nearly codes already: no sorting is needed.
+            first = 0 if 0 <= least < 1000 else least
+            codes = column.astype(np.intp, copy=False)
+            return codes - first if first else codes, range(first, greatest + 1)
+    if column.dtype.kind in "iufbmM":
+        distinct, codes = np.unique(column, return_inverse=True)
+        labels = list(distinct) if column.dtype.kind in "mM" else distinct.tolist()
+        return np.where(column == column, codes, NO_GROUP), labels
+    items = column.tolist()
+    try:
+        positions = dict.fromkeys(items, NO_GROUP)
+    except TypeError:
+        raise SymstatError("bad-data", "Group labels must be numbers or text.") from None
+    labels = [label for label in positions if not is_missing(label)]
+    positions |= {label: code for code, label in enumerate(labels)}
+    return np.fromiter(map(positions.__getitem__, items), np.intp, len(items)), labels
+
+
+def _name(column: Any) -> str | None:
+    name = getattr(column, "name", None)
+    return name if isinstance(name, str) and name else None

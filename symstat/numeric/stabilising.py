@@ -1,0 +1,132 @@
+"""Rewrite exact formulas as good programs, in the functions that NumPy and SciPy have."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, Expr, Function, Mul, S, gamma
+
+expm1, log1p, gammaln, gammasgn, gammainc, gammaincc, xlogy, digamma, hurwitz, spence, exp1, hyp1f1, hyp2f1 = map(
+    Function,
+    "expm1 log1p gammaln gammasgn gammainc gammaincc xlogy digamma hurwitz spence exp1 hyp1f1 hyp2f1".split(),  # noqa: SIM905
+)
+_incomplete_beta = Function("betainc")
+
+
+def _beta(a: Expr, b: Expr) -> Expr:
+    return gamma(a) * gamma(b) / gamma(a + b)
+
+
+def _beta_between(a: Expr, b: Expr, start: Expr, end: Expr) -> Expr:
+    if end == 1:
+        return _incomplete_beta(b, a, 1 - start)
+    return _incomplete_beta(a, b, end) - (_incomplete_beta(a, b, start) if start else 0)
+
+
+def _hypergeometric(above: Any, below: Any, z: Expr) -> Expr | None:
+    function = {(1, 1): hyp1f1, (2, 1): hyp2f1}.get((len(above), len(below)))
+    return function(*above, *below, z) if function else None
+
+
+_RESTATED: dict[Any, Callable[..., Expr | None]] = {
+    sympy.factorial: lambda k: gamma(k + 1),
+    sympy.binomial: lambda n, k: None if k.is_Integer else gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
+    sympy.beta: _beta,
+    sympy.RisingFactorial: lambda a, k: gamma(a + k) / gamma(a),
+    sympy.FallingFactorial: lambda a, k: gamma(a + 1) / gamma(a - k + 1),
+    sympy.loggamma: gammaln,
+    sympy.polygamma: lambda k, z: digamma(z) if k == 0 else (-1) ** (k + 1) * sympy.factorial(k) * hurwitz(k + 1, z),
+    sympy.harmonic: lambda z, s=1: digamma(z + 1) - digamma(1) if s == 1 else hurwitz(s, 1) - hurwitz(s, z + 1),
+    sympy.zeta: lambda s, z=1: hurwitz(s, z),
+    sympy.lowergamma: lambda a, z: gamma(a) * gammainc(a, z),
+    sympy.uppergamma: lambda a, z: None if a.is_nonpositive else gamma(a) * gammaincc(a, z),
+    sympy.expint: lambda k, z: exp1(z) if k == 1 else None,
+    sympy.betainc: lambda a, b, start, end: _beta(a, b) * _beta_between(a, b, start, end),
+    sympy.functions.special.beta_functions.betainc_regularized: _beta_between,
+    sympy.polylog: lambda s, z: spence(1 - z) if s == 2 else None,
+    sympy.hyper: _hypergeometric,
+    sympy.Heaviside: lambda z, at_zero=S.Half: sympy.Piecewise((1, z > 0), (0, z < 0), (at_zero, True)),
+    sympy.cot: lambda z: sympy.Pow(sympy.tan(z), -1),
+    sympy.sec: lambda z: sympy.Pow(sympy.cos(z), -1),
+    sympy.csc: lambda z: sympy.Pow(sympy.sin(z), -1),
+    sympy.coth: lambda z: sympy.Pow(sympy.tanh(z), -1),
+    sympy.sech: lambda z: sympy.Pow(sympy.cosh(z), -1),
+    sympy.csch: lambda z: sympy.Pow(sympy.sinh(z), -1),
+    sympy.acot: lambda z: sympy.atan(1 / z),
+}
+
+
+@lru_cache(maxsize=4096)
+def stabilised(node: Any, density: bool = False) -> Basic:
+    """The same value, with less to cancel or overflow. What binds a variable of its own is left alone."""
+    if node.is_Atom or hasattr(node, "bound_symbols") or isinstance(node, sympy.Derivative | sympy.meijerg):
+        return node
+    if not (node.is_Add or node.is_Mul or node.is_Pow or node.is_Function or node.is_Relational or node.is_Boolean):
+        return node
+    if isinstance(node, sympy.Piecewise):
+        pieces = [(stabilised(formula, density), stabilised(condition)) for formula, condition in node.args]
+        return sympy.Piecewise(*pieces, evaluate=False)
+    node = _restated(node)
+    if node.is_Mul and (in_logarithms := _in_logarithms(node, density)) is not None:
+        return in_logarithms
+    parts = [stabilised(part, density) for part in node.args]
+    if node.is_Add:
+        return _paired(parts)
+    if isinstance(node, sympy.log) and (excess := _above_one(node.args[0])) is not None:
+        return log1p(stabilised(excess, density))
+    return node if parts == list(node.args) else node.func(*parts, evaluate=False)
+
+
+def _restated(node: Any) -> Any:
+    """The node, or the factors of a product, in SciPy's functions."""
+    if node.is_Mul or node.is_Pow:
+        parts = [_restated(part) for part in node.args]
+        return node if parts == list(node.args) else node.func(*parts)
+    if isinstance(node, sympy.binomial) and node.args[1].is_Integer:
+        return sympy.expand_func(node)
+    restated = _RESTATED[node.func](*node.args) if node.func in _RESTATED else None
+    return node if restated is None else restated
+
+
+def _in_logarithms(product: Mul, density: bool) -> Expr | None:
+    """A product that holds a ratio of gamma functions, which overflow long before the ratio does."""
+    gammas, powers, rest = [], [], []
+    for factor in product.args:
+        base, exponent = factor.as_base_exp()
+        if isinstance(base, gamma) and exponent.is_Integer and base.free_symbols:
+            gammas.append((base.args[0], exponent))
+        elif density and exponent.free_symbols and not base.is_negative:
+            powers.append((stabilised(base, True), stabilised(exponent, True)))
+        else:
+            rest.append(factor)
+    if len({exponent > 0 for _, exponent in gammas}) < 2 and not (density and len(gammas) + len(powers) > 1):
+        return None
+    terms = [exponent * gammaln(stabilised(argument)) for argument, exponent in gammas]
+    terms += [exponent if base is S.Exp1 else xlogy(exponent, base) for base, exponent in powers]
+    signs = [gammasgn(stabilised(z)) for z, exponent in gammas if exponent % 2 and not z.is_positive]
+    parts = (stabilised(factor, density) for factor in rest)
+    return Mul(*parts, *signs, sympy.exp(Add(*terms), evaluate=False), evaluate=False)
+
+
+def _paired(terms: list[Expr]) -> Expr:
+    """A sum in which exp(z) - 1 and 1 - erf(z) are each one function."""
+    constant = next((term for term in terms if term.is_Rational), None)
+    for term in terms if constant else ():
+        coefficient, function = term.as_coeff_Mul()
+        if isinstance(function, sympy.exp) and coefficient == -constant:
+            joined = coefficient * expm1(function.args[0])
+        elif isinstance(function, sympy.erf) and abs(coefficient) == abs(constant):
+            joined = constant * sympy.erfc(-coefficient / constant * function.args[0], evaluate=False)
+        else:
+            continue
+        return Add(joined, *(other for other in terms if other not in (term, constant)))
+    return Add(*terms, evaluate=False)
+
+
+def _above_one(argument: Expr) -> Expr | None:
+    """z, where the argument is plainly 1 + z."""
+    if argument.is_Add:
+        return argument - 1 if S.One in argument.args else None
+    top, bottom = sympy.fraction(argument)
+    return (top - bottom) / bottom if top.is_Add and bottom in top.args else None
