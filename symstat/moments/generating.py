@@ -15,7 +15,7 @@ from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.moments.calculus import Outcome, finished, whole_of
 from symstat.moments.conditions import is_met
-from symstat.moments.display import plus, times
+from symstat.moments.display import capital, plus, times
 from symstat.moments.events import stretches
 from symstat.moments.form import form_of, is_whole, terms_of
 from symstat.moments.task import Move, Span, Telling, Worked, because
@@ -46,7 +46,7 @@ def from_generating_function(model: Model, statistic: Expr, region: Region) -> O
     def tell() -> Telling:
         named = plus(*(times(multiple, Applied(M, order, place)) for multiple, order, place in terms))
         result = plus(*(times(term[0], tidy(each, region)) for term, each in zip(terms, values, strict=True)))
-        facts = (because("fact_generating", t=t, x=model.variable),)
+        facts = (because("fact_generating", t=t, x=capital(model.variable)),)
         return Telling(None, (Link(named),), facts, result)
 
     outcome = finished(Worked(whole_of(region), Move("definition", tell), (), value, tuple(needs)), region)

@@ -46,18 +46,23 @@ class Narrator:
         self._said: list[Step] = []
         self._waiting: list[Step] = []
         self._asides: list[Worked] = []
+        self._methods: list[tuple[str, ...]] = []
 
     def tell(self, account: Account) -> tuple[Step, ...]:
-        """Whatever must be said first, and then the chain."""
+        """Whatever must be said first, and then the chain. One that goes like an earlier one also comes in brief."""
         if account.value is None:
             return (_divergence(account),)
         shown = self._chain(account)
         before, self._waiting = tuple(self._waiting), []
-        route = account.worked.route
-        return (
-            *before,
-            because("evaluated", chain=shown, conditions=account.conditions, route=route, led=bool(before)),
-        )
+        method = tuple(dict.fromkeys(move.name for move in account.worked.moves()))
+        repeats, brief = self._methods.count(method), None
+        self._methods.append(method)
+        if repeats and len(shown.links) > 3:
+            kept = [shown.links[0], *shown.links[-2:]]
+            brief = replace(shown, links=tuple(Link(link.expression) for link in kept[repeats > 1 :]))
+        opening = "first" if len(self._methods) == 1 else "alike" if repeats else "next"
+        values = {"conditions": account.conditions, "route": account.worked.route, "opening": opening}
+        return (*before, because("evaluated", chain=shown, brief=brief, led=bool(before), **values))
 
     def _chain(self, account: Account) -> Chain:
         lines = self._lines(account.worked, S.One)

@@ -12,7 +12,7 @@ from symstat.document.symbols import Times
 from symstat.models.model import Model, Piece
 from symstat.moments.calculus import Outcome, finished, total_of, whole_of
 from symstat.moments.crosscheck import Product
-from symstat.moments.display import plus, times
+from symstat.moments.display import capital, plus, times
 from symstat.moments.fallback import Patience
 from symstat.moments.generating import from_generating_function
 from symstat.moments.record import Route
@@ -79,7 +79,7 @@ def _by_survival(model: Model, statistic: Expr, region: Region) -> Move | None:
 
     def tell() -> Telling:
         line = Link(over(times(rate, survival), span), because("survival"))
-        return Telling(because("take_out"), (line,), (because("fact_survival", x=x),))
+        return Telling(because("take_out"), (line,), (because("fact_survival", x=x, letter=capital(x)),))
 
     return Move("survival", tell, parts=((S.One, Task(rate * survival, span)),))
 

@@ -100,7 +100,7 @@ def pieces(task: Task) -> Iterator[Move]:
     if len(parts) > 1:
         yield plain_move("split", parts, places=tuple(part.span.lower for _, part in parts[1:]), x=x)
     else:
-        yield plain_move("resolve", parts, kink=kink, formula=formula)
+        yield plain_move("resolve", parts, kink=None if isinstance(kink, sympy.Piecewise) else kink, formula=formula)
 
 
 def _branches(kink: Expr) -> list[tuple[Expr, sympy.Basic]]:
@@ -162,7 +162,12 @@ def _by_differentiating(task: Task, logarithm: Expr, order: int) -> Move:
         if order == 1:
             derivative = chain(over(general * logarithm, span), tidy(slope(tidy(value, span.region), s), span.region))
         return because(
-            "by_differentiating", working=workings[0], s=s, logarithm=logarithm, order=order, derivative=derivative
+            "by_differentiating",
+            working=workings[0],
+            s=s,
+            logarithm=logarithm,
+            power=logarithm.args[0] ** s,
+            derivative=derivative,
         )
 
     return Move(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sympy import Expr, Symbol
 
 from symstat.algebra.tidy import tidy
-from symstat.document.steps import Link, Step
+from symstat.document.steps import Link, Step, step
 from symstat.moments.display import times
 from symstat.moments.task import Move, Task, Telling, because, unused_symbol
 
@@ -36,7 +36,10 @@ _LIKE = {"incomplete_gamma": "gamma"} | dict.fromkeys(
 )
 
 
-def letters_for(name: str, task: Task) -> tuple[Symbol, ...]:
+def letters_for(name: str, task: Task, arguments: Sequence[Expr] = ()) -> tuple[Symbol, ...]:
+    """A series in one plain symbol is stated in that symbol."""
+    if len(arguments) == 1 and arguments[0].is_Symbol and task.span.discrete and name != "zeta":
+        return tuple(arguments)
     used = {*task.span.region.symbols, *task.body.free_symbols}
     letters = []
     for choices in _LETTERS[_LIKE.get(name, name)]:
@@ -47,9 +50,10 @@ def letters_for(name: str, task: Task) -> tuple[Symbol, ...]:
 
 def citation(name: str, task: Task, arguments: Sequence[Expr]) -> tuple[Step, Step]:
     """The statement of a result, and the reason that says with which values it is used."""
-    letters = letters_for(name, task)
-    values = tuple((letter, tidy(value, task.span.region)) for letter, value in zip(letters, arguments, strict=True))
-    return because(f"fact_{name}", letters=letters), because("by_standard", name=name, values=values)
+    letters = letters_for(name, task, arguments)
+    pairs = ((letter, tidy(value, task.span.region)) for letter, value in zip(letters, arguments, strict=True))
+    values = tuple((letter, value) for letter, value in pairs if letter != value)
+    return step(f"results.{name}", letters=letters), because("by_standard", name=name, values=values)
 
 
 def standard_move(

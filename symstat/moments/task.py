@@ -135,6 +135,8 @@ class Move:
     parts: tuple[tuple[Expr, Task], ...] = ()
     needs: tuple[Expr, ...] = ()
     aside: "Aside | None" = None
+    change: Expr | None = None
+    """In a change of variable, the new one in terms of the old."""
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,87 @@
-"""The working for a model's moments."""
+"""The working for a model's moments, by the plan that a lecturer would choose for them together."""
 
 from collections.abc import Sequence
 
-from sympy import Expr
+from sympy import Expr, S
 
 from symstat.algebra.region import Region
-from symstat.document.steps import Step
-from symstat.document.symbols import Expect
+from symstat.algebra.tidy import tidy
+from symstat.document.steps import Link, Step, chain
+from symstat.document.symbols import Expect, Raised, Variance
 from symstat.models.model import Model
-from symstat.moments.narration import narrate
-from symstat.moments.plans import outcome_of
+from symstat.moments.display import capital, plus, times
+from symstat.moments.lesson import Lesson
+from symstat.moments.shortcuts import SHORTCUTS
+from symstat.moments.task import because, unused_symbol
 
 
 def expectation_steps(model: Model, statistic: Expr, region: Region, search: bool) -> tuple[Step, ...]:
-    return narrate([outcome_of(model, statistic, region, search).account(Expect(statistic, model.variable))])
+    return tuple(_steps(Lesson(model, region, search), [statistic]))
 
 
 def moment_steps(model: Model, statistics: Sequence[Expr]) -> tuple[Step, ...]:
-    return narrate(
-        outcome_of(model, each, model.region, True).account(Expect(each, model.variable)) for each in statistics
+    """The working for all the statistics, with shared facts said once. With `x` and `x^2`, it ends with the variance."""
+    x = model.variable
+    statistics = [each for each in statistics if each is not S.One]
+    lesson = Lesson(model, model.region, answers=frozenset(statistics[: len(model.unknowns)]))
+    steps = _steps(lesson, statistics)
+    if x in statistics and x**2 in statistics and lesson.outcome(x**2).value is not None:
+        steps.append(_variance(lesson))
+    return tuple(steps)
+
+
+def _steps(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
+    if lesson.model.components:
+        return _by_components(lesson, statistics)
+    x = lesson.model.variable
+    orders = sorted(
+        int(power)
+        for base, power in (each.as_base_exp() for each in statistics if lesson.outcome(each).value is not None)
+        if base == x and power.is_Integer and power > 0
     )
+    for shortcut in SHORTCUTS if orders else ():
+        if steps := shortcut(lesson, orders):
+            rest = [each for each in statistics if each not in {x**order for order in orders}]
+            return steps + [step for each in rest for step in lesson.directly(each)]
+    return [step for each in statistics for step in lesson.directly(each)]
+
+
+def _by_components(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
+    model = lesson.model
+    used = {model.variable, *lesson.region.symbols}
+    lessons = []
+    for component in model.components:
+        letter = unused_symbol("ywvtsrq", used)
+        used.add(letter)
+        lessons.append(Lesson(component.model, lesson.region, lesson.search, letter, narrator=lesson.narrator))
+    weights = [component.weight for component in model.components]
+    steps = [
+        because(
+            "mixture",
+            x=capital(model.variable),
+            parts=tuple((w, each.name) for w, each in zip(weights, lessons, strict=True)),
+        )
+    ]
+    for each in lessons:
+        piece = each.model.pieces[0] if len(each.model.pieces) == 1 else None
+        introduction = {"letter": each.name, "formula": piece and piece.formula, "discrete": model.discrete}
+        steps.append(because("component", steps=tuple(_steps(each, statistics)), **introduction))
+    chains = []
+    for statistic in (each for each in statistics if lesson.outcome(each).value is not None):
+        heads = [each.head(statistic) for each in lessons]
+        values = [each.outcome(statistic).value for each in lessons]
+        named, numbers = (plus(*map(times, weights, row)) for row in (heads, values))
+        where = dict(zip(heads, values, strict=True))
+        chains.append(lesson.chain(statistic, named, numbers, where=where))
+    return [*steps, because("mixed", chains=tuple(chains))] if chains else steps
+
+
+def _variance(lesson: Lesson) -> Step:
+    x = lesson.model.variable
+    mean, square = lesson.outcome(x), lesson.outcome(x**2)
+    named = plus(Expect(x**2, x), times(S.NegativeOne, Raised(Expect(x, x), 2)))
+    squared = mean.value**2 if mean.value.is_Atom else Raised(mean.value, 2)
+    numbers = plus(square.value, times(S.NegativeOne, squared))
+    value = None if square.worked.route == "numeric" else tidy(square.value - mean.value**2, square.region)
+    links = [Link(named)] if value is None else [Link(named), Link(numbers), Link(value)]
+    return because("variance", chain=chain(Variance(x, x), *links, answer=True), conditions=square.conditions)

@@ -7,10 +7,13 @@ from itertools import permutations
 import sympy
 from sympy import Add, Expr, S, oo
 
+from symstat.algebra.rational import size
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.moments.form import Form, Terms, form_of, is_whole, line, pulled, raised, terms_of
 from symstat.moments.task import Move, Span, Task, Telling, because
+
+_SHORT = 9
 
 
 def centring(task: Task) -> Iterator[Move]:
@@ -213,6 +216,9 @@ def substitute(task: Task, inner: Expr) -> Move | None:
     part = Task(form.varying, new_span, rescaled=linear)
 
     def tell() -> Telling:
-        return Telling(because("substitute", new=u, inner=inner, old=x, back=back, change=change))
+        region = new_span.interior
+        ends = {"lower": image.lower, "upper": image.upper, "rising": image.rising}
+        fact = because("change_of_variable", new=u, inner=inner, old=x, back=back, change=tidy(change, region), **ends)
+        return Telling(because("substitute", new=u, inner=inner, short=size(inner) <= _SHORT), facts=(fact,))
 
-    return Move("substitute", tell, parts=((form.constant if image.rising else -form.constant, part),))
+    return Move("substitute", tell, parts=((form.constant if image.rising else -form.constant, part),), change=inner)

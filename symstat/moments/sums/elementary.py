@@ -9,7 +9,7 @@ from symstat.algebra.tidy import is_zero, tidy
 from symstat.moments.display import plus
 from symstat.moments.existence import limit_at_end
 from symstat.moments.form import line
-from symstat.moments.task import Move, Task, Telling, because, plain_move
+from symstat.moments.task import Move, Span, Task, Telling, because, plain_move
 
 _FEW = 4
 _MANY = 400
@@ -58,7 +58,7 @@ def reflection(task: Task) -> Iterator[Move]:
         yield plain_move("split", ((S.One, half) for half in halves), places=(S.Zero,), x=x)
     elif span.lower is -oo:
         j = task.new_symbol("jik")
-        mirrored = Task(task.body.xreplace({x: -j}), type(span)(j, -span.upper, oo, span.region, discrete=True))
+        mirrored = Task(task.body.xreplace({x: -j}), Span(j, -span.upper, oo, span.region, discrete=True))
         yield plain_move("reflect", [(S.One, mirrored)], j=j, index=-x)
 
 

@@ -6,13 +6,14 @@ from functools import lru_cache
 from sympy import Add, Expr, Mul, S, factorial, oo
 from sympy.functions.combinatorial.numbers import stirling
 
+from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import is_zero, tidy
-from symstat.document.steps import Link
+from symstat.document.steps import Link, chain, step
 from symstat.moments.display import plus, times
 from symstat.moments.form import coefficients, neat, raised
-from symstat.moments.standard import citation, letters_for, line_of
+from symstat.moments.standard import citation, line_of
 from symstat.moments.sums.hypergeometric import (
     NEAR,
     Series,
@@ -24,7 +25,9 @@ from symstat.moments.sums.hypergeometric import (
     within_one,
 )
 from symstat.moments.sums.term import Term, term_of
-from symstat.moments.task import Move, Span, Task, Telling, because, over, plain_move
+from symstat.moments.task import Move, Span, Task, Telling, because, over, plain_move, unused_symbol
+
+_SHORT = 8
 
 
 def complete(task: Task) -> Iterator[Move]:
@@ -171,17 +174,18 @@ def _geometric(task: Task, term: Term) -> Move:
         j = x if origin == 0 else task.new_symbol("jik")
         scale = tidy(constant, span.region)
         series = over(times(falling(j, order), z ** (j - order)), Span(j, S(order), oo, span.region, discrete=True))
-        how = {"power": z ** (origin + order), "j": j, "index": x - origin, "dropped": order - (span.lower - origin)}
+        dropped = order - int(span.lower - origin)
+        how = {"constant": scale if size(scale) <= _SHORT else None, "j": j, "index": x - origin, "dropped": dropped}
         fact, reason = citation("geometric", task, (z,))
-        facts = [
-            fact,
-            *(because("fact_geometric_derivative", letters=letters_for("geometric", task), order=order),) * bool(order),
-        ]
+        facts = [fact]
         if order:
+            [q], i = fact.values["letters"], unused_symbol("jik", fact.values["letters"])
+            terms = over(times(falling(i, order), q ** (i - order)), Span(i, S(order), oo, span.region, discrete=True))
+            derivative = chain(terms, factorial(order) / (1 - q) ** (order + 1), where={q: z} if q != z else {})
+            facts.append(step("results.geometric_derivative", derivative=derivative, order=order))
             reason = because("by_geometric_derivative", order=order, values=reason.values["values"])
-        return Telling(
-            reason, (line_of(times(scale, series), "take_out_power", **how),), tuple(facts), times(scale, total)
-        )
+        lines = (line_of(times(scale, series), "take_out_power", **how),)
+        return Telling(reason, lines, tuple(facts), times(scale, total))
 
     return Move("geometric", tell, constant * total, needs=within_one(z, span.region))
 
@@ -233,7 +237,7 @@ def _lagrange(task: Task, term: Term) -> Iterator[Move]:
         how = {"cancelled": S.One, "j": j, "index": x - origin, "missing": 0}
         lines: tuple[Link, ...] = (line_of(times(scale, series), "reindex", **how),)
         fact, reason = citation("lagrange", task, (a, w))
-        facts = (fact, *(because("fact_lagrange_derivative", letters=fact.values["letters"]),) * (len(powers) > 1))
+        facts = (fact, *(step("results.lagrange_derivative", letters=fact.values["letters"]),) * (len(powers) > 1))
         return Telling(reason, lines, facts, times(scale, tidy(total, region) * S.Exp1 ** (a * w)))
 
     yield Move("lagrange", tell, constant * total * S.Exp1 ** (a * w), needs=(1 - w,) * (len(powers) > 1))

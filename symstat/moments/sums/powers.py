@@ -6,7 +6,7 @@ import sympy
 from sympy import Add, Expr, S, oo
 
 from symstat.algebra.tidy import tidy
-from symstat.document.steps import Link
+from symstat.document.steps import Link, chain, step
 from symstat.moments.display import plus, times
 from symstat.moments.existence import convergence
 from symstat.moments.form import coefficients, is_whole, line, raised
@@ -14,7 +14,7 @@ from symstat.moments.fractions import simple_fractions
 from symstat.moments.standard import citation, line_of, standard_move
 from symstat.moments.sums.hypergeometric import NEAR, within_one
 from symstat.moments.sums.term import Term, term_of
-from symstat.moments.task import Move, Task, Telling, because, over, plain_move, unused_symbol
+from symstat.moments.task import Move, Span, Task, Telling, because, over, plain_move, unused_symbol
 
 
 def _faulhaber(power: int, last: Expr) -> Expr:
@@ -38,9 +38,11 @@ def power_sums(task: Task) -> Iterator[Move]:
         shown = {power: tidy(each, span.region) for power, each in multiples.items()}
         apart = plus(*(times(each, over(x**power, span)) for power, each in shown.items()))
         lines = (Link(apart, because("linearity")),) if len(shown) > 1 else ()
-        facts = tuple(
-            because("fact_power_sum", power=S(power), m=m, total=tidy(_faulhaber(power, m))) for power in shown if power
+        standard = Span(x, S.One, m, span.region, discrete=True)
+        sums = (
+            chain(over(x**power, standard), tidy(_faulhaber(power, m)), where={m: S(7)}) for power in shown if power
         )
+        facts = tuple(step("results.power_sum", total=each) for each in sums)
         result = plus(*(times(each, tidy(totals[power], span.region)) for power, each in shown.items()))
         return Telling(because("power_sums", shifted=span.lower not in (0, 1), count=len(facts)), lines, facts, result)
 
@@ -99,7 +101,7 @@ def _polylogarithm(task: Task, term: Term, constant: Expr, c: Expr, s: Expr) -> 
     def tell() -> Telling:
         j = span.variable if c == 0 else task.new_symbol("jik")
         scale = tidy(constant, span.region)
-        series = over(z**j / j**s, type(span)(j, S.One, oo, span.region, discrete=True))
+        series = over(z**j / j**s, Span(j, S.One, oo, span.region, discrete=True))
         how = {"cancelled": S.One, "j": j, "index": span.variable + c, "missing": len(absent)}
         fact, reason = citation(name, task, arguments)
         lines = (line_of(times(scale, plus(series, *absent)), "reindex", **how),)

@@ -1,0 +1,56 @@
+"""One piece of working about a model's expectations: how they are named, and what has been said so far."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from sympy import Expr, Symbol
+
+from symstat.algebra.region import Region
+from symstat.document.steps import Chain, Link, Step, chain
+from symstat.document.symbols import Expect
+from symstat.models.model import Model
+from symstat.moments.calculus import Outcome
+from symstat.moments.display import capital
+from symstat.moments.narration import Narrator
+from symstat.moments.plans import outcome_of
+
+
+@dataclass(frozen=True)
+class Lesson:
+    model: Model
+    region: Region
+    search: bool = True
+    letter: Symbol | None = None
+    """The name of the random variable, where it is a component of a mixture."""
+    answers: frozenset[Expr] = frozenset()
+    narrator: Narrator = field(default_factory=Narrator)
+
+    @property
+    def name(self) -> Symbol:
+        return capital(self.letter or self.model.variable)
+
+    def outcome(self, statistic: Expr) -> Outcome:
+        return outcome_of(self.model, statistic, self.region, self.search)
+
+    def head(self, statistic: Expr) -> Expr:
+        x = self.model.variable
+        return Expect(statistic.xreplace({x: self.letter}), self.letter) if self.letter else Expect(statistic, x)
+
+    def meanings(self, *statistics: Expr) -> dict[Expr, Expr]:
+        """The values of heads that are not expectations of the model's own variable."""
+        return {self.head(each): self.outcome(each).value for each in statistics} if self.letter else {}
+
+    def directly(self, statistic: Expr) -> tuple[Step, ...]:
+        """From the definition."""
+        account = self.outcome(statistic).account(self.head(statistic), answer=statistic in self.answers)
+        return self.narrator.tell(replace(account, where=self.meanings(statistic)))
+
+    def chain(self, statistic: Expr, *links: Link | Expr | None, where: Mapping[Expr, Expr] | None = None) -> Chain:
+        """From results that are already at hand."""
+        return chain(
+            self.head(statistic),
+            *links,
+            self.outcome(statistic).value,
+            answer=statistic in self.answers,
+            where={**self.meanings(statistic), **(where or {})},
+        )
