@@ -1,0 +1,1 @@
+"""Drawing from a model: how an estimator behaves, and whether the data could have come from the fitted model."""

@@ -1,0 +1,172 @@
+"""An estimator's behaviour over many samples, in bounded memory."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from symstat.numeric.program import Program
+from symstat.numeric.runtime.accuracy import Floats
+from symstat.numeric.runtime.results import Estimates
+from symstat.numeric.runtime.sums import PowerSums, pooled_sums
+from symstat.simulation.samplers import Sampler, sampler
+from symstat.simulation.truth import Values
+
+KEPT = 20_000
+"""How many samples of each size keep their estimates and intervals, for figures."""
+INTERVALS = ("wald", "interval")
+
+_BATCH_VALUES = 1 << 21
+_BATCH_SAMPLES = 1 << 14
+
+Progress = Callable[[int], object]
+"""Told how many more values have been drawn and used."""
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """Of one estimator at one sample size, over the samples that have an estimate. None stands for no number."""
+
+    truth: float
+    mean: float | None
+    sd: float | None
+    se: float | None
+    """By the delta method, at the true values."""
+    coverage: Mapping[str, float | None]
+    """For the Wald and the recommended interval, the share of those computed that hold the truth."""
+    errors: Mapping[str, float | None]
+    """The Monte Carlo standard errors of `mean`, `sd` and the two coverages."""
+    without_interval: int
+    """Samples with an estimate at which the variance is infinite."""
+    values: Floats = field(repr=False)
+    intervals: Mapping[str, Floats] = field(repr=False)
+    """The lower and the upper ends that go with `values`."""
+
+    @property
+    def bias(self) -> float | None:
+        return None if self.mean is None else self.mean - self.truth
+
+    def to_dict(self) -> dict[str, Any]:
+        numbers = {name: getattr(self, name) for name in ("truth", "mean", "bias", "sd", "se", "without_interval")}
+        return numbers | {"coverage": dict(self.coverage), "monte_carlo_error": dict(self.errors)}
+
+
+@dataclass(frozen=True)
+class Run:
+    n: int
+    failed: int
+    """Samples with no estimate."""
+    reason: str | None
+    """Why the first of them has none."""
+    estimates: Mapping[str, Behaviour]
+
+    def to_dict(self) -> dict[str, Any]:
+        estimates = {name: behaviour.to_dict() for name, behaviour in self.estimates.items()}
+        return {"n": self.n, "failed": self.failed, "estimates": estimates}
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    program: Program
+    truth: Values
+    reps: int
+    seed: int
+    level: float
+    runs: tuple[Run, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        settings = {"method": self.program.method, "reps": self.reps, "seed": self.seed, "level": self.level}
+        return settings | {"runs": [run.to_dict() for run in self.runs]}
+
+
+def batches(draw: Sampler, n: int, reps: int, seed: int) -> Iterator[Floats]:
+    """Samples as the rows of matrices. Each n has its own stream, so its results do not depend on the other sizes."""
+    generator = np.random.default_rng([seed, n])
+    height = max(1, min(_BATCH_SAMPLES, _BATCH_VALUES // n))
+    for start in range(0, reps, height):
+        yield draw(generator, min(height, reps - start) * n).reshape(-1, n)
+
+
+def study(
+    program: Program,
+    truth: Values,
+    n_variances: Sequence[float | None],
+    sizes: Sequence[int],
+    reps: int,
+    seed: int,
+    level: float,
+    progress: Progress,
+) -> Study:
+    draw = sampler(program.model, truth)
+    with np.errstate(all="ignore"):
+        true_values = [float(each) for each in program.estimator.formulas.targets(*map(np.float64, truth.values()))]
+    runs = []
+    for n in sizes:
+        tallies, failed, reason = [_Tally(value) for value in true_values], 0, None
+        for samples in batches(draw, n, reps, seed):
+            found = program.estimate_many(samples, level)
+            failed, reason = failed + len(found.failures), reason or next(iter(found.failures.values()), None)
+            _count(found, level, tallies)
+            progress(samples.size)
+        errors = [None if each is None else math.sqrt(each / n) for each in n_variances]
+        behaviours = [tally.behaviour(se) for tally, se in zip(tallies, errors, strict=True)]
+        runs.append(Run(n, failed, reason, dict(zip(program.names, behaviours, strict=True))))
+    return Study(program, truth, reps, seed, level, tuple(runs))
+
+
+def _count(found: Estimates, level: float, tallies: Sequence["_Tally"]) -> None:
+    with np.errstate(all="ignore"):
+        ends = np.array([found.wald(level), found.interval])
+    for row, tally in enumerate(tallies):
+        usable = np.isfinite(found.estimate[row]) & ~found.failed
+        tally.add(*(each if usable.all() else each[..., usable] for each in (found.estimate[row], ends[:, :, row])))
+
+
+class _Tally:
+    def __init__(self, truth: float) -> None:
+        self.truth = truth
+        self.sums: list[PowerSums] = []
+        self.computed = np.zeros(len(INTERVALS), dtype=int)
+        self.covering = np.zeros(len(INTERVALS), dtype=int)
+        self.values, self.ends = np.empty(0), np.empty((len(INTERVALS), 2, 0))
+
+    @np.errstate(all="ignore")
+    def add(self, values: Floats, ends: Floats) -> None:
+        """`ends` is indexed by the kind of interval, the side and the sample."""
+        if not len(values):
+            return
+        self.sums = [pooled_sums([*self.sums, PowerSums.of_rows(values[None], None, 4)])]
+        self.computed += (ends[:, 0] <= ends[:, 1]).sum(axis=1)
+        self.covering += ((ends[:, 0] <= self.truth) & (self.truth <= ends[:, 1])).sum(axis=1)
+        if room := KEPT - len(self.values):
+            self.values = np.concatenate([self.values, values[:room]])
+            self.ends = np.concatenate([self.ends, ends[..., :room]], axis=-1)
+
+    @np.errstate(all="ignore")
+    def behaviour(self, se: float | None) -> Behaviour:
+        count = mean = second = fourth = np.float64("nan")
+        for sums in self.sums:
+            count, mean, second, fourth = sums.sums[0][0], sums.mean[0], *(sums.central_moment(k)[0] for k in (2, 4))
+        sd, shares = np.sqrt(second * count / (count - 1)), self.covering / self.computed
+        errors = {
+            "mean": sd / np.sqrt(count),
+            "sd": np.sqrt((fourth - second**2) / count) / (2 * sd),
+            **dict(zip(INTERVALS, np.sqrt(shares * (1 - shares) / self.computed), strict=True)),
+        }
+        return Behaviour(
+            self.truth,
+            _number(mean),
+            _number(sd),
+            se,
+            coverage=dict(zip(INTERVALS, map(_number, shares), strict=True)),
+            errors={name: _number(error) for name, error in errors.items()},
+            without_interval=int(np.nan_to_num(count)) - int(self.computed.max()),
+            values=self.values,
+            intervals=dict(zip(INTERVALS, self.ends, strict=True)),
+        )
+
+
+def _number(value: Any) -> float | None:
+    return float(value) if math.isfinite(value) else None
