@@ -12,7 +12,7 @@ WORKER_SECONDS = 4.0
 DATA_LINE_CHARACTERS = 30_000_000
 WORKBOOK_BYTES = 1_000_000_000
 """The most that a workbook may unpack to. Unlike CSV and Parquet, a sheet is read whole."""
-STATISTIC_DEGREE = 24
+STATISTIC_DEGREE = 12
 """The highest power of sums over the sample whose expectation is found; a variance needs twice the statistic's."""
 STATISTIC_TERMS = 2_000
 """The most terms that a statistic may have when its sums and products are written out."""
@@ -23,6 +23,8 @@ TABLE_ROWS = 2_000
 """The most values that a support may list one by one."""
 TYPESETTING_SECONDS = 300.0
 """How long TeX or Pandoc may take over one document."""
+RULE_SECONDS = 1.0
+"""How much processor time the rules may spend on one integral or sum before it is left to SymPy or to numbers."""
 INTEGRAL_SECONDS = 2.0
 """How long SymPy may search, in all, for those integrals and sums of one model that no rule covers."""
 EXACT_SAMPLE_SIZE = 1_000

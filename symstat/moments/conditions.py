@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import sympy
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Expr, Mul, S, Symbol
 from sympy.core.relational import Relational
 
 from symstat.algebra.rational import Ring
@@ -23,11 +23,7 @@ def conditions_of(needs: Iterable[Expr], region: Region) -> tuple[Relational, ..
     kept = list(dict.fromkeys(stated(need, region) for need in needs))
     if len(kept) > 1 and region.restricted(*kept).is_empty:
         return None
-    for condition in tuple(kept):
-        others = [other for other in kept if other != condition]
-        if others and region.restricted(*others).holds(condition):
-            kept = others
-    return tuple(kept)
+    return region.beyond(kept) if len(kept) > 1 else tuple(kept)
 
 
 @lru_cache(maxsize=4096)
@@ -38,17 +34,28 @@ def stated(need: Expr, region: Region) -> Relational:
         base, power = factor.as_base_exp()
         factors.append(region.sign(factor) or (base if power.is_odd else factor))
     gap = Mul(*factors)
-    ring = Ring([gap])
-    top = ring.ratio(gap).top
     for symbol in reversed(dict.fromkeys((*region.symbols, *sorted(gap.free_symbols, key=str)))):
-        if [each for each in ring.generators if each.has(symbol)] != [symbol] or not ring.ratio(gap).bottom.is_one():
-            continue
-        constant, *higher = map(ring.expression, ring.coefficients(top, ring.generators.index(symbol)))
-        if len(higher) == 1 and (direction := region.sign(higher[0])):
-            return (sympy.Gt if direction > 0 else sympy.Lt)(
-                symbol, tidy(-constant / higher[0], region), evaluate=False
-            )
+        if (solved := _solved_for(symbol, gap, region)) is not None:
+            return solved
     larger = Add(*(term for term in Add.make_args(gap) if not term.could_extract_minus_sign()))
     if larger.is_number and gap is not S.Zero:
         return sympy.Lt(larger - gap, larger, evaluate=False)
     return sympy.Gt(larger, larger - gap, evaluate=False)
+
+
+def _solved_for(symbol: Symbol, gap: Expr, region: Region) -> Relational | None:
+    """`gap > 0` as a bound on the symbol, if the gap is linear in it or in its exponential."""
+    ring = Ring([gap])
+    ratio, parts = ring.ratio(gap), [each for each in ring.generators if each.has(symbol)]
+    side = region.sign(ring.expression(ratio.bottom))
+    if side is None or parts not in ([symbol], [sympy.exp(symbol)]):
+        return None
+    constant, *higher = map(ring.expression, ring.coefficients(ratio.top, ring.generators.index(parts[0])))
+    if len(higher) != 1 or not (direction := region.sign(side * higher[0])):
+        return None
+    bound = tidy(-constant / higher[0], region)
+    if parts != [symbol]:
+        if region.sign(bound) != 1:
+            return None
+        bound = sympy.log(bound)
+    return (sympy.Gt if direction > 0 else sympy.Lt)(symbol, bound, evaluate=False)

@@ -1,17 +1,19 @@
 """The search: try the rules in order on a task, and keep the first move whose parts can all be worked."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from sympy import Add, Expr, S
 
+from symstat import limits
+from symstat.algebra.tidy import NOT_FINITE
 from symstat.moments import integrals, sums
 from symstat.moments.conditions import is_met
 from symstat.moments.existence import convergence
 from symstat.moments.form import pulled
 from symstat.moments.record import Route
 from symstat.moments.task import Move, Task, Worked, plain_move
-from symstat.moments.taylor import NOT_FINITE
 
 _DEEPEST = 12
 _MOST_FAILURES = 60
@@ -42,10 +44,13 @@ def _assembled(task: Task, move: Move, parts: Sequence[tuple[Expr, Worked]]) -> 
     needs = [*move.needs, *(need for _, part in parts for need in part.needs)]
     if move.aside:
         needs = [need.xreplace(move.aside.point) for need in needs]
+    diverging = any(part.value is None for _, part in parts)
+    if (diverging or needs) and _may_overstate(move, parts):
+        analysed = convergence(task)
+        if diverging and (analysed is None or all(is_met(need, task.span.region) is not False for need in analysed)):
+            return None
+        needs = needs if analysed is None else list(analysed)
     verdicts = {need: is_met(need, task.span.region) for need in needs}
-    diverging = [part for _, part in parts if part.value is None]
-    if diverging and not _surely_diverges(task, move, parts):
-        return None
     if diverging or False in verdicts.values():
         failed = [need for need, met in verdicts.items() if met is False]
         return Worked(task, move, tuple(parts), None, tuple(failed), route)
@@ -58,15 +63,14 @@ def _assembled(task: Task, move: Move, parts: Sequence[tuple[Expr, Worked]]) -> 
     return Worked(task, move, tuple(parts), value, tuple(need for need, met in verdicts.items() if not met), route)
 
 
-def _surely_diverges(task: Task, move: Move, parts: Sequence[tuple[Expr, Worked]]) -> bool:
-    """Terms that diverge on the same range may cancel, and one case of several says nothing of the others."""
-    if move.name == "cases":
-        return all(part.value is None for _, part in parts)
-    spans = [part.task.span for _, part in parts if part.value is None or part.needs]
-    if move.name == "definition" or len(spans) == len(set(spans)):
+def _may_overstate(move: Move, parts: Sequence[tuple[Expr, Worked]]) -> bool:
+    """Whether the task may converge where a part does not: terms can cancel, and a logarithm can vanish at an end."""
+    doubtful = [part for _, part in parts if part.value is None or part.needs]
+    if not doubtful or move.name == "definition":
+        return False
+    if move.aside or move.name == "by_parts":
         return True
-    needs = convergence(task)
-    return needs is not None and any(is_met(need, task.span.region) is False for need in needs)
+    return any(part.value is None for part in doubtful) and len({part.task.span for part in doubtful}) < len(doubtful)
 
 
 @lru_cache(maxsize=8192)
@@ -79,6 +83,7 @@ class _Search:
     def __init__(self) -> None:
         self._open: set[Task] = set()
         self._failed: set[Task] = set()
+        self._deadline = time.thread_time() + limits.RULE_SECONDS
 
     def work(self, task: Task) -> Worked | None:
         remembered = _memory(task)
@@ -88,7 +93,7 @@ class _Search:
             return None
         self._open.add(task)
         for move in _moves(task):
-            if len(self._failed) > _MOST_FAILURES:
+            if len(self._failed) > _MOST_FAILURES or time.thread_time() > self._deadline:
                 break
             if worked := carry_out(task, move, self.work):
                 remembered.append(worked)

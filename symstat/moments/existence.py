@@ -7,7 +7,7 @@ from sympy import Expr, S, oo
 
 from symstat.algebra.tidy import tidy
 from symstat.moments.form import line, terms_of
-from symstat.moments.growth import LOG_LOG, Asymptotics, T, Unknown
+from symstat.moments.growth import LOG_LOG, UNSETTLED, Asymptotics, T, Unknown
 from symstat.moments.task import Span, Task
 
 _WITH_POLES = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.coth, sympy.csch)
@@ -75,6 +75,8 @@ def _needs_of_term(term: Expr, span: Span, place: Expr, side: int) -> list[Expr]
     scale = asymptotics.dominant(growth)
     if scale is None:
         return [S.Zero]
+    if growth.scales[scale].has(UNSETTLED):
+        raise Unknown
     return [tidy(-growth.scales[scale] - (1 if scale == LOG_LOG else 0), span.region)]
 
 

@@ -9,6 +9,7 @@ from sympy import Expr, S
 from symstat import limits
 from symstat.algebra.evaluate import value_at
 from symstat.algebra.text import as_text
+from symstat.algebra.tidy import NOT_FINITE
 from symstat.errors import SymstatError
 from symstat.moments import reductions
 from symstat.moments.conditions import conditions_of, is_met
@@ -18,7 +19,6 @@ from symstat.moments.existence import approaching, convergence, weak_spots
 from symstat.moments.growth import T, Unknown
 from symstat.moments.record import Route
 from symstat.moments.task import Move, Task, Telling, Worked, because
-from symstat.moments.taylor import NOT_FINITE
 
 _UNUSABLE = (sympy.Integral, sympy.Sum, sympy.meijerg, sympy.exp_polar, sympy.I, sympy.RootSum, sympy.arg, *NOT_FINITE)
 _DISTANCES = (10**4, 10**8)
@@ -35,7 +35,8 @@ def by_any_route(task: Task, patience: Patience, *, rules: bool = True) -> Worke
     def work(part: Task) -> Worked:
         return by_any_route(part, patience, rules=rules)
 
-    if rules and (worked := by_rules(task)):
+    worked = by_rules(task) if rules else None
+    if worked and (worked.value is not None or not _converges_somewhere(task)):
         return worked
     for move in reductions.pieces(task):  # quadrature needs a smooth integrand
         if worked := carry_out(task, move, work):
@@ -53,6 +54,12 @@ def by_any_route(task: Task, patience: Patience, *, rules: bool = True) -> Worke
     if (value := _from_sympy(within, patience)) is not None:
         return _settled(task, "by_sympy", value, needs, "sympy")
     return _settled(task, "by_numbers", task.shown, needs, "numeric")
+
+
+def _converges_somewhere(task: Task) -> bool:
+    """The check on a rule that finds divergence, which numbers cannot confirm."""
+    needs = convergence(task)
+    return needs is not None and all(is_met(need, task.span.region) is not False for need in needs)
 
 
 def _settled(task: Task, name: str, value: Expr | None, needs: tuple[Expr, ...], route: Route) -> Worked:

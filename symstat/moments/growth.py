@@ -8,11 +8,12 @@ from sympy import Add, Expr, Mul, S, exp, log, pi, sqrt
 
 from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import is_zero, tidy
-from symstat.moments.taylor import NOT_FINITE
+from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 
 T = sympy.Dummy("t", positive=True)
 LOG, LOG_LOG = log(T), log(log(T))
+UNSETTLED = sympy.Dummy("c", real=True)
+"""The coefficient of terms that could not be found, but are known to be small beside another."""
 
 _MOST_STEPS = 600
 _MOST_CANCELLATIONS = 5
@@ -175,7 +176,8 @@ class Asymptotics:
         spread = {each: self._spread(each) for each in exponent.atoms(log) if each.has(T)}
         factors = [Growth(S.One)]
         for term in Add.make_args(sympy.expand_mul(exponent.xreplace(spread))):
-            while self._may_matter(growth := self.of(term)):
+            peeled = None
+            while (growth := self._unless_negligible(term, peeled)) is not None:
                 if growth.oscillates:
                     if growth.scales:
                         raise Unknown
@@ -186,14 +188,22 @@ class Asymptotics:
                 if self.trend(self._product(growth, Growth(S.One, {LOG_LOG: -S.One}))) < 0 and growth.shape != LOG_LOG:
                     raise Unknown
                 factors.append(Growth(S.One, {growth.shape: growth.coefficient}))
+                if growth.coefficient.has(UNSETTLED):
+                    break
+                peeled = growth
                 term = tidy(term - growth.coefficient * growth.shape, self._region)
                 self._steps += _MOST_STEPS // 40
         return self._product(*factors)
 
-    def _may_matter(self, growth: Growth) -> bool:
-        if self._steps > _MOST_STEPS:
-            raise Unknown
-        return self.trend(growth) >= 0
+    def _unless_negligible(self, term: Expr, peeled: Growth | None) -> Growth | None:
+        """The growth of a term of an exponent, or of what is left of one after its leading part, `peeled`."""
+        try:
+            growth = self.of(term)
+            return growth if self.trend(growth) >= 0 else None
+        except Unknown:
+            if peeled is None or self._steps > _MOST_STEPS or self.dominant(peeled) == LOG_LOG:
+                raise
+            return self._product(Growth(UNSETTLED, {LOG_LOG: -S.One}), Growth(S.One, peeled.scales))
 
     def _spread(self, logarithm: Expr) -> Expr:
         """The logarithm of the leading term, plus one that tends to zero."""
@@ -208,7 +218,8 @@ class Asymptotics:
         growth = self.of(argument)
         if isinstance(function, sympy.Abs):
             return replace(growth, coefficient=abs(growth.coefficient))
-        if isinstance(function, sympy.sin | sympy.cos) and self.trend(growth) > 0:
+        unsigned = isinstance(function, sympy.erf | sympy.atan) and not self._region.sign(growth.coefficient)
+        if (unsigned or isinstance(function, sympy.sin | sympy.cos)) and self.trend(growth) > 0:
             return Growth(S.One, oscillates=True)
         if growth.oscillates:
             raise Unknown

@@ -7,6 +7,7 @@ from functools import lru_cache
 from sympy import Add, Expr, S, oo
 
 from symstat.algebra.region import Region
+from symstat.algebra.tidy import NOT_FINITE
 from symstat.document.steps import Link
 from symstat.document.symbols import Times
 from symstat.models.model import Model, Piece
@@ -17,7 +18,6 @@ from symstat.moments.fallback import Patience
 from symstat.moments.generating import from_generating_function
 from symstat.moments.record import Route
 from symstat.moments.task import Move, Span, Task, Telling, Worked, because, over
-from symstat.moments.taylor import NOT_FINITE
 
 _MOST_SHOWN = 16
 

@@ -1,4 +1,4 @@
-"""Bessel functions, in elementary terms where their order is half an odd number."""
+"""Special functions, in elementary terms where their arguments allow."""
 
 import sympy
 from sympy import Add, Expr, S, factorial, pi, sqrt
@@ -28,3 +28,23 @@ def bessel_i(order: Expr, z: Expr, region: Region) -> Expr:
     for j in range(int(order + S.Half)):
         lower, higher = higher, lower - (2 * j + 1) * higher / z
     return sqrt(2 / pi) * raised(z, -S.Half, region) * lower
+
+
+def incomplete_beta(a: Expr, b: Expr, lower: Expr, upper: Expr) -> Expr:
+    if not (_is_elementary(a) and _is_elementary(b) and a > 0 and b > 0):
+        return sympy.betainc(a, b, lower, upper)
+    return _from_arcsine(a, b, upper) - _from_arcsine(a, b, lower)
+
+
+def _from_arcsine(a: Expr, b: Expr, y: Expr) -> Expr:
+    """Each integration by parts lowers one of the parameters by 1."""
+    if a > 1:
+        return ((a - 1) * _from_arcsine(a - 1, b, y) - y ** (a - 1) * (1 - y) ** b) / (a + b - 1)
+    if b > 1:
+        return ((b - 1) * _from_arcsine(a, b - 1, y) + y**a * (1 - y) ** (b - 1)) / (a + b - 1)
+    return 2 * sympy.asin(sqrt(y))
+
+
+def eta(s: Expr) -> Expr:
+    """The alternating zeta function."""
+    return sympy.log(2) if s == 1 else (1 - 2 ** (1 - s)) * sympy.zeta(s)

@@ -6,9 +6,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
 from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import is_zero
-
-NOT_FINITE = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
+from symstat.algebra.tidy import NOT_FINITE, is_zero
 
 _DEEPEST_ZERO = 8
 

@@ -1,6 +1,6 @@
 """Integrals with an elementary antiderivative: term by term, by partial fractions and by parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import sympy
@@ -13,7 +13,7 @@ from symstat.document.steps import Link
 from symstat.document.symbols import Between
 from symstat.moments.display import plus, times
 from symstat.moments.existence import convergence, limit_at_end
-from symstat.moments.form import Form, coefficients, form_of, is_whole, line, neat, raised, sign_on, terms_of
+from symstat.moments.form import Form, coefficients, form_of, is_whole, joined, line, neat, raised, sign_on, terms_of
 from symstat.moments.fractions import simple_fractions
 from symstat.moments.reductions import in_order
 from symstat.moments.task import Move, Span, Task, Telling, because, over, plain_move
@@ -141,6 +141,14 @@ def trigonometric_products(task: Task) -> Iterator[Move]:
             yield plain_move("product_to_sum", [(S.One, task.of(rest * rewritten))], product=product, sum=rewritten)
 
 
+def arctangents(task: Task) -> Iterator[Move]:
+    """On part of the line, a quadratic denominator is better met by an arctangent than by an incomplete beta function."""
+    span = task.span
+    quadratics = [base for base in form_of(task.body, span).powers if len(coefficients(base, span) or ()) == 3]
+    if quadratics and not all(end.is_infinite or end is S.Zero for end in span.ends):
+        yield from partial_fractions(task)
+
+
 def partial_fractions(task: Task) -> Iterator[Move]:
     span = task.span
     fractions = simple_fractions(task.body, span)
@@ -211,8 +219,12 @@ def _spread(expression: Expr) -> list[Expr]:
 
 
 def by_parts(task: Task) -> Iterator[Move]:
+    return _by_parts(task, _choices_of_parts(task))
+
+
+def _by_parts(task: Task, choices: Iterable[tuple[Expr, Expr]]) -> Iterator[Move]:
     span, x = task.span, task.span.variable
-    for factor, primitive in _choices_of_parts(task):
+    for factor, primitive in choices:
         product = factor * primitive
         upper, lower = limit_at_end(product, span, 1), limit_at_end(product, span, -1)
         if upper is None or lower is None:
@@ -220,9 +232,10 @@ def by_parts(task: Task) -> Iterator[Move]:
         remaining = form_of(primitive * slope(factor, x), span)
 
         def tell(product: Expr = product, factor: Expr = factor) -> Telling:
-            return Telling(because("by_parts", factor=factor), result=Between(product, x, *span.ends))
+            how = because("chain_rule") if factor is S.One else because("by_parts", factor=factor)
+            return Telling(how, result=Between(product, x, *span.ends))
 
-        yield Move("by_parts", tell, upper - lower, ((-remaining.constant, task.of(remaining.varying)),))
+        yield Move("by_parts", tell, upper - lower, ((S.One, task.of(-remaining.constant * remaining.varying)),))
 
 
 def _choices_of_parts(task: Task) -> Iterator[tuple[Expr, Expr]]:
@@ -230,8 +243,7 @@ def _choices_of_parts(task: Task) -> Iterator[tuple[Expr, Expr]]:
     span, x = task.span, task.span.variable
     form = form_of(task.body, span)
     special = [b**p for b, p in form.powers.items() if isinstance(b, _SIMPLER_DERIVATIVE) and is_whole(p)]
-    if list(form.exponent) == [x**2] and is_whole(form.power(x) - 1) and len(form.besides(x)) == len(special):
-        bell = form.constant * sympy.exp(form.exponent[x**2] * x**2) / (2 * form.exponent[x**2])
+    if special and (bell := _bell(form, span)) is not None and len(form.besides(x)) == len(special):
         yield Mul(x ** (form.power(x) - 1), *special), bell
     for factor in special:
         rest = form_of(form.constant * form.varying / factor, span)
@@ -240,6 +252,40 @@ def _choices_of_parts(task: Task) -> Iterator[tuple[Expr, Expr]]:
             for end in span.ends:
                 if not end.is_infinite and (start := primitive.at(end, span)).is_finite and start:
                     yield factor, primitive.formula - start
+
+
+def _bell(form: Form, span: Span) -> Expr | None:
+    """The antiderivative of `x exp(-c x^2)`, where the form holds that as a factor."""
+    x = span.variable
+    if list(form.exponent) != [x**2] or not is_whole(form.power(x) - 1):
+        return None
+    return form.constant * sympy.exp(form.exponent[x**2] * x**2) / (2 * form.exponent[x**2])
+
+
+def partial_gaussian(task: Task) -> Iterator[Move]:
+    """Lower the power of `z` by two at a time, where the range is not one for the gamma integral."""
+    span, form = task.span, form_of(task.body, task.span)
+    if span.ends != (0, oo) and not form.besides(span.variable) and (bell := _bell(form, span)) is not None:
+        yield from _by_parts(task, [(span.variable ** (form.power(span.variable) - 1), bell)])
+
+
+def chain_rule(task: Task) -> Iterator[Move]:
+    """A power or exponential of some function, times that function's derivative."""
+    span, x = task.span, task.span.variable
+    form = form_of(task.body, span)
+    outers = [sympy.exp(joined(form.exponent))] if form.exponent else []
+    outers += [sympy.log(base) if power == -1 else base ** (power + 1) for base, power in form.powers.items()]
+    for outer in outers:
+        if outer.is_Symbol or (isinstance(outer, sympy.log) and span.sign(outer.args[0]) != 1):
+            continue
+        multiple = tidy(task.body / slope(outer, x), span.region)
+        if multiple.has(x) or (needs := convergence(task)) is None:
+            continue
+        upper, lower = limit_at_end(outer, span, 1), limit_at_end(outer, span, -1)
+        if upper is not None and lower is not None:
+            line = Link(Between(multiple * outer, x, *span.ends), because("chain_rule"))
+            telling = Telling(because("limits"), (line,))
+            yield Move("antiderivative", lambda telling=telling: telling, multiple * (upper - lower), needs=needs)  # type: ignore[misc]
 
 
 def factorising(task: Task) -> Iterator[Move]:

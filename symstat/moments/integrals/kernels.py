@@ -7,15 +7,15 @@ from sympy import Expr, S, gamma, oo, pi, sqrt
 
 from symstat.algebra.tidy import tidy
 from symstat.moments.conditions import is_met
-from symstat.moments.form import Form, form_of, is_whole, line, neat, raised
-from symstat.moments.special import bessel_k
+from symstat.moments.form import Form, coefficients, form_of, is_whole, line, neat, raised, terms_of
+from symstat.moments.special import bessel_k, eta, incomplete_beta
 from symstat.moments.standard import standard_move
 from symstat.moments.task import Move, Task
 
 
 def complete(task: Task) -> Iterator[Move]:
     form = form_of(task.body, task.span)
-    for kernel in (_gamma, _beta, _beta_prime, _gaussian, _bessel_k, _bessel_i, _wallis):
+    for kernel in (_gamma, _beta, _beta_prime, _gaussian, _bessel_k, _bessel_i, _wallis, _zeta):
         if move := kernel(task, form):
             yield move
 
@@ -71,7 +71,10 @@ def _two_powers(task: Task, form: Form, root: int) -> tuple[Expr, Expr, Expr] | 
 
 
 def _beta_function(a: Expr, b: Expr, task: Task) -> Expr:
-    return gamma(a) * gamma(b) / gamma(neat(a + b, task.span.region))
+    total = neat(a + b, task.span.region)
+    if a.is_Rational and a.q > 2 and total.is_Integer and total > 0:  # Euler's reflection formula
+        return sympy.rf(1 - a, total - 1) * pi / (sympy.sin(pi * a) * gamma(total))
+    return gamma(a) * gamma(b) / gamma(total)
 
 
 def _beta(task: Task, form: Form) -> Move | None:
@@ -106,7 +109,7 @@ def _incomplete_beta(task: Task, form: Form) -> Move | None:
         return None
     if any(end != place and not is_met(shape, region) for shape, end, place in ((a, ends[0], 0), (b, ends[1], 1))):
         return None
-    value = sympy.betainc(a, b, *(tidy(end, region) for end in ends))
+    value = incomplete_beta(a, b, *(tidy(end, region) for end in ends))
     return standard_move(name, task, found[0], value, (a, b), needs=(a, b))
 
 
@@ -117,6 +120,11 @@ def _gaussian(task: Task, form: Form) -> Move | None:
     tilt, power = form.exponent.get(z, S.Zero), form.power(z)
     if tilt and not form.powers:
         return standard_move("tilted_gaussian", task, form.constant, sqrt(2 * pi) * sympy.exp(tilt**2 / 2), (tilt,))
+    if not tilt and len(form.powers) == 1:
+        [(wave, exponent)] = form.powers.items()
+        if exponent == 1 and isinstance(wave, sympy.cos | sympy.sin) and (angle := line(wave.args[0], task.span)):
+            constant, value = form.constant * wave.xreplace({z: S.Zero}), sqrt(2 * pi) * sympy.exp(-(angle[0] ** 2) / 2)
+            return standard_move("gaussian_wave", task, constant, value, (angle[0],))
     if tilt or form.besides(z) or not is_whole(power):
         return None
     value = S.Zero if power % 2 else sympy.factorial2(power - 1) * sqrt(2 * pi)
@@ -175,3 +183,35 @@ def _wallis(task: Task, form: Form) -> Move | None:
         return None
     a, b = (form.power(sine) + 1) / 2, (form.power(cosine) + 1) / 2
     return standard_move("wallis", task, quarters * form.constant, _beta_function(a, b, task) / 2, (a, b), needs=(a, b))
+
+
+def _zeta(task: Task, form: Form) -> Move | None:
+    """`x^(s-1) q^c / (1 ± q)^m` with `q = exp(-r x)`: a binomial series in `q`, integrated term by term."""
+    span, x, region = task.span, task.span.variable, task.span.region
+    if (
+        span.ends != (0, oo)
+        or not set(form.exponent) <= {x}
+        or len(others := form.besides(x)) != 1
+        or not form.power(x)
+    ):
+        return None
+    [(base, power)] = others.items()
+    terms = dict(terms_of(base, span))
+    one, parts = terms.pop(S.One, None), list(terms)
+    if not is_whole(-power) or len(parts) != 1 or not isinstance(parts[0], sympy.exp) or one not in (1, -1):
+        return None
+    rate, other = parts[0].exp / x, terms[parts[0]]
+    if rate.has(x) or other not in (1, -1) or not (growing := region.sign(rate)):
+        return None
+    first = tidy(-form.exponent.get(x, S.Zero) / (growing * rate) - (power if growing > 0 else 0), region)
+    if not is_whole(first - 1):
+        return None
+    s, m, alternates = form.power(x) + 1, -power, one == other
+    multiples = coefficients(sympy.rf(x - first + 1, m - 1) / gamma(m), span) or []
+    sign = -1 if alternates else 1
+    whole = (eta(s - degree) * sign if alternates else sympy.zeta(s - degree) for degree in range(m))
+    absent = (sign**n * sympy.rf(n - first + 1, m - 1) / gamma(m) * S(n) ** -s for n in range(1, first))
+    total = (sum(map(sympy.Mul, multiples, whole)) - sum(absent)) * sign**first
+    constant = form.constant * (other if growing > 0 else one) ** power * raised(growing * rate, -s, region)
+    needs = (s,) if alternates else (s - m,)
+    return standard_move("zeta_integral", task, constant, gamma(s) * total, (s,), needs=needs)

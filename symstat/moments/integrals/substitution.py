@@ -1,7 +1,7 @@
 """Changes of variable: which inner functions are worth a try, and how one is carried out."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import sympy
@@ -125,6 +125,8 @@ def _standard_ranges(task: Task, form: Form) -> Iterator[Expr | None]:
             yield (x - finite[0]) / (finite[0] - others[0])
         elif not others and (at_an_end or form.exponent):
             yield _positive(x - finite[0], span)
+    if len(roots) == 2 and len(at_an_end) == 1 and (middle := sum(roots) / 2) in span.ends:
+        yield (x - middle) / (at_an_end[0] - middle)
     for first, second in permutations(roots, 2) if len(roots) == 2 else ():
         yield _positive((x - first) / (second - first), span)
     if len(roots) == 1 and roots[0] != 0:
@@ -201,6 +203,17 @@ def _inverse(function: Expr, value: Expr, span: Span) -> Expr:
     return _inverse(inner, value, span)
 
 
+def _paired(form: Form, span: Span) -> Expr:
+    """The varying part, with like powers of `1 - u` and `1 + u` on the unit interval joined into one of `1 - u^2`."""
+    u = span.variable
+    shared, excess = form.power(1 - u), form.power(1 + u) - form.power(1 - u)
+    if span.ends != (0, 1) or shared.is_Integer or not excess.is_Integer:
+        return form.varying
+    shared += min(excess, 0)
+    rest = replace(form, powers={**form.powers, 1 - u: -min(excess, S.Zero), 1 + u: max(excess, S.Zero)})
+    return rest.varying * (1 - u**2) ** shared
+
+
 def substitute(task: Task, inner: Expr) -> Move | None:
     span, x = task.span, task.span.variable
     linear = line(inner, span) is not None
@@ -213,7 +226,7 @@ def substitute(task: Task, inner: Expr) -> Move | None:
     back = _inverse(inner, u, span)
     change = slope(back, u)
     form = form_of(task.body.xreplace({inner: u}).xreplace({x: back}) * change, new_span)
-    part = Task(form.varying, new_span, rescaled=linear)
+    part = Task(_paired(form, new_span), new_span, rescaled=linear)
 
     def tell() -> Telling:
         region = new_span.interior

@@ -12,6 +12,7 @@ from symstat.moments.form import line
 from symstat.moments.task import Move, Span, Task, Telling, because, plain_move
 
 _FEW = 4
+_SEVERAL = 40
 _MANY = 400
 _MOST_SHOWN = 12
 
@@ -31,6 +32,10 @@ def undefined_term(task: Task) -> Iterator[Move]:
 
 def few_terms(task: Task) -> Iterator[Move]:
     yield from _written_out(task, _FEW)
+
+
+def several_terms(task: Task) -> Iterator[Move]:
+    yield from _written_out(task, _SEVERAL)
 
 
 def many_terms(task: Task) -> Iterator[Move]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from sympy import Add, Expr, Mul, S, factorial, oo
+from sympy import Add, Expr, Mul, S, factorial, gamma, oo
 from sympy.functions.combinatorial.numbers import stirling
 
 from symstat.algebra.rational import size
@@ -13,7 +13,7 @@ from symstat.algebra.tidy import is_zero, tidy
 from symstat.document.steps import Link, chain, step
 from symstat.moments.display import plus, times
 from symstat.moments.form import coefficients, neat, raised
-from symstat.moments.standard import citation, line_of
+from symstat.moments.standard import citation, line_of, standard_move
 from symstat.moments.sums.hypergeometric import (
     NEAR,
     Series,
@@ -46,6 +46,7 @@ def partial(task: Task) -> Iterator[Move]:
     if term is None or task.span.lower is -oo:
         return
     if term.has_gammas:
+        yield from _hockey_stick(task, term)
         yield from _by_standard(task, term, standard_for, in_part=True)
     elif not term.powers and term.ratio != 1:
         yield _finite_geometric(task, term)
@@ -147,6 +148,8 @@ def _part_of_series(
     counts = [start] * (not from_the_start) + [end + 1] * (beyond != 0)
     if standard.head is None or any(region.sign(count, weak=True) != 1 for count in counts):
         return None
+    if standard.name == "exponential" and any(count.is_Integer and count > NEAR for count in counts):
+        return None  # SymPy would write the incomplete gamma function out
     share = (S.One if beyond == 0 else standard.head(end + 1)) - (S.Zero if from_the_start else standard.head(start))
 
     def tell() -> Telling:
@@ -157,6 +160,24 @@ def _part_of_series(
         return Telling(because("partial_sum", name=standard.name), lines)
 
     return Move("partial_sum", tell, constant * standard.total * share, needs=standard.needs)
+
+
+def _hockey_stick(task: Task, term: Term) -> Iterator[Move]:
+    """Binomial coefficients down a diagonal of Pascal's triangle."""
+    span = task.span
+    series = series_of(term, span) if term.ratio == 1 and span.is_finite else None
+    if series is None or series.origin != span.lower or len(series.upper) != 1 or series.lower or term.falling:
+        return
+    multiples = _in_falling_factorials(term.polynomial, series.origin, span)
+    if len(multiples) != 1:
+        yield _expanded(task, term, series.origin, multiples)
+        return
+    [(order, multiple)] = multiples.items()
+    shifted = series.absorbing(order)
+    [s], m = shifted.upper, span.upper - shifted.origin
+    yield standard_move(
+        "hockey_stick", task, multiple * shifted.first, gamma(m + s + 1) / gamma(m + 1) / gamma(s + 1), (s, m)
+    )
 
 
 def _geometric(task: Task, term: Term) -> Move:

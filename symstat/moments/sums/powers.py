@@ -56,6 +56,8 @@ def reciprocal_powers(task: Task) -> Iterator[Move]:
     if term is None or term.has_gammas or len(term.powers) != 1 or span.lower is -oo:
         return
     [(c, power)] = term.powers.items()
+    if span.lower + c == 0 and span.region.sign(S(power)) == 1:
+        yield plain_move("first_is_zero", [(S.One, task.between(span.lower + 1, span.upper))])
     if S(power).has(x) or span.region.sign(span.lower + c) != 1:
         return
     shifted = coefficients(term.polynomial.xreplace({x: x - c}), span) or []
