@@ -1,0 +1,116 @@
+"""How many digits a result is shown with, and numbers that follow from the rounded numbers before them."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from sympy import Expr, Rational, S, oo
+
+from symstat.document.meaning import meaning, rounded
+from symstat.document.symbols import Pair
+from symstat.numeric.record import Estimated
+
+_MOST_FIGURES = 16
+
+
+def places_for(number: float, figures: int) -> int:
+    return int(rounded(number, figures).args[1])
+
+
+def estimate_places(found: Estimated) -> int:
+    """As far as three figures of the standard error go."""
+    size = found.estimate or 0
+    if not found.se or not math.isfinite(size):
+        return places_for(size, 4) if math.isfinite(size) else 0
+    places = places_for(found.se, 3)
+    if abs(size) > found.se / 100:
+        places = max(places, places_for(size, 3))
+    return min(places, places_for(size, _MOST_FIGURES)) if size else places
+
+
+def end_places(end: float, found: Estimated, bounds: tuple[float, float]) -> int:
+    """One place fewer than the standard error, but never so few that an end seems to lie on a bound."""
+    distance = abs(end - (found.estimate or 0))
+    places = min(places_for(found.se, 2), places_for(distance, 4)) if found.se and distance else places_for(distance, 3)
+    gaps = [abs(end - bound) for bound in bounds if math.isfinite(bound) and end != bound]
+    places = max([places, *(places_for(gap, 2) for gap in gaps if gap < 5 * 10.0**-places)])
+    return 0 if end in bounds and end % 1 == 0 else min(places, places_for(end, _MOST_FIGURES)) if end else places
+
+
+def shown(number: float, places: int) -> Expr:
+    return rounded(number, places=places) if math.isfinite(number) else oo if number > 0 else -oo
+
+
+def shown_interval(ends: tuple[float, float], found: Estimated, bounds: tuple[float, float]) -> Expr:
+    return Pair(*(shown(end, end_places(end, found, bounds) if math.isfinite(end) else 0) for end in ends))
+
+
+def as_typed(number: float) -> Rational:
+    return Rational(*Decimal(repr(float(number))).as_integer_ratio())
+
+
+def in_full(number: Rational, figures: int = _MOST_FIGURES + 1) -> Expr | None:
+    """The number with just the places that it needs, unless that is more than so many figures."""
+    candidates = (rounded(number, count) for count in range(1, figures + 1))
+    exact = next((each for each in candidates if meaning(each) == number), None)
+    return rounded(number, places=0) if exact is not None and exact.args[1] < 0 and abs(number) < 10**15 else exact
+
+
+@dataclass
+class Entry:
+    true: Rational
+    places: int
+    inputs: Sequence[Hashable] = ()
+    compute: Callable[[Mapping[Hashable, Rational]], Any] | None = None
+    """From the inputs as they are shown."""
+    exact: Expr | None = None
+    """How to show it with no rounding at all."""
+    minor: bool = False
+    """Whether its last digit is worth less than short numbers before it: it may be one out."""
+    spare: int = 0
+    """Places that it would rather give up than lengthen the numbers before it."""
+
+
+def settle(entries: Mapping[Hashable, Entry]) -> dict[Hashable, Expr]:
+    """Each entry as shown: computed from its inputs as shown, which get more places until that gives the true digits."""
+    while True:
+        values: dict[Hashable, Rational] = {}
+        found: dict[Hashable, Expr] = {}
+        for key, entry in entries.items():
+            computed = entry.compute(values) if entry.compute and entry.exact is None else entry.true
+            value = None if computed is None else computed if isinstance(computed, Rational) else _rational(computed)
+            shorter = replace(entry, places=entry.places - entry.spare)
+            if not _agrees(value, entry) and _agrees(value, shorter):
+                entry.places, entry.spare = shorter.places, 0
+            if not _agrees(value, entry) and _widen([(entries[each], values[each]) for each in entry.inputs]):
+                break
+            value = entry.true if value is None else value
+            found[key] = rounded(value, places=entry.places) if entry.exact is None else entry.exact
+            values[key] = meaning(found[key])
+        else:
+            return found
+
+
+def _rational(number: Any) -> Rational | None:
+    return as_typed(float(number)) if math.isfinite(number) else None
+
+
+def _agrees(value: Rational | None, entry: Entry) -> bool:
+    if value is None:
+        return False
+    leeway = S(10) ** -entry.places / (1 if entry.minor else 40)  # A near tie may never settle.
+    same = rounded(value, places=entry.places) == rounded(entry.true, places=entry.places)
+    return bool(same or abs(value - entry.true) < leeway)
+
+
+def _widen(inputs: Sequence[tuple[Entry, Rational]]) -> bool:
+    open_ = [
+        entry
+        for entry, value in inputs
+        if entry.exact is None and value != entry.true and entry.places < places_for(entry.true or 1, _MOST_FIGURES)
+    ]
+    for entry in open_:
+        entry.places, entry.spare = entry.places + 1, 0
+    return bool(open_)
