@@ -3,6 +3,7 @@
 Usage: python benchmarks/derive.py [CASES.jsonl]
 """
 
+import inspect
 import json
 import multiprocessing
 import statistics
@@ -26,7 +27,7 @@ def forget_results():
     for name, module in list(sys.modules.items()):
         if name.startswith("symstat."):
             for function in list(vars(module).values()):
-                if hasattr(function, "cache_clear") and function.__wrapped__.__code__.co_argcount:
+                if hasattr(function, "cache_clear") and inspect.signature(function).parameters:
                     function.cache_clear()
 
 

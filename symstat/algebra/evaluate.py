@@ -121,9 +121,9 @@ def _is_slow(expression: Expr) -> bool:
 
 
 def _real(mp: Any, value: Any, digits: int) -> Any | None:
-    if not mp.isfinite(value) or abs(mp.im(value)) > abs(value) * mp.mpf(10) ** -digits:
+    if not mp.isfinite(value) or (value.imag and abs(value.imag) > abs(value) * mp.mpf(10) ** -digits):
         return None
-    return mp.re(value)
+    return value.real
 
 
 class _Walk:
@@ -154,7 +154,7 @@ class _Walk:
     def _compute(self, node: Any) -> Any:
         mp = self.mp
         if node.is_Rational:
-            return mp.mpf(node.p) / node.q
+            return mp.make_mpf(mpmath.libmp.from_rational(node.p, node.q, mp.prec, "n"))
         if node.is_Add:
             return self._sum([self.value(term) for term in node.args])
         if node.is_Mul:
@@ -173,6 +173,9 @@ class _Walk:
             return self._over_range(node)
         if isinstance(node, sympy.Derivative):
             return self._derivative(node)
+        if isinstance(node, sympy.Subs):
+            moved = dict(zip(node.variables, map(self.value, node.point), strict=True))
+            return _Walk(self.mp, {**self.point, **moved}, self.snap).value(node.expr)
         if isinstance(node, Root):
             body, variable, lower, upper = node.args
             return bracketed_root(mp, self._function_of(body, variable), self.value(lower), self.value(upper))

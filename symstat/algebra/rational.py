@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import comb, gcd, lcm
 from typing import Any
 
@@ -15,6 +15,7 @@ from symstat import limits
 from symstat.errors import SymstatError
 
 Polynomial = Any
+Exponent = Fraction | int
 _Key = tuple[Expr, Expr]
 """A base and the symbolic part of its exponent."""
 
@@ -97,22 +98,22 @@ class Ring:
     """
 
     def __init__(self, expressions: Iterable[Expr]) -> None:
-        self._exponents: dict[_Key, set[Fraction]] = {}
+        self._exponents: dict[_Key, set[Exponent]] = {}
         self._roots: dict[Expr, int] = {}
         self._collected: set[Expr] = set()
         for expression in expressions:
             self._collect(expression)
         self._units = {key: _common_unit(exponents) for key, exponents in self._exponents.items()}
-        powers = {key: Pow(key[0], key[1] * _rational(unit)) for key, unit in self._units.items()}
+        powers = {key: _generator(*key, unit) for key, unit in self._units.items()}
         roots = {(base, S.Half): Pow(base, Rational(1, degree)) for base, degree in self._roots.items()}
         # Outer roots come first, since replacing their powers can raise those of the roots inside them.
         ordered = sorted(roots.items(), key=lambda item: _order(item[1]), reverse=True)
         ordered += sorted(powers.items(), key=lambda item: _order(item[1]))
         self.generators: tuple[Expr, ...] = tuple(generator for _, generator in ordered)
+        self.roots = [self._roots[base] for (base, _), _ in ordered[: len(roots)]]
+        """The degrees of the roots, which are the first variables."""
         self._index = {key: index for index, (key, _) in enumerate(ordered)}
-        self.context = flint.fmpq_mpoly_ctx.get(("g", max(len(ordered), 1)), "lex")
-        self.variables: tuple[Polynomial, ...] = self.context.gens()
-        self._one = self.context.constant(1)
+        self.context, self.variables, self._one = _polynomials(max(len(ordered), 1))
         self._converted: dict[Expr, Ratio] = {}
 
     def ratio(self, expression: Expr) -> Ratio:
@@ -124,9 +125,7 @@ class Ring:
 
     def lowered(self, ratio: Ratio) -> Ratio:
         """The same with every root below its full power."""
-        for index in range(len(self._roots)):
-            base = next(key[0] for key, at in self._index.items() if at == index)
-            degree = self._roots[base]
+        for index, (degree, (base, _)) in enumerate(zip(self.roots, self._index, strict=False)):
             if max(ratio.top.degrees()[index], ratio.bottom.degrees()[index]) >= degree:
                 ratio = self._lower(ratio.top, index, base) / self._lower(ratio.bottom, index, base)
         return ratio
@@ -140,11 +139,12 @@ class Ring:
 
     def expression(self, polynomial: Polynomial) -> Expr:
         """The polynomial, expanded."""
-        return Add(*(self.monomial(exponents, coefficient) for exponents, coefficient in polynomial.terms()))
+        return Add(*[self.monomial(exponents, coefficient) for exponents, coefficient in polynomial.terms()])
 
     def monomial(self, exponents: Iterable[int], coefficient: Any) -> Expr:
-        factors = (base ** int(power) for base, power in zip(self.generators, exponents, strict=False) if power)
-        return Mul(Rational(int(coefficient.p), int(coefficient.q)), *factors)
+        powers = zip(self.generators, exponents, strict=False)
+        factors = [base if power == 1 else base ** int(power) for base, power in powers if power]
+        return Mul(*factors) if coefficient == 1 else Mul(Rational(int(coefficient.p), int(coefficient.q)), *factors)
 
     def _lower(self, polynomial: Polynomial, index: int, base: Expr) -> Ratio:
         total, radicand, degree = self.whole(0), self._convert(base), self._roots[base]
@@ -162,7 +162,7 @@ class Ring:
             return
         base, constant, terms = _split_power(expression)
         if base == expression:
-            self._exponents.setdefault((base, S.One), set()).add(Fraction(1))
+            self._exponents.setdefault((base, S.One), set()).add(1)
             return
         for term, multiple in terms:
             self._exponents.setdefault((base, term), set()).add(multiple)
@@ -200,12 +200,26 @@ class Ring:
         return Ratio(self.variables[self._index[key]], self._one)
 
 
+@lru_cache(maxsize=4096)
+def ring_of(*expressions: Expr) -> Ring:
+    """A ring that is shared with whoever asked about the same expressions, and remembers its conversions."""
+    return Ring(expressions)
+
+
+@cache
+def _polynomials(count: int) -> tuple[Any, tuple[Polynomial, ...], Polynomial]:
+    context = flint.fmpq_mpoly_ctx.get(("g", count), "lex")
+    return context, context.gens(), context.constant(1)
+
+
 @lru_cache(maxsize=8192)
-def _split_power(expression: Expr) -> tuple[Expr, Fraction, tuple[tuple[Expr, Fraction], ...]]:
+def _split_power(expression: Expr) -> tuple[Expr, Exponent, tuple[tuple[Expr, Fraction], ...]]:
     """The base, and the exponent as a rational number plus multiples of symbolic terms."""
     if not (expression.is_Pow or isinstance(expression, sympy.exp)):
-        return expression, Fraction(1), ()
+        return expression, 1, ()
     base, exponent = expression.base, expression.exp
+    if exponent.is_Integer and not base.is_Rational:
+        return base, exponent.p, ()
     constant, terms = Fraction(0), []
     for term in exponent_terms(exponent):
         multiple, rest = term.as_coeff_Mul(rational=True)
@@ -214,7 +228,7 @@ def _split_power(expression: Expr) -> tuple[Expr, Fraction, tuple[tuple[Expr, Fr
         else:
             terms.append((rest, Fraction(multiple.p, multiple.q)))
     if abs(constant) > _HIGHEST_POWER and base.is_Rational:
-        return expression, Fraction(1), ()
+        return expression, 1, ()
     return base, constant, tuple(terms)
 
 
@@ -223,7 +237,7 @@ def exponent_terms(exponent: Expr) -> tuple[Expr, ...]:
     parts: tuple[Expr, ...] = Add.make_args(exponent)
     if not any(factor.as_base_exp()[0].is_Add for part in parts for factor in Mul.make_args(part)):
         return parts
-    ring = Ring([exponent])
+    ring = ring_of(exponent)
     ratio = ring.ratio(exponent)
     scale = ratio.bottom.leading_coefficient()
     quotient, remainder = divmod(ratio.top / scale, ratio.bottom / scale)
@@ -232,15 +246,27 @@ def exponent_terms(exponent: Expr) -> tuple[Expr, ...]:
     return (*Add.make_args(ring.expression(quotient)), *fractions)
 
 
-def _common_unit(exponents: set[Fraction]) -> Fraction:
+def _common_unit(exponents: set[Exponent]) -> Exponent:
+    if len(exponents) == 1:
+        return next(iter(exponents))
     unit = Fraction(gcd(*(each.numerator for each in exponents)), lcm(*(each.denominator for each in exponents)))
     if max(map(abs, exponents)) > 50 * _HIGHEST_POWER * unit:
         raise _too_many_terms()
     return -unit if max(exponents) < 0 else unit
 
 
-def _rational(fraction: Fraction) -> Expr:
-    return Rational(fraction.numerator, fraction.denominator)
+def _generator(base: Expr, term: Expr, unit: Exponent) -> Expr:
+    return base if term is S.One else Pow(base, term * Rational(unit.numerator, unit.denominator))
+
+
+@lru_cache(maxsize=16384)
+def is_rational(expression: Expr) -> bool:
+    """Whether it is made of symbols and numbers by the four operations alone, as most moments are."""
+    if expression.is_Pow:
+        return bool(expression.exp.is_Integer) and is_rational(expression.base)
+    if expression.is_Add or expression.is_Mul:
+        return all(map(is_rational, expression.args))
+    return bool(expression.is_Symbol or expression.is_Rational or expression.is_NumberSymbol)
 
 
 @lru_cache(maxsize=8192)

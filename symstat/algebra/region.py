@@ -13,7 +13,7 @@ from sympy import Basic, Expr, Rational, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from symstat.algebra.evaluate import float_at, true_at, value_at
-from symstat.algebra.rational import Ring
+from symstat.algebra.rational import ring_of
 from symstat.algebra.signs import Bounds, Prover
 
 # Sampled values have unlike denominators, so that no two are equal or differ by a whole number.
@@ -187,7 +187,7 @@ class Region:
         for relation in self.constraints:
             if relation.is_Relational and relation.rel_op in ("<=", ">=") and expression.has(*relation.free_symbols):
                 edge = relation.gts - relation.lts
-                ring = Ring([expression, edge])
+                ring = ring_of(expression, edge)
                 if not ring.ratio(expression).top.gcd(ring.ratio(edge).top).is_constant():
                     return True
         return False
@@ -287,7 +287,7 @@ def _as_bounds(positive: Expr, symbol: Symbol, prover: Prover) -> tuple[list[Exp
     """The lower and upper bounds on the symbol to which `positive > 0` amounts, if it amounts to bounds."""
     if positive.has(oo, -oo):
         return ([], []) if oo in sympy.Add.make_args(positive) else ([S.One], [S.Zero])
-    ring = Ring([positive])
+    ring = ring_of(positive)
     if [generator for generator in ring.generators if generator.has(symbol)] != [symbol]:
         return None
     index, ratio = ring.generators.index(symbol), ring.ratio(positive)

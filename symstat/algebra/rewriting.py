@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
-from symstat.algebra.rational import Ratio, Ring, exponent_terms
+from symstat.algebra.rational import Ratio, Ring, exponent_terms, is_rational, ring_of
 from symstat.algebra.region import Region
 
 GAMMA_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta, sympy.RisingFactorial, sympy.FallingFactorial)
@@ -19,21 +19,22 @@ _LARGEST_FACTORED = 10**12
 @lru_cache(maxsize=8192)
 def canonical(expression: Expr, region: Region, thorough: bool) -> Expr:
     """An equal expression in canonical parts. `thorough` also takes apart what a person might leave whole."""
-    return _shift_gammas(_by_parts(expression, region, thorough))
+    return expression if is_rational(expression) else _shift_gammas(_by_parts(expression, region, thorough))
 
 
 def in_one_ring(expressions: Iterable[Expr], region: Region, thorough: bool = False) -> tuple[Ring, list[Ratio]]:
     """The expressions as rational functions of the same canonical parts."""
-    rewritten = _shift_gammas(sympy.Tuple(*(_by_parts(each, region, thorough) for each in expressions)))
-    ring = Ring(rewritten)
+    rewritten = [_by_parts(each, region, thorough) for each in expressions]
+    if not all(map(is_rational, rewritten)):
+        rewritten = _shift_gammas(sympy.Tuple(*rewritten))
+    ring = ring_of(*rewritten)
     return ring, [ring.ratio(each) for each in rewritten]
 
 
 @lru_cache(maxsize=16384)
 def _by_parts(expression: Expr, region: Region, thorough: bool) -> Expr:
-    if expression.is_Atom or not (
-        expression.is_Add or expression.is_Mul or expression.is_Pow or expression.is_Function
-    ):
+    compound = expression.is_Add or expression.is_Mul or expression.is_Pow or expression.is_Function
+    if not compound or is_rational(expression):
         return expression
     if not all(isinstance(argument, Expr) for argument in expression.args):
         return expression
@@ -73,7 +74,7 @@ def _in_basic_functions(function: Expr) -> Expr:
 
 def _positive_factors(expression: Expr, region: Region) -> tuple[list[tuple[Expr, Expr]], Expr]:
     """Bases that are not negative on the region with their exponents, and the factor that is left."""
-    ring = Ring([expression])
+    ring = ring_of(expression)
     ratio = ring.ratio(expression)
     positive, rest = [], S.One
     for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):

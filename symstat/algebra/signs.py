@@ -6,6 +6,7 @@ coefficients then share a sign, so does the polynomial. Irrational parts are var
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from graphlib import TopologicalSorter
 from itertools import islice, product
 
@@ -14,7 +15,7 @@ import sympy
 from sympy import Expr, Rational, S, Symbol, oo
 
 from symstat.algebra.evaluate import value_at
-from symstat.algebra.rational import Polynomial, Ratio, Ring
+from symstat.algebra.rational import Polynomial, Ratio, Ring, is_rational, ring_of, size
 
 Bounds = tuple[Expr, Expr]
 
@@ -29,8 +30,12 @@ _POSITIVE_FOR_POSITIVE_ARGUMENTS = (
 _SIGN_OF_ARGUMENT = (sympy.sinh, sympy.tanh, sympy.atan, sympy.asin, sympy.asinh, sympy.atanh, sympy.erf, sympy.sign)
 _WITHIN_ONE = (sympy.sin, sympy.cos, sympy.tanh, sympy.erf, sympy.sign)
 _REACH_THEIR_BOUNDS = (sympy.sin, sympy.cos, sympy.sign, sympy.Abs)
+_INFINITE = (oo, -oo)
 _POLYA_ROUNDS = 6
 _CHOICES_OF_BOUNDS = 6
+_MOST_TERMS = 1_500
+_LARGEST_SUM = 400
+"""Proofs are given up past these sizes, since substituting bounds multiplies the terms."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,11 @@ class Prover:
 
     def _prove(self, expression: Expr) -> Sign | None:
         if expression.is_Number:
-            return None if expression is S.NaN else Sign(int(sympy.sign(expression)))
+            return (
+                None
+                if expression is S.NaN
+                else Sign(int(expression.is_extended_positive) - int(expression.is_extended_negative))
+            )
         if expression.is_number and not expression.has(sympy.Integral, sympy.Sum):
             value = value_at(expression, {})
             if value is None or value:
@@ -78,9 +87,20 @@ class Prover:
             found = _POSITIVE if expression.is_positive else _NEGATIVE if expression.is_negative else None
         else:
             return self._of_function(expression)
+        if found is None and (line := self._ends_of_line(expression)):
+            return _POSITIVE if min(line) >= 0 else _NEGATIVE if max(line) <= 0 else None
         if found is None or not found.strict:
             found = self._of_ratio(expression) or found
         return found
+
+    def _ends_of_line(self, expression: Expr) -> list[Fraction | float]:
+        """The commonest question, answered without a ring: `a + b x` at the two numbers between which x lies."""
+        constant, rest = expression.as_coeff_Add(rational=True)
+        slope, symbol = rest.as_coeff_Mul(rational=True)
+        bounds = self._bounds.get(symbol, ())
+        if len(bounds) != 1 or self._positive or not all(end.is_Number for end in bounds[0]):
+            return []
+        return [_fraction(constant) + _fraction(slope) * _fraction(end) for end in bounds[0]]
 
     def _of_function(self, expression: Expr) -> Sign | None:
         arguments = expression.args
@@ -103,7 +123,7 @@ class Prover:
         return _POSITIVE if all(map(self._is_positive, _positive_where(expression))) else None
 
     def _of_ratio(self, expression: Expr) -> Sign | None:
-        ring = Ring([expression])
+        ring = ring_of(expression)
         try:
             ratio = ring.ratio(expression)
         except ZeroDivisionError:
@@ -122,6 +142,8 @@ class Prover:
     def _of_irreducible(self, polynomial: Expr) -> Sign | None:
         if not (polynomial.is_Add or polynomial.is_Symbol):
             return self.sign(polynomial)
+        if size(polynomial) > (_LARGEST_SUM if is_rational(polynomial) else _LARGEST_SUM // 4):
+            return None
         weak = None
         for choice in islice(self._choices(polynomial), _CHOICES_OF_BOUNDS):
             found = _between_bounds(polynomial, choice)
@@ -129,7 +151,7 @@ class Prover:
                 return found
             weak = weak or found
         for positive in self._positive:
-            ring = Ring([polynomial, positive])
+            ring = ring_of(polynomial, positive)
             quotient = ring.ratio(polynomial) / ring.ratio(positive)
             if len(quotient.top) < len(ring.ratio(polynomial).top):
                 weak = self.sign(ring.expression(quotient.top) / ring.expression(quotient.bottom)) or weak
@@ -137,7 +159,7 @@ class Prover:
 
     def _of_surd(self, polynomial: Expr) -> Sign | None:
         """`a + b sqrt(r)` has the sign of the term with the larger square."""
-        ring = Ring([polynomial])
+        ring = ring_of(polynomial)
         ratio, root = ring.ratio(polynomial), ring.generators[0]
         if not (root.is_Pow and root.exp is S.Half and ratio.top.degrees()[0] == 1 and ratio.bottom.is_one()):
             return None
@@ -149,7 +171,7 @@ class Prover:
 
     def _of_quadratic(self, polynomial: Expr) -> Sign | None:
         """A quadratic with no real root has the sign of its leading coefficient."""
-        ring = Ring([polynomial])
+        ring = ring_of(polynomial)
         top = ring.ratio(polynomial).top
         for index, degree in enumerate(top.degrees()):
             if degree == 2:
@@ -163,10 +185,10 @@ class Prover:
         """Every way to pick one pair of bounds for each variable involved."""
         options: dict[Expr, Sequence[Bounds]] = {}
         waiting = [polynomial]
-        while new := [each for each in Ring(waiting).generators if each not in options]:
+        while new := [each for each in ring_of(*waiting).generators if each not in options]:
             for generator in new:
                 options[generator] = self._bounds.get(generator) or self._enclosures(generator)
-                waiting += [end for pair in options[generator] for end in pair if end.is_finite is not False]
+                waiting += [end for pair in options[generator] for end in pair if end not in _INFINITE]
         return product(*([(generator, pair) for pair in pairs] for generator, pairs in options.items()))
 
     def _enclosures(self, part: Expr) -> list[Bounds]:
@@ -191,6 +213,10 @@ class Prover:
                 taylor = 1 + part.exp + part.exp**2 / 2
                 return [plain, (taylor, oo) if growth.direction > 0 else (1 + part.exp, 1 / (taylor - 2 * part.exp))]
         return [plain]
+
+
+def _fraction(number: Expr) -> Fraction | float:
+    return Fraction(number.p, number.q) if number.is_Rational else float(number)
 
 
 def _positive_where(function: Expr) -> tuple[Expr, ...]:
@@ -230,8 +256,8 @@ def _common(signs: Sequence[Sign | None]) -> Sign | None:
 
 def _between_bounds(expression: Expr, choice: Sequence[tuple[Expr, Bounds]]) -> Sign | None:
     bounds = dict(choice)
-    finite = {part: [end for end in pair if end.is_finite is not False] for part, pair in bounds.items()}
-    ring = Ring([expression, *(end for ends in finite.values() for end in ends)])
+    finite = {part: [end for end in pair if end not in _INFINITE] for part, pair in bounds.items()}
+    ring = ring_of(expression, *(end for ends in finite.values() for end in ends))
     index_of = {generator: index for index, generator in enumerate(ring.generators)}
 
     def variables_in(ends: list[Expr]) -> set[int]:
@@ -244,6 +270,8 @@ def _between_bounds(expression: Expr, choice: Sequence[tuple[Expr, Bounds]]) -> 
     free = [index for generator, index in index_of.items() if not finite.get(generator)]
     for index in reversed(list(TopologicalSorter(needs).static_order())):
         if index not in free and polynomial.degrees()[index] > 0:
+            if len(polynomial) * polynomial.degrees()[index] > _MOST_TERMS:
+                return None
             polynomial = _in_positive_variable(ring, polynomial, index, bounds[ring.generators[index]])
     found = _by_coefficients(ring, polynomial, free)
     # Some parts reach their bounds, and there a strict sign may fail.

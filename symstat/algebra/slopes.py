@@ -23,4 +23,7 @@ def slope(expression: Expr, symbol: Symbol) -> Expr:
         return Mul(expression.exp, expression.base ** (expression.exp - 1), slope(expression.base, symbol))
     if isinstance(expression, sympy.exp | sympy.log | sympy.gamma):
         return expression.fdiff() * slope(parts[0], symbol)
-    return expression.diff(symbol)
+    try:
+        return expression.diff(symbol)
+    except (ValueError, NotImplementedError):  # SymPy knows no formula, so it is taken numerically
+        return sympy.Derivative(expression, symbol)

@@ -1,13 +1,14 @@
 """The form in which a person would write an expression, and proofs that one is zero."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 from math import prod
 
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
-from symstat.algebra.rational import Polynomial, Ratio, Ring, size
+from symstat.algebra.rational import Polynomial, Ratio, Ring, is_rational, ring_of, size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import GAMMA_LIKE, canonical
 
@@ -25,7 +26,7 @@ def is_zero(expression: Expr, region: Region = _ANYWHERE) -> bool:
             rewritten = canonical(expression, region, thorough)
             if thorough and rewritten.has(*_TRIGONOMETRIC):
                 rewritten = _in_half_angles(rewritten)
-            if not rewritten.has(*NOT_FINITE) and not Ring([rewritten]).ratio(rewritten):
+            if not rewritten.has(*NOT_FINITE) and not ring_of(rewritten).ratio(rewritten):
                 return True
     except ZeroDivisionError:
         pass
@@ -35,7 +36,7 @@ def is_zero(expression: Expr, region: Region = _ANYWHERE) -> bool:
 @lru_cache(maxsize=16384)
 def tidy(expression: Expr, region: Region = _ANYWHERE) -> Expr:
     """An equal expression, cancelled and factored, with each factor positive on the region where it can be."""
-    if expression.is_Atom or expression.has(*NOT_FINITE):
+    if _is_monomial(expression) or (not is_rational(expression) and expression.has(*NOT_FINITE)):
         return expression
     try:
         return _or_combined(_rewritten(expression, region, False), region)
@@ -46,6 +47,16 @@ def tidy(expression: Expr, region: Region = _ANYWHERE) -> Expr:
 def written(ring: Ring, ratio: Ratio, region: Region) -> Expr:
     """`tidy`, for a result that was computed in a ring."""
     return _or_combined(_shortest(ring, ratio, region), region)
+
+
+def replaced(expression: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """`xreplace` that keeps a tidy form: SymPy's own would spread the 2 over `2*(a + b)`."""
+    if expression in values or not (expression.is_Add or expression.is_Mul or expression.is_Pow):
+        return expression.xreplace(values)
+    parts = [replaced(part, values) for part in expression.args]
+    if expression.is_Mul and len(parts) == 2 and parts[0].is_Rational:
+        return _scaled(*parts)
+    return expression.func(*parts)
 
 
 def factored(ring: Ring, ratio: Ratio, region: Region) -> Expr:
@@ -73,15 +84,21 @@ def factored(ring: Ring, ratio: Ratio, region: Region) -> Expr:
     return _scaled(constant, _joined_powers(Mul(*(part**power for part, power in factors)), region))
 
 
+def _is_monomial(expression: Expr) -> bool:
+    factors = Mul.make_args(expression)
+    return all(each.is_Atom or (each.is_Pow and each.base.is_Symbol and each.exp.is_Integer) for each in factors)
+
+
 def _or_combined(form: Expr, region: Region) -> Expr:
-    return min(form, _rewritten(form, region, True), key=size) if _may_combine(form) else form
+    return min(form, _rewritten(form, region, True), key=size) if not is_rational(form) and _may_combine(form) else form
 
 
 def _rewritten(expression: Expr, region: Region, thorough: bool) -> Expr:
-    expression = _tidy_inside(canonical(expression, region, thorough), region)
-    if expression.has(*NOT_FINITE):
-        raise ZeroDivisionError
-    ring = Ring([expression])
+    if not is_rational(expression):
+        expression = _tidy_inside(canonical(expression, region, thorough), region)
+        if expression.has(*NOT_FINITE):
+            raise ZeroDivisionError
+    ring = ring_of(expression)
     best = _shortest(ring, ring.ratio(expression), region)
     if expression.is_Add and len(expression.args) <= 4 and size(expression) < size(best):
         return _plainer(best, Add(*(factored(ring, ring.ratio(term), region) for term in expression.args)))
@@ -90,7 +107,13 @@ def _rewritten(expression: Expr, region: Region, thorough: bool) -> Expr:
 
 def _shortest(ring: Ring, ratio: Ratio, region: Region) -> Expr:
     best = factored(ring, ratio, region)
-    if len(ratio.bottom) > 1 or not 1 < len(ratio.top) <= 4:
+    if ring.roots and len(ratio.bottom) > 1 and ratio.bottom.degrees()[0] == 1 and ring.roots[0] == 2:
+        conjugate = ring.whole(2 * ring.coefficients(ratio.bottom, 0)[0] - ratio.bottom)
+        top, bottom = (ring.lowered(ring.whole(side) * conjugate) for side in (ratio.top, ratio.bottom))
+        # The conjugate must not vanish, or the new form would be 0/0 there.
+        if bottom and size(rational := factored(ring, top / bottom, region)) < size(best):
+            best = rational if region.sign(ring.expression(conjugate.top)) else best
+    if len(ratio.bottom) > 1 or not 1 < len(ratio.top) <= 4 or (best.is_Add and ratio.bottom.is_one()):
         return best
     bottom = ring.expression(ratio.bottom)
     return _plainer(best, Add(*(_joined_powers(ring.monomial(*term) / bottom, region) for term in ratio.top.terms())))
@@ -98,7 +121,8 @@ def _shortest(ring: Ring, ratio: Ratio, region: Region) -> Expr:
 
 def _plainer(product: Expr, terms: Expr) -> Expr:
     """A sum of simple terms, such as `a + 1/b`, reads better than the same over one denominator."""
-    return terms if size(terms) + 1 < size(product) or _letters(terms) < _letters(product) else product
+    fewer_letters = len(terms.free_symbols) > 1 and _letters(terms) < _letters(product)
+    return terms if size(terms) + 1 < size(product) or fewer_letters else product
 
 
 def _letters(expression: Expr) -> int:
@@ -134,6 +158,8 @@ def _natural_direction(factor: Polynomial) -> int:
 
 def _joined_powers(product: Expr, region: Region) -> Expr:
     """`x^a x` as `x^(a+1)`, and likewise for exponentials."""
+    if is_rational(product):
+        return product
     exponents = defaultdict(list)
     for factor in Mul.make_args(product):
         base, exponent = (factor, S.One) if factor.is_Rational else factor.as_base_exp()

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from sympy import Expr, Symbol
 
-from symstat.algebra.evaluate import close, value_at
+from symstat.algebra.evaluate import Point, close, value_at
 from symstat.algebra.region import Region
 
 _DIGITS = 20
@@ -39,8 +39,17 @@ class Attained(Region):
 
     def agree(self, first: Expr, second: Expr, *, thoroughly: bool = False) -> bool:
         """Whether two expressions have the same value at sample points: a few, or many and far apart."""
-        first, second = self.population(first), self.population(second)
         region = self.parameters
-        points = region.points(2) + (region.points(12, wide=True) + region.edge_points(8) if thoroughly else [])
+        far = region.points(12, wide=True) + region.edge_points(8) if thoroughly else []
+        points = [*self._points_with_summaries, *map(self._with_summaries, far)]
         pairs = ((value_at(first, point, _DIGITS), value_at(second, point, _DIGITS)) for point in points)
         return all(close(*pair, 1e-12) for pair in pairs)
+
+    @cached_property
+    def _points_with_summaries(self) -> list[Point]:
+        return [self._with_summaries(point) for point in self.parameters.points(2)]
+
+    def _with_summaries(self, point: Point) -> Point:
+        # Twice the digits, since estimators cancel.
+        found = {symbol: value_at(value, point, 2 * _DIGITS) for symbol, value in self.values}
+        return {**point, **{symbol: value for symbol, value in found.items() if value is not None}}

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sympy import Expr
 
-from symstat.algebra.tidy import tidy
+from symstat.algebra.tidy import replaced, tidy
 from symstat.estimation.attained import Attained
 from symstat.estimation.choosing import given_statistics, lowest_powers, refuse_without_unknowns
 from symstat.estimation.record import Derivation, Equation, Estimate, Target
@@ -48,7 +48,7 @@ def _derive(model: Model, statistics: tuple[Expr, ...] | None, targets: tuple[Ta
         conditions = (*existence, *target.conditions, *(delta.conditions(position) or ()))
         estimates[target.name] = Estimate(
             target,
-            estimator=centred.xreplace(in_means) if closed else None,
+            estimator=replaced(centred, in_means) if closed else None,
             centred=centred if closed else None,
             n_variance=delta.covariance(position, position),
             conditions=model.region.beyond(conditions),

@@ -11,7 +11,9 @@ from symstat.algebra.matrices import determinant
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope
+from symstat.algebra.text import as_text
 from symstat.algebra.tidy import factored
+from symstat.errors import SymstatError
 
 _DIGITS = 25
 
@@ -20,10 +22,17 @@ def independent(values: Sequence[Expr], unknowns: Sequence[Symbol], region: Regi
     """Whether no value is a function of the others: the Jacobian has full rank somewhere."""
     if not values[-1].has(*unknowns):
         return False
+    computed = False
     for point in region.points(3):
         rows = [[value_at(slope(value, unknown), point, _DIGITS) for unknown in unknowns] for value in values]
-        if all(entry is not None for row in rows for entry in row) and _full_rank(rows):
-            return True
+        if all(entry is not None for row in rows for entry in row):
+            if _full_rank(rows):
+                return True
+            computed = True
+    if not computed:
+        raise SymstatError(
+            "limit", f"The slope of {as_text(values[-1])} could not be computed, so it cannot be matched."
+        )
     return False
 
 

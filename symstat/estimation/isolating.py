@@ -93,6 +93,8 @@ def _next_equations(equation: Equation, unknown: Symbol, region: Attained) -> It
     if not equation.right.has(unknown) and _is_undoable(equation.left, unknown):
         yield from _undo(equation.left, equation.right, unknown, region)
         return
+    if equation.left.is_Mul and not equation.right.has(unknown) and (power := _as_power(equation, unknown, region)):
+        yield from _undo(power.left, power.right, unknown, region)
     plain = cleared(equation, unknown, region)
     if plain and len(plain.carriers(unknown)) == 1:
         yield from _by_polynomial(plain, unknown, region)
@@ -118,6 +120,19 @@ def separated(equation: Equation, unknowns: list[Symbol], region: Attained) -> E
         if free == (0 if left.is_Add else 1) or not bound.has(*unknowns):
             return Equation(left, tidy(right, region))
         left, right = bound, right - free if left.is_Add else right / free
+
+
+def _as_power(equation: Equation, unknown: Symbol, region: Attained) -> Equation | None:
+    """`c f^k / g^k = y` as `(f/g)^k = y/c`."""
+    free, bound = equation.left.as_independent(unknown, as_Add=False)
+    powers = [factor.as_base_exp() for factor in Mul.make_args(bound)]
+    if len(powers) < 2 or not all(exponent.is_Integer for _, exponent in powers):
+        return None
+    common = gcd(*(int(exponent) for _, exponent in powers))
+    inner = Mul(*(base ** (exponent / common) for base, exponent in powers))
+    return (
+        Equation(sympy.Pow(inner, common, evaluate=False), tidy(equation.right / free, region)) if common > 1 else None
+    )
 
 
 def _is_undoable(part: Expr, unknown: Symbol) -> bool:

@@ -26,26 +26,36 @@ def solve(equations: Sequence[Equation], unknowns: Sequence[Symbol], region: Att
 
     Every closed form that is returned has been seen to give back the unknown from the model's own values.
     """
-    best = Solution({}, tuple(unknowns), tuple(equations))
+    partial = [Solution({}, tuple(unknowns), tuple(equations))]
     try:
         for solution in islice(_eliminations(dict(enumerate(equations)), tuple(unknowns), region), _ORDERS_TRIED):
-            better = len(solution.implicit) < len(best.implicit)
-            if better and all(region.agree(unknown, value) for unknown, value in solution.explicit.items()):
-                best = solution
-            if not best.implicit:
-                return best
+            if all(region.agree(unknown, value) for unknown, value in solution.explicit.items()):
+                if not solution.implicit:
+                    return solution
+                partial.append(solution)
     except SymstatError as error:
         if error.code != "limit":
             raise
-    return replace(best, equations=tuple(_set_out(each, best.implicit, region) for each in best.equations))
+    fewest = min(len(solution.implicit) for solution in partial)
+    candidates = (
+        replace(solution, equations=tuple(_set_out(each, solution.implicit, region) for each in solution.equations))
+        for solution in partial
+        if len(solution.implicit) == fewest
+    )
+    return min(candidates, key=lambda solution: sorted(_untidiness(each, region) for each in solution.equations))
 
 
 def _set_out(equation: Equation, unknowns: Sequence[Symbol], region: Attained) -> Equation:
     """With the unknowns on the left and, as far as can be, the sample on the right."""
-    summaries = [symbol for symbol, _ in region.values]
+    if not _untidiness(equation, region)[0]:
+        return equation
     apart = Equation(canonical(equation.left, region, True), equation.right)
     forms = [separated(each, list(unknowns), region) for each in (equation, apart)]
-    return min(forms, key=lambda form: (form.left.has(*summaries), size(form.left) + size(form.right)))
+    return min(forms, key=lambda form: _untidiness(form, region))
+
+
+def _untidiness(equation: Equation, region: Attained) -> tuple[bool, int]:
+    return equation.left.has(*dict(region.values)), size(equation.left) + size(equation.right)
 
 
 def _eliminations(system: System, unknowns: tuple[Symbol, ...], region: Attained) -> Iterator[Solution]:

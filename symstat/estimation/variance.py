@@ -22,7 +22,7 @@ from symstat.models.model import Model
 from symstat.moments.expectation import expectation
 from symstat.moments.record import Expectation
 
-_MOST_TERMS_MULTIPLIED_OUT = 60
+_MOST_TERMS = 60
 
 
 class DeltaMethod:
@@ -64,7 +64,7 @@ class DeltaMethod:
         region = self._region.restricted(*conditions)
         try:
             ratio = dot(self._ring, self._weighted_spread(first), self._weights[second])
-            if len(ratio.top) <= _MOST_TERMS_MULTIPLIED_OUT or self._count == 1:
+            if self._count == 1 or sum(len(factor) for factor, _ in ratio.top.factor()[1]) <= _MOST_TERMS:
                 return written(self._ring, ratio, region)
         except SymstatError as error:
             if error.code != "limit":

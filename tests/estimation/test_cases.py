@@ -40,7 +40,8 @@ def test_derivation(case):
             estimator, variance = (result["estimates"][name][key] for key in ("estimator", "n_variance"))
             assert estimator or not expect["closed_form"]
             assert estimator is None or evaluated(estimator, means) == pytest.approx(value, rel=1e-8)
-            assert (variance and evaluated(variance, truth)) == pytest.approx(point["n_variance"][name], rel=1e-8)
+            due = point["n_variance"][name]
+            assert variance is None if due is None else evaluated(variance, truth) == pytest.approx(due, rel=1e-8)
 
 
 @pytest.mark.parametrize("case", REFUSED, ids=lambda case: case["id"])

@@ -2,7 +2,7 @@
 
 from sympy import Expr, Symbol, sqrt
 
-from symstat.algebra.tidy import tidy
+from symstat.algebra.tidy import replaced, tidy
 from symstat.document.symbols import Expect, Hat, SampleMean, Variance
 from symstat.estimation.record import Derivation, Estimate, Summary
 from symstat.estimation.working.letters import Letters
@@ -31,13 +31,13 @@ class Names(Letters):
         return self._sigma**2 if statistic == self.x and self.is_free("sigma") else Variance(statistic, self.x)
 
     def population(self, expression: Expr) -> Expr:
-        return expression.xreplace({each.symbol: self._population(each) for each in self.derivation.summaries})
+        return replaced(expression, {each.symbol: self._population(each) for each in self.derivation.summaries})
 
     def sample(self, expression: Expr) -> Expr:
         """With the sample's summaries, and a hat on each unknown."""
-        named = expression.xreplace({each.symbol: self._sample(each) for each in self.derivation.summaries})
+        named = replaced(expression, {each.symbol: self._sample(each) for each in self.derivation.summaries})
         spread = [self._sigma] if self.is_free("sigma") else []
-        return named.xreplace({symbol: Hat(symbol) for symbol in (*self.model.unknowns, *spread)})
+        return replaced(named, {symbol: Hat(symbol) for symbol in (*self.model.unknowns, *spread)})
 
     def standard_error(self, estimate: Estimate) -> Expr:
         """The standard error as a formula in the unknowns, without their hats."""

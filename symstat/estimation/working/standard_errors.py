@@ -6,7 +6,7 @@ from sympy import Derivative, Expr, ImmutableMatrix, Symbol
 
 from symstat.algebra.rational import size
 from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import tidy
+from symstat.algebra.tidy import replaced, tidy
 from symstat.document.steps import Chain, Link, Step, step
 from symstat.document.symbols import (
     Applied,
@@ -102,7 +102,7 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
         return step("errors.linear", identity=estimate.centred == summary.symbol, variance=working, **shared)
 
     def in_m(formula: Expr) -> Expr:
-        return formula.xreplace({summary.symbol: m})
+        return replaced(formula, {summary.symbol: m})
 
     if derivative is not None and size(derivative) <= _LONGEST_SLOPE:
         found = step(
