@@ -16,7 +16,7 @@ class Presentable:
         super().__init_subclass__(**keywords)
         # A record's own `repr` comes first among the bases, and would fill the screen.
         if "__repr__" not in vars(cls):
-            cls.__repr__ = Presentable.__str__  # type: ignore[method-assign]
+            cls.__repr__ = Presentable.__str__  # type: ignore[assignment,method-assign]
 
     @classmethod
     def of(cls, record: Any) -> Self:

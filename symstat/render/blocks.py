@@ -15,8 +15,15 @@ class Markup:
 
 
 @dataclass(frozen=True)
+class Cases:
+    """Each value, with the words that say where it holds."""
+
+    rows: tuple[tuple["Formula", "Phrase"], ...]
+
+
+@dataclass(frozen=True)
 class Formula:
-    """An expression, a `Chain`, `Markup`, or a phrase to be set as one formula."""
+    """An expression, a `Chain`, `Markup`, `Cases`, or a phrase to be set as one formula."""
 
     source: Any
     framed: bool = False

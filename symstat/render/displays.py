@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from symstat.document.steps import Chain
 from symstat.render.blocks import Display, Phrase, Shown
-from symstat.render.formulas import box_of
+from symstat.render.formulas import box_of, sides_of
 from symstat.render.maths import boxes
 from symstat.render.maths.boxes import EMPTY, Atom, Box, Framed, Grid, row
 from symstat.render.maths.breaking import Measure, broken
-from symstat.render.maths.printer import laid_out
 
 _APART = row(boxes.COMMA, boxes.QUAD, boxes.QUAD)
 _COMMA = Atom("sign", ",")
@@ -72,9 +71,9 @@ def arranged(display: Display, page: Page) -> Arrangement:
     entries: list[_Equation] = []
     equations = [_equation(item, page, entries) for item in display.items] + entries
     end = Atom("sign", display.punctuation) if display.punctuation else EMPTY
-    if not any(reason for equation in equations for *_, reason in equation.links):
-        if packed := _packed([equation.whole() for equation in equations], page, end):
-            return Arrangement(packed, 0, 0)
+    has_reasons = any(reason for equation in equations for *_, reason in equation.links)
+    if not has_reasons and (packed := _packed([equation.whole() for equation in equations], page, end)):
+        return Arrangement(packed, 0, 0)
     lines = _lines(equations, page, end)
     left = max(page.measure(line.left) for line in lines)
     gap = 2 * page.measure(boxes.QUAD)
@@ -93,11 +92,18 @@ def _packed(formulas: list[Box], page: Page, end: Box) -> list[Line] | None:
     """Side by side, on as few lines as will hold them evenly; None if they are too long to share lines."""
     for count in range(1, max(1, len(formulas) // 2) + 1):
         size = -(-len(formulas) // count)
-        rows = [boxes.separated(formulas[start : start + size], _APART) for start in range(0, len(formulas), size)]
+        rows = [_side_by_side(formulas[start : start + size]) for start in range(0, len(formulas), size)]
         rows = [_ended(each, end if each is rows[-1] else _COMMA) for each in rows]
         if all(page.measure(each) <= page.width for each in rows):
             return [Line(EMPTY, each) for each in rows]
     return None
+
+
+def _side_by_side(formulas: list[Box]) -> Box:
+    """Answers that stand together share one frame."""
+    if all(isinstance(formula, Framed) for formula in formulas):
+        return Framed(boxes.separated([each.body for each in formulas if isinstance(each, Framed)], _APART))
+    return row(*(_ended(formula, _APART) for formula in formulas[:-1]), formulas[-1])
 
 
 def _equation(item: Shown, page: Page, entries: list[_Equation]) -> _Equation:
@@ -107,33 +113,36 @@ def _equation(item: Shown, page: Page, entries: list[_Equation]) -> _Equation:
         return _Equation(
             _narrowed(box_of(replace(item.formula, framed=False), page.slashed), page, entries), [], framed
         )
-    sides = [source.head, *(link.expression for link in source.links)]
-    head, *rest = (_narrowed(laid_out(side, page.slashed).box, page, entries) for side in sides)
-    reasons = item.reasons or ((),) * len(rest)
-    relations = (Atom("relation", link.relation) for link in source.links)
-    return _Equation(head, list(zip(relations, rest, reasons, strict=True)), framed)
+    head, links = sides_of(source, page.slashed, item.reasons)
+    narrowed = [(relation, _narrowed(box, page, entries), reason) for relation, box, reason in links]
+    return _Equation(_narrowed(head, page, entries), narrowed, framed)
 
 
 def _narrowed(box: Box, page: Page, entries: list[_Equation]) -> Box:
     """A matrix that is too wide gets names for its entries, and the entries get lines of their own."""
     items = list(boxes.items_of(box))
     for position, item in enumerate(items):
-        if isinstance(item, Grid) and item.kind == "matrix" and page.measure(item) > 0.8 * page.width:
+        if isinstance(item, Grid) and item.kind != "lines" and page.measure(item) > 0.8 * page.width:
             letter = Atom("letter", "cdfh"[len({boxes.leading(entry.head) for entry in entries}) % 4])
             names: dict[Box, Box] = {}
             for i, line in enumerate(item.rows, 1):
                 for j, cell in enumerate(line, 1):
-                    if cell not in names and page.measure(cell) > 0.5 * page.width / len(line):
-                        names[cell] = boxes.Scripts(letter, Atom("number", f"{i}{j}"))
+                    is_value = item.kind == "matrix" or j == 1
+                    if is_value and cell not in names and page.measure(cell) > 0.5 * page.width / len(line):
+                        names[cell] = boxes.Scripts(
+                            letter, Atom("number", f"{i}{j}" if item.kind == "matrix" else str(i))
+                        )
                         entries.append(_Equation(names[cell], [(boxes.EQUALS, cell, ())]))
-            items[position] = Grid("matrix", tuple(tuple(names.get(cell, cell) for cell in line) for line in item.rows))
+            items[position] = Grid(
+                item.kind, tuple(tuple(names.get(cell, cell) for cell in line) for line in item.rows)
+            )
     return row(*items)
 
 
 def _lines(equations: list[_Equation], page: Page, end: Box) -> list[Line]:
     heads = [page.measure(equation.head) for equation in equations if equation.links]
     longest = max((page.measure(row(*link[:2])) for equation in equations for link in equation.links), default=0)
-    margin = page.measure(row(boxes.QUAD, boxes.QUAD))
+    margin = page.measure(boxes.QUAD)
     fitting = [head for head in heads if head <= _WIDEST_HEAD * page.width or head + longest + margin <= page.width]
     left = max(fitting, default=0)
     lines: list[Line] = []

@@ -105,6 +105,10 @@ class Vocabulary:
                 shown.append(blocks.Shown(self._formula(item)))
         return self._draft.hold(blocks.Display(tuple(shown))) if shown else ""
 
+    def cases(self, pairs: Iterable[Sequence[Any]]) -> str:
+        rows = tuple((self._formula(value), self._phrase(where)) for value, where in pairs)
+        return self._draft.hold(Formula(blocks.Cases(rows)))
+
     def strong(self, *text: Any, caller: Caller = None) -> str:
         return self._styled("strong", text, caller)
 

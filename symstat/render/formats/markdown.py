@@ -61,7 +61,8 @@ class MarkdownWriter(MarkedUpWriter):
 
 class WordWriter(MarkdownWriter):
     template = "word"
-    ems = 36.0
+    ems = 35.0
+    frames = False
     maths = Dialect(word=True)
 
     def macro(self, name: str, /, **values: object) -> str:
@@ -74,20 +75,17 @@ class WordWriter(MarkdownWriter):
         lines = arrangement.lines
         if arrangement.single is not None:
             return super().display(arrangement)
+        # The head shares its cell with its line, as two cells have no common baseline.
+        head = max(self.page.measure(line.left) for line in lines)
         rows = []
         for line in lines:
-            left = self.inline(line.left) if line.left != boxes.EMPTY else ""
+            indent = "\u2002" * round(2 * (2 + head - self.page.measure(line.left)))
             reason = self.phrase(line.reason)
-            rows.append((left, self._continuing(line.right), "" if line.reason_below else reason))
-            rows += [("", f"\u2003\u2003{reason}", "")] if line.reason_below else []
-        sizes = [
-            max(self.page.measure(side) for side in sides) + 2
-            for sides in zip(*((line.left, line.right) for line in lines), strict=True)
-        ]
-        has_reasons = any(row[2] for row in rows)
-        spare = max(self.page.width - sum(sizes), 2)
-        widths = [*sizes, spare] if has_reasons else [sizes[0] + spare / 2, sizes[1] + spare / 2, 0.5]
-        return self.macro("aligned", rows=rows, widths=[max(1, round(3 * size)) for size in widths])
+            formula = indent + self._continuing(boxes.row(line.left, line.right))
+            rows += [(formula, ""), (f"{indent}\u2003\u2003{reason}", "")] if line.reason_below else [(formula, reason)]
+        used = 4 + head + max(self.page.measure(line.right) for line in lines)
+        share = min(round(100 * used / self.page.width), 78) if any(reason for _, reason in rows) else 99
+        return self.macro("aligned", rows=rows, widths=(share, 100 - share))
 
     def _continuing(self, box: Box) -> str:
         """LibreOffice marks an equation that opens with a sign as faulty, so the sign goes before it."""

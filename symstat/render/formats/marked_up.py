@@ -29,6 +29,7 @@ class MarkedUpWriter(ABC):
     template: ClassVar[str]
     ems: ClassVar[float]
     """The width of a line."""
+    frames: ClassVar[bool] = True
     indent: ClassVar[float] = 3.0
 
     def __init__(self, places: tuple[Path, ...], fragment: bool = False, stem: str | None = None) -> None:
@@ -37,7 +38,7 @@ class MarkedUpWriter(ABC):
         self.fragment = fragment
         self.stem = stem
         self.files: dict[str, bytes] = {}
-        self.page = Page(self.ems, width, lambda phrase: width(phrase_box(phrase)))
+        self.page = Page(self.ems, width, lambda phrase: width(phrase_box(phrase)), frames=self.frames)
 
     @abstractmethod
     def escaped(self, text: str) -> str: ...

@@ -6,14 +6,21 @@ from decimal import Decimal
 from enum import IntEnum
 from typing import Any, NamedTuple, Self
 
-from sympy import Expr, S
+from sympy import Expr, S, exp
 
 from symstat.document.meaning import rounded
 from symstat.render.maths import boxes
 from symstat.render.maths.boxes import Atom, Box, Fenced, Fraction, Radical, Scripts, bracketed, items_of, leading, row
 from symstat.render.maths.letters import lettering
 from symstat.render.maths.measure import width
-from symstat.render.maths.ordering import Power, as_quotient, common_denominator, ordered_terms, with_root
+from symstat.render.maths.ordering import (
+    Power,
+    as_quotient,
+    common_denominator,
+    ordered_terms,
+    stands_beside,
+    with_root,
+)
 
 _WIDEST_EXPONENT = 11
 _WIDEST_SLASHED = 18
@@ -113,12 +120,14 @@ class Arithmetic:
     _Pow = _exp = _Mul
 
     def _Times(self, product: Any) -> Laid:
-        factors, negative = list(product.args), False
-        if not product.free_symbols:
+        factors, negative = list(product.args or (S.One,)), False
+        # A value times its count, or a number put into a formula, is kept even if it is 1.
+        is_arithmetic = not product.free_symbols and (factors[0] is not S.NegativeOne or factors[-1].is_Integer)
+        if is_arithmetic:
             return multiplied([self.lay(factor) for factor in factors])
         if factors[0] is S.NegativeOne:
             factors, negative = factors[1:], True
-        return signed(multiplied([self.lay(factor) for factor in factors if factor is not S.One]), negative)
+        return signed(multiplied([self.lay(factor) for factor in factors if factor is not S.One], apart=True), negative)
 
     def _Over(self, fraction: Any) -> Laid:
         numerator, denominator = fraction.args
@@ -142,11 +151,9 @@ class Arithmetic:
     def _quotient(self, above: Sequence[Power], below: Sequence[Power]) -> Laid:
         if not below:
             return self._product(above)
-        if above and boxes.is_tall(last := self.power(*above[-1]).box) and not isinstance(last, boxes.Binomial):
-            # A sum or an integral stands beside the fraction, not on it.
-            is_large = any(isinstance(item, boxes.Large) for item in items_of(last))
-            if not self.slashed and (is_large or isinstance(last, boxes.Grid | Scripts)):
-                return multiplied([self._quotient(above[:-1], below), self.power(*above[-1])])
+        # A sum or an integral stands beside the fraction, not on it.
+        if above and stands_beside(above[-1]):
+            return multiplied([self._quotient(above[:-1], below), self.power(*above[-1])])
         return self.fraction(self._storey(above), self._storey(below))
 
     def fraction(self, numerator: Laid, denominator: Laid) -> Laid:
@@ -163,7 +170,7 @@ class Arithmetic:
         if exponent is S.Half and base is not S.Exp1:
             return Laid(Radical(self.box(base)), Binding.POWER)
         above = self.small.box(exponent)
-        if base is S.Exp1 and (width(above) > _WIDEST_EXPONENT or boxes.is_tall(above)):
+        if base is S.Exp1 and (width(above) > _WIDEST_EXPONENT or boxes.is_tall(above) or exponent.has(exp)):
             return Laid(row(Atom("name", "exp"), bracketed(self.box(exponent))), Binding.POWER)
         laid = self.small.lay(base) if base.is_Rational else self.lay(base)
         return Laid(raised(laid, above), Binding.POWER)
@@ -191,17 +198,30 @@ def added(terms: Sequence[Laid]) -> Laid:
     return Laid(row(*parts), Binding.SUM)
 
 
-def multiplied(factors: Sequence[Laid]) -> Laid:
+def multiplied(factors: Sequence[Laid], apart: bool = False) -> Laid:
+    """`apart` shows where one factor ends and the next begins, as in x · θx^(θ−1)."""
     if len(factors) <= 1:
         return factors[0] if factors else Laid(boxes.ONE)
     if factors[0].binding == Binding.NEGATIVE:
-        return signed(multiplied([_unsigned(factors[0]), *factors[1:]]), True)
+        return signed(multiplied([_unsigned(factors[0]), *factors[1:]], apart), True)
     parts: list[Box] = []
     for index, factor in enumerate(factors):
         stays_open = factor.binding == Binding.OPEN and index == len(factors) - 1
         box = factor.box if stays_open else factor.at_least(Binding.PRODUCT)
-        parts += [*_between(parts[-1], box), box] if parts else [box]
+        sign = _between(parts[-1], box) if parts else []
+        runs_on = parts and apart and not sign and boxes.is_kind(leading(box), "letter")
+        if runs_on and _is_crowded(parts[-1], box):
+            sign = [boxes.DOT]
+        parts += [*sign, box]
     return Laid(row(*parts), Binding.OPEN if factors[-1].binding == Binding.OPEN else Binding.PRODUCT)
+
+
+def _is_crowded(before: Box, after: Box) -> bool:
+    """Whether the factors, side by side, would look like a product that someone forgot to tidy."""
+    letters = [
+        {leading(item) for item in items_of(box) if boxes.is_kind(leading(item), "letter")} for box in (before, after)
+    ]
+    return bool(letters[0] & letters[1]) or (isinstance(before, Fraction) and len(items_of(after)) > 2)
 
 
 def _unsigned(negative: Laid) -> Laid:
@@ -218,12 +238,14 @@ def _between(before: Box, after: Box) -> list[Box]:
     last, first = items_of(before)[-1], leading(after)
     if boxes.is_kind(first, "number"):
         return [boxes.TIMES if _is_numeric(before) else boxes.DOT]
+    if before == Atom("number", "0"):
+        return [boxes.DOT]
     if isinstance(first, Fraction):
         return [boxes.TIMES if _is_numeric(before) and _is_numeric(after) else boxes.DOT]
     if boxes.is_kind(leading(last), "word") or boxes.is_kind(first, "word"):
         return [boxes.DOT if isinstance(first, Fenced) else boxes.THIN]
     is_call = len(items_of(after)) > 1 and isinstance(leading(items_of(after)[1]), Fenced)
-    if isinstance(last, Radical) or (is_call and isinstance(first, Atom) and first.text.isupper()):
+    if isinstance(last, Radical) or (is_call and first == Atom("letter", "Γ")):
         return [boxes.THIN]
     return []
 

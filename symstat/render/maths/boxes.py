@@ -129,8 +129,10 @@ def leading(box: Box) -> Box:
 def is_tall(box: Box) -> bool:
     """Whether brackets of the ordinary size are too small for it."""
     match box:
-        case Fraction() | Binomial() | Large() | Grid():
+        case Fraction() | Binomial() | Grid():
             return True
+        case Large(sign, below):
+            return sign == "∫" or below is not None
         case Row(items):
             return any(map(is_tall, items))
         case Scripts(body) | Radical(body) | Fenced(_, body) | Accent(_, body) | Framed(body):

@@ -32,7 +32,8 @@ def broken(box: Box, room: float, measure: Measure) -> list[Box]:
         cost = _break_cost(pieces[end - 1], pieces[end]) if end < len(pieces) else 0.0
         if cost is None:
             continue
-        options, used = [], 0.0
+        options: list[tuple[float, int]] = []
+        used = 0.0
         for start in range(end - 1, -1, -1):
             used += widths[start]
             if start in best:

@@ -77,9 +77,13 @@ class Dialect:
                 return self.text(atom.text)
             case "word":
                 return self.text(atom.text, "mathit" if atom.text.isascii() else "textit")
+            case "space" if self.word and atom.text != "thin":
+                return "\\text{\u2003}" if atom.text == "quad" else "\\text{\xa0}"
             case "space":
                 return {"thin": r"\ " if self.markdown else r"\,", "word": r"\ ", "quad": r"\quad"}[atom.text]
-            case "bracket" if not self.word:
+            case "bracket" if self.word:
+                return rf"\text{{{atom.text}}}"  # Its partner is on another line, which LibreOffice takes for a fault.
+            case "bracket":
                 return _joined([r"\Bigl" if atom.text in "([{⌊⌈" else r"\Bigr", _character(atom.text)])
         return _joined([_character(character) for character in atom.text])
 

@@ -30,7 +30,7 @@ def width(box: Box | None, small: bool = False) -> float:
         case boxes.Row(items):
             return sum(width(item, small) for item in items)
         case boxes.Scripts(base, below, above):
-            return width(base, small) + _SCRIPT * max(width(below, True), width(above, True)) + 0.05
+            return width(base, small) + _SCRIPT * max(width(below, True), width(above, True)) + 0.03
         case boxes.Fenced(_, body, _):
             return width(body, small) + (1.8 if boxes.is_tall(body) else 0.78)
         case boxes.Fraction(above, below):

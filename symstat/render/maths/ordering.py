@@ -7,14 +7,14 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
-from symstat.algebra.roots import Root
 from symstat.document import symbols
 from symstat.render.maths.letters import LETTERS
 
 Power = tuple[Expr, Expr]
 
+_VARIABLES = ("x", "y")
 _LETTER_LIKE = (symbols.Hat, symbols.Subscripted, symbols.SampleMax, symbols.SampleMin, sympy.Indexed)
-_OPEN_ENDED = (sympy.Sum, sympy.Integral, sympy.Product, sympy.Limit, symbols.SampleSum, symbols.SampleProduct, Root)
+_OPEN_ENDED = (sympy.Sum, sympy.Integral, sympy.Product, sympy.Limit, symbols.SampleSum, symbols.SampleProduct)
 # Factors go in this order, as in 2π C(m, x) nθ θ^x (1 − θ) x^θ e^(−x) Γ(α) √n log x ∑.
 _NUMBER, _CHOICE, _LETTER, _LETTER_POWER, _BRACKET, _LATE_POWER, _EXPONENTIAL, _FUNCTION, _ROOT, _LOG, _LAST = range(11)
 
@@ -30,17 +30,19 @@ def ordered_terms(total: Expr) -> tuple[Expr, ...]:
     terms = sorted(total.args, key=_term_key)
     if len(terms) == 2 and _reads_better_second(*terms):
         terms.reverse()
-    if is_subtracted(terms[0]) and terms[-1].is_Number and not is_subtracted(terms[-1]):
-        terms.sort(key=lambda term: (not term.is_Number, _term_key(term)[1], _degree(term)))
+    if is_subtracted(terms[0]):
+        rising = sorted(terms, key=lambda term: (not term.is_Number, _term_key(term)[1], _degree(term)))
+        terms = terms if is_subtracted(rising[0]) else rising
     first = next((index for index, term in enumerate(terms) if not is_subtracted(term)), 0)
     return terms[first], *terms[:first], *terms[first + 1 :]
 
 
 def _reads_better_second(first: Expr, second: Expr) -> bool:
-    """As in 1 + e^x, 1 + 1/k and μ + σ²/2."""
+    """As in 1 + e^x, 1 + 1/k, 1 + αx and μ + σ²/2."""
     if second.is_Number:
         is_quotient = any(_is_reciprocal(_power(factor)[1], False) for factor in Mul.make_args(first))
-        return second is S.One and (is_quotient or _rank(*_power(first)) == _EXPONENTIAL)
+        is_slope = first.is_Mul and _holds_variable(first) and len(first.free_symbols) > 1
+        return second is S.One and (is_quotient or is_slope or _rank(*_power(first)) == _EXPONENTIAL)
     return not first.as_coeff_Mul()[0].is_Integer and second.as_coeff_Mul()[0].is_Integer
 
 
@@ -66,19 +68,18 @@ class Quotient:
 
 def as_quotient(product: Expr) -> Quotient:
     """SymPy splits roots and clears them from denominators; this joins them again, so √2/(2√π) is 1/√(2π)."""
-    factors = Mul.make_args(product)
+    factors = _powers(product)
     coefficient = Rational(1)
     above: list[Power] = []
     below: list[Power] = []
     root_above: list[Power] = []
     root_below: list[Power] = []
-    for factor in factors:
-        base, exponent = _power(factor)
-        if factor.is_Rational:
-            coefficient *= factor
-        elif is_subtracted(factor) and factor.is_Number:
+    for base, exponent in factors:
+        if base.is_Rational and exponent is S.One:
+            coefficient *= base
+        elif base.is_Number and exponent is S.One and is_subtracted(base):
             coefficient = -coefficient
-            above.append((-factor, S.One))
+            above.append((-base, S.One))
         elif base is not S.Exp1 and exponent.is_Rational and exponent.q == 2 and abs(exponent.p) == 1:
             (root_above if exponent.p > 0 else root_below).append((base, S.One))
         elif base is not S.Exp1 and _is_reciprocal(exponent, alone=len(factors) == 1):
@@ -95,6 +96,45 @@ def as_quotient(product: Expr) -> Quotient:
     below += _whole(coefficient.q)
     parts = (sorted(part, key=_factor_key) for part in (above, below, root_above, root_below))
     return Quotient(coefficient.p < 0, *parts)
+
+
+def _powers(product: Expr) -> list[Power]:
+    """The factors with each base once, as x^(k+1) for x·x^k, and with −(a + b) for (−a − b)."""
+    exponents: dict[Expr, Expr] = {}
+    numbers: list[Power] = []
+    for factor in Mul.make_args(product):
+        base, exponent = _power(factor)
+        if base.is_Add and exponent.is_Integer and all(map(is_subtracted, base.args)):
+            base = -base
+            numbers.append((S.NegativeOne**exponent, S.One))
+        if base.is_Number:
+            numbers.append((base, exponent))
+        else:
+            exponents[base] = exponents[base] + exponent if base in exponents else exponent
+    return numbers + _regrouped([power for power in exponents.items() if power[1] is not S.Zero])
+
+
+def _regrouped(powers: list[Power]) -> list[Power]:
+    """A mean times a number is a sum over n, as in −n/∑ log Xᵢ; and beside a root, θ^(5/2) is θ²√θ."""
+    if len(powers) == 1:
+        base, exponent = powers[0]
+        if isinstance(base, symbols.SampleMean) and not _is_letter(base) and exponent in (1, -1):
+            return [(symbols.SampleSum(*base.args), exponent), (base.args[2], -exponent)]
+    halves = [power for power in powers if power[1].is_Rational and power[1].q == 2 and power[0] is not S.Exp1]
+    if not any(abs(exponent.p) == 1 for _, exponent in halves):
+        return powers
+    regrouped = [power for power in powers if power not in halves]
+    for base, exponent in halves:
+        half = S.Half if exponent.p > 0 else -S.Half
+        regrouped += [(base, half)] if exponent == half else [(base, exponent - half), (base, half)]
+    return regrouped
+
+
+def stands_beside(power: Power) -> bool:
+    base, exponent = power
+    if isinstance(base, symbols.Observed):
+        return stands_beside((base.args[0], exponent))
+    return exponent is S.One and (base.is_Matrix or isinstance(base, (*_OPEN_ENDED, symbols.Between, sympy.Piecewise)))
 
 
 def with_root(powers: list[Power], radicand: list[Power]) -> list[Power]:
@@ -127,10 +167,23 @@ def _is_letter(base: Expr) -> bool:
     return bool(base.is_Symbol or isinstance(base, _LETTER_LIKE))
 
 
+def _holds_variable(expression: Expr) -> bool:
+    if isinstance(expression, symbols.SampleMean | symbols.SampleSum | symbols.Expect | symbols.Variance):
+        return False
+    return expression.name in _VARIABLES if expression.is_Symbol else any(map(_holds_variable, expression.args))
+
+
+def as_distance(difference: Expr) -> Expr:
+    """Within bars, the variable comes first: |x − μ|."""
+    is_reversed = difference.is_Add and any(is_subtracted(term) and _holds_variable(term) for term in difference.args)
+    is_mixed = any(not is_subtracted(term) and _holds_variable(term) for term in Add.make_args(difference))
+    return -difference if is_reversed and not is_mixed else difference
+
+
 def _is_shifted_variable(total: Expr) -> bool:
     """As in x(x − 1)θ^x, where it stays with the variable."""
     _, rest = total.as_coeff_Add()
-    return bool(rest.is_Symbol and rest.name in ("x", "y"))
+    return bool(rest.is_Symbol and rest.name in _VARIABLES)
 
 
 def _rank(base: Expr, exponent: Expr) -> int:
@@ -144,6 +197,8 @@ def _rank(base: Expr, exponent: Expr) -> int:
         return _LETTER if exponent.is_Number else _LATE_POWER if _name_key(base)[0] == "3" else _LETTER_POWER
     if base.is_Add and exponent is S.One and _is_shifted_variable(base):
         return _LETTER
+    if base.is_Add and _holds_variable(base):
+        return _LATE_POWER
     if base.is_Add or base.is_Mul or isinstance(base, symbols.Plus | symbols.Bracketed):
         return _BRACKET
     if isinstance(base, symbols.Observed):
@@ -157,6 +212,8 @@ def _rank(base: Expr, exponent: Expr) -> int:
 def _name_key(expression: Any) -> str:
     """Constants and counts (a to r), then Greek letters, then variables (s to z): nθ, aθ, λx, μt."""
     if expression.is_Symbol:
+        if expression.name == "n":
+            return "1"
         stem = expression.name.split("_")[0].rstrip("0123456789")
         return f"{2 if stem in LETTERS else 1 if stem.lower() < 's' else 3}{expression.name.lower()}"
     if expression.is_Rational:
@@ -184,5 +241,5 @@ def _term_key(term: Expr) -> tuple[Any, ...]:
     group = 0 if latest <= _LATE_POWER else 2 if latest == _LAST else 1
     # In a sum a parameter comes before a count: α + k.
     keys = [(_name_key(base), -power.p / power.q if power.is_Rational else 0) for base, power in powers]
-    names = [(name[0] != "2", name, power) for name, power in keys]
+    names = sorted((name[0] != "2", name, power) for name, power in keys)
     return term.is_Number, group, -_degree(term) if group == 0 else 0, names

@@ -14,6 +14,7 @@ from symstat.render.maths import boxes
 from symstat.render.maths.arithmetic import Arithmetic, Binding, Laid, multiplied, raised, signed
 from symstat.render.maths.boxes import Accent, Atom, Box, Fenced, Grid, Large, Scripts, bracketed, row, separated
 from symstat.render.maths.letters import lettering
+from symstat.render.maths.ordering import as_distance
 
 _CONSTANTS = {"Pi": "π", "Exp1": "e", "EulerGamma": "γ", "ImaginaryUnit": "i", "Catalan": "G", "GoldenRatio": "φ"}
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
@@ -22,6 +23,16 @@ _INDEXED = {"besseli": "I", "besselj": "J", "besselk": "K", "bessely": "Y", "exp
 _RENAMED = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "acot": "arccot", "Max": "max", "Min": "min"}
 _NEED_NO_BRACKETS = {"log", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
 _FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
+_ABOUT_THE_MODEL = (
+    symbols.Expect,
+    symbols.Variance,
+    symbols.Covariance,
+    symbols.Probability,
+    symbols.Operator,
+    symbols.Applied,
+    symbols.Subscripted,
+    symbols.Hat,
+)
 _INDEX = Atom("letter", "i")
 _PRIME = Atom("sign", "′")
 
@@ -42,7 +53,8 @@ class Printer(Arithmetic):
         if name in _CONSTANTS:
             return Laid(Atom("letter", _CONSTANTS[name]))
         if name in _FENCES:
-            return Laid(Fenced(_FENCES[name][0], self.box(node.args[0]), _FENCES[name][1]))
+            inside = as_distance(node.args[0]) if name == "Abs" else node.args[0]
+            return Laid(Fenced(_FENCES[name][0], self.box(inside), _FENCES[name][1]))
         if name in _LETTERED:
             return self._call(Atom("letter", _LETTERED[name]), node.args)
         if name in _INDEXED:
@@ -249,7 +261,11 @@ class Printer(Arithmetic):
         return self._call(self._differentiated(self.box(name), primes), arguments)
 
     def _Hat(self, node: Any) -> Laid:
-        laid = self.small.lay(node.args[0])
+        quantity = node.args[0]
+        if not quantity.is_Symbol and len(quantity.free_symbols) == 1 and not quantity.has(*_ABOUT_THE_MODEL):
+            # The estimator of a function of one parameter is that function of its estimator.
+            return self.lay(quantity.xreplace({symbol: symbols.Hat(symbol) for symbol in quantity.free_symbols}))
+        laid = self.small.lay(quantity)
         first, *rest = boxes.items_of(laid.box)
         if not rest and isinstance(first, Scripts) and isinstance(first.base, Atom) and first.base.kind != "number":
             return Laid(replace(first, base=Accent("hat", first.base)), laid.binding)

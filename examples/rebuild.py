@@ -1,0 +1,46 @@
+"""Rebuild everything under generated/: `python examples/rebuild.py`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import symstat
+from symstat.catalogue.lookup import FAMILIES
+from symstat.render.files import write_atomically
+
+GENERATED = Path(__file__).resolve().parents[1] / "generated"
+
+# Each family is declared by its first convention. These would then have no estimator, or not the usual one.
+DECLARATIONS: dict[str, dict[str, object]] = {
+    "Binomial": {"model": "Binomial(size=m, prob=p); known m"},
+    "BetaBinomial": {"model": "BetaBinomial(size=m, alpha=a, beta=b); known m"},
+    "Hypergeometric": {"model": "Hypergeometric(population=N, successes=K, draws=k); known N; known k"},
+    "Geometric": {"model": "Geometric(theta)", "targets": ["P(X >= 6)"]},
+    "Normal": {"model": "Normal(mu, sigma^2)"},
+    "Lognormal": {"model": "Lognormal(meanlog=mu, sdlog=sigma)"},
+    "Gamma": {"model": "Gamma(shape=alpha, rate=lambda)"},
+    "Cauchy": {"method": "likelihood"},
+    "Levy": {"moments": ["1/x"]},
+}
+
+
+def solutions() -> Iterator[tuple[str, str]]:
+    """The path under generated/ and the text of each family's worked solution."""
+    for family in FAMILIES:
+        result = symstat.derive(**{"model": family.call(family.conventions[0]), **DECLARATIONS.get(family.name, {})})
+        stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", family.name).lower()
+        yield f"solutions/{stem}.tex", result.render("latex")
+        yield f"solutions/{stem}.md", result.render("markdown")
+
+
+MAKERS = (solutions,)
+
+
+def main() -> None:
+    for maker in MAKERS:
+        for name, text in maker():
+            write_atomically(GENERATED / name, text.encode("utf-8"))
+
+
+if __name__ == "__main__":
+    main()
