@@ -104,7 +104,14 @@ def finished(worked: Worked, region: Region) -> Outcome:
     if conditions is None:
         return Outcome(worked, None, (), region)
     within = region.restricted(*conditions)
-    return Outcome(worked, tidy(worked.value, within), conditions, within)
+    return Outcome(worked, tidy(_in_gammas(worked.value), within), conditions, within)
+
+
+def _in_gammas(value: Expr) -> Expr:
+    """Beta functions and binomial coefficients in the parts that can cancel against those of a kernel."""
+    parts = {each: each.rewrite(sympy.gamma, deep=False) for each in value.atoms(sympy.beta) if value.has(sympy.gamma)}
+    parts |= {each: sympy.expand_func(each) for each in value.atoms(sympy.binomial) if each.args[1].is_Integer}
+    return value.xreplace(parts) if parts and not value.has(sympy.Integral, sympy.Sum) else value
 
 
 def _smooth(products: Sequence[Product]) -> list[Product]:

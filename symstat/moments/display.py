@@ -2,7 +2,7 @@
 
 from sympy import Expr, S, Symbol
 
-from symstat.document.symbols import Plus, Times
+from symstat.document.symbols import Bracketed, Plus, Times
 
 
 def capital(letter: Symbol) -> Symbol:
@@ -13,6 +13,10 @@ def capital(letter: Symbol) -> Symbol:
 def plus(*terms: Expr) -> Expr:
     kept = [term for term in terms if term is not S.Zero]
     return Plus(*kept) if len(kept) > 1 else kept[0] if kept else S.Zero
+
+
+def minus(first: Expr, second: Expr) -> Expr:
+    return Plus(first, Times(S.NegativeOne, Bracketed(second) if second.could_extract_minus_sign() else second))
 
 
 def times(*factors: Expr) -> Expr:

@@ -16,6 +16,7 @@ from symstat.moments.record import Route
 from symstat.moments.task import Move, Task, Worked, plain_move
 
 _DEEPEST = 12
+_MOST_CHANGES = 3
 _MOST_FAILURES = 60
 _ROUTES: tuple[Route, ...] = ("rule", "sympy", "numeric")
 
@@ -83,6 +84,7 @@ class _Search:
     def __init__(self) -> None:
         self._open: set[Task] = set()
         self._failed: set[Task] = set()
+        self._changes = 0
         self._deadline = time.thread_time() + limits.RULE_SECONDS
 
     def work(self, task: Task) -> Worked | None:
@@ -95,7 +97,11 @@ class _Search:
         for move in _moves(task):
             if len(self._failed) > _MOST_FAILURES or time.thread_time() > self._deadline:
                 break
-            if worked := carry_out(task, move, self.work):
+            changes = move.change is not None
+            self._changes += changes
+            worked = carry_out(task, move, self.work) if self._changes <= _MOST_CHANGES else None
+            self._changes -= changes
+            if worked:
                 remembered.append(worked)
                 break
         self._open.remove(task)

@@ -12,7 +12,7 @@ from symstat.algebra.tidy import tidy
 from symstat.document.steps import Link
 from symstat.document.symbols import Applied
 from symstat.errors import SymstatError
-from symstat.models.model import Model
+from symstat.models.model import Generating, Model
 from symstat.moments.calculus import Outcome, finished, whole_of
 from symstat.moments.conditions import is_met
 from symstat.moments.display import capital, plus, times
@@ -97,6 +97,12 @@ def _domain(formula: Expr, t: sympy.Symbol, region: Region) -> list[Expr]:
         if sign := region.sign(part.xreplace({t: S.Zero})):
             needs.append(sign * part)
     return needs
+
+
+def near_zero(generating: Generating, region: Region) -> Region:
+    """The region, with the argument where the generating function is finite."""
+    needs = _domain(generating.formula, generating.argument, region)
+    return region.extended([generating.argument], [sympy.Gt(need, 0, evaluate=False) for need in needs])
 
 
 def _needs_a_formula(quantity: str) -> SymstatError:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Symbol
 
+from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.document.steps import Chain, Link, Step, chain
 from symstat.document.symbols import Expect
@@ -13,6 +14,8 @@ from symstat.moments.calculus import Outcome
 from symstat.moments.display import capital
 from symstat.moments.narration import Narrator
 from symstat.moments.plans import outcome_of
+
+_LONGEST_VALUE = 36
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,12 @@ class Lesson:
         return self.narrator.tell(replace(account, where=self.meanings(statistic)))
 
     def chain(self, statistic: Expr, *links: Link | Expr | None, where: Mapping[Expr, Expr] | None = None) -> Chain:
-        """From results that are already at hand."""
+        """From results that are already at hand. A long value that is no answer is left as they give it."""
+        value, is_answer = self.outcome(statistic).value, statistic in self.answers
         return chain(
             self.head(statistic),
             *links,
-            self.outcome(statistic).value,
-            answer=statistic in self.answers,
+            value if is_answer or not links or size(value) <= _LONGEST_VALUE else None,
+            answer=is_answer,
             where={**self.meanings(statistic), **(where or {})},
         )

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from sympy import Expr, S
+from sympy import Expr, Integral, S, Sum
 from sympy.core.relational import Relational
 
+from symstat.algebra.rational import size
 from symstat.algebra.tidy import tidy
+from symstat.document.meaning import meaning
 from symstat.document.steps import Chain, Link, Step, chain
+from symstat.document.symbols import Times
 from symstat.moments.conditions import stated
 from symstat.moments.display import plus, times
 from symstat.moments.task import Telling, Worked, because
@@ -36,7 +39,36 @@ class _Line:
 
 def narrate(accounts: Iterable[Account]) -> tuple[Step, ...]:
     narrator = Narrator()
-    return tuple(part for account in accounts for part in narrator.tell(account))
+    return grouped(part for account in accounts for part in narrator.tell(account))
+
+
+def grouped(steps: Iterable[Step]) -> tuple[Step, ...]:
+    """Chains that follow one another by the same method share one sentence."""
+    kept: list[Step] = []
+    for each in steps:
+        if kept and _is_routine(each) and _is_routine(kept[-1]) and not each.values["led"]:
+            joined = {name: kept[-1].values[name] + each.values[name] for name in ("chains", "briefs")}
+            kept[-1] = Step(each.key, {**kept[-1].values, **joined})
+        else:
+            kept.append(each)
+    return tuple(kept)
+
+
+def _is_routine(told: Step) -> bool:
+    return [told.values.get(name) for name in ("opening", "route", "conditions")] == ["alike", "rule", ()]
+
+
+def _brief(shown: Chain) -> Chain:
+    """From the last line that holds an integral or sum, without reasons."""
+    holding = [index for index, link in enumerate(shown.links) if link.expression.has(Integral, Sum)]
+    links = shown.links[holding[-1] if holding else 0 :]
+    return replace(shown, links=tuple(Link(link.expression) for link in links))
+
+
+def _with_sums_together(facts: Sequence[Step]) -> list[Step]:
+    sums = [fact for fact in facts if fact.key == "results.power_sums"]
+    together = [Step(sums[0].key, {"totals": sum((each.values["totals"] for each in sums), ())})] if sums else []
+    return [fact for fact in facts if fact not in sums] + together
 
 
 class Narrator:
@@ -46,23 +78,20 @@ class Narrator:
         self._said: list[Step] = []
         self._waiting: list[Step] = []
         self._asides: list[Worked] = []
-        self._methods: list[tuple[str, ...]] = []
+        self._methods: set[str] = set()
 
     def tell(self, account: Account) -> tuple[Step, ...]:
-        """Whatever must be said first, and then the chain. One that goes like an earlier one also comes in brief."""
+        """Whatever must be said first, and then the chain. One that needs no new method also comes in brief."""
         if account.value is None:
             return (_divergence(account),)
         shown = self._chain(account)
-        before, self._waiting = tuple(self._waiting), []
-        method = tuple(dict.fromkeys(move.name for move in account.worked.moves()))
-        repeats, brief = self._methods.count(method), None
-        self._methods.append(method)
-        if repeats and len(shown.links) > 3:
-            kept = [shown.links[0], *shown.links[-2:]]
-            brief = replace(shown, links=tuple(Link(link.expression) for link in kept[repeats > 1 :]))
-        opening = "first" if len(self._methods) == 1 else "alike" if repeats else "next"
+        before, self._waiting = _with_sums_together(self._waiting), []
+        methods = {move.name for move in account.worked.moves()}
+        opening = "first" if not self._methods else "alike" if methods <= self._methods else "next"
+        self._methods |= methods
+        brief = _brief(shown) if opening == "alike" else shown
         values = {"conditions": account.conditions, "route": account.worked.route, "opening": opening}
-        return (*before, because("evaluated", chain=shown, brief=brief, led=bool(before), **values))
+        return (*before, because("evaluated", chains=(shown,), briefs=(brief,), led=bool(before), **values))
 
     def _chain(self, account: Account) -> Chain:
         lines = self._lines(account.worked, S.One)
@@ -70,6 +99,8 @@ class Narrator:
             lines = lines[1:]
         links = [Link(line.expression, _merged(line.reasons)) for line in lines]
         last = None if account.worked.route == "numeric" else account.value
+        if last is not None and links and meaning(links[-1].expression) == last and _is_plain(links[-1].expression):
+            links[-1] = replace(links[-1], expression=last)
         return chain(account.head, *links, last, answer=account.answer, where=account.where)
 
     def _say(self, fact: Step) -> None:
@@ -83,14 +114,15 @@ class Narrator:
         for fact in telling.facts:
             self._say(fact)
         lines = [_Line(times(outer, worked.task.shown))]
-        lines += [_Line(times(outer, link.expression), (link.reason,)) for link in telling.lines]
+        scaled = outer if telling.scale is S.One else tidy(outer * telling.scale, region)
+        lines += [_Line(times(scaled, link.expression), (link.reason,)) for link in telling.lines]
         if worked.move.aside:
             self._tell_aside(worked)
             return [*lines, _Line(times(outer, tidy(worked.value, region)), (telling.reason,))]
         own = tidy(worked.move.value, region) if telling.result is None else telling.result
         parts = [(tidy(multiple, region), part) for multiple, part in worked.parts if multiple is not S.Zero]
         if not parts:
-            return [*lines, _Line(times(outer, own), (telling.reason,))]
+            return [*lines, _Line(times(scaled, own), (telling.reason,))]
         if len(parts) == 1 and own is S.Zero:
             inner = self._lines(parts[0][1], tidy(outer * parts[0][0], region))
         else:
@@ -119,6 +151,11 @@ class Narrator:
             links = [Link(line.expression, _merged(line.reasons)) for line in lines[1:]]
             workings.append(chain(lines[0].expression, *links, value) if is_new else None)
         self._say(worked.move.aside.tell(tuple(workings), *(multiple * part.value for multiple, part in worked.parts)))
+
+
+def _is_plain(shown: Expr) -> bool:
+    """Whether multiplying the factors together changes nothing that can be seen."""
+    return isinstance(shown, Times) and size(meaning(shown)) >= sum(map(size, shown.args))
 
 
 def _adds_nothing(worked: Worked, telling: Telling, parts: Sequence[tuple[Expr, Worked]]) -> bool:

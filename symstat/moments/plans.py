@@ -17,7 +17,7 @@ from symstat.moments.display import capital, plus, times
 from symstat.moments.fallback import Patience
 from symstat.moments.generating import from_generating_function
 from symstat.moments.record import Route
-from symstat.moments.task import Move, Span, Task, Telling, Worked, because, over
+from symstat.moments.task import Move, Span, Task, Telling, Worked, because, over, told
 
 _MOST_SHOWN = 16
 
@@ -50,7 +50,7 @@ def by_definition(products: Sequence[Product], reason: str) -> Move:
             singles.append([each.xreplace({span.variable: span.lower}) for each in (statistic, formula)])
             if singles[-1][0].has(*NOT_FINITE) and singles[-1][1] is not S.Zero:
                 why = because("undefined", x=span.variable, place=span.lower)
-                return Move("undefined", lambda why=why: Telling(why), needs=(S.Zero,))  # type: ignore[misc]
+                return Move("undefined", told(Telling(why)), needs=(S.Zero,))
         else:
             parts.append((S.One, Task(statistic * formula, span)))
     value = Add(*(height * mass for height, mass in singles if mass is not S.Zero))

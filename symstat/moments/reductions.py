@@ -158,7 +158,8 @@ def _by_differentiating(task: Task, logarithm: Expr, order: int) -> Move:
     general = sympy.powsimp(task.body / logarithm**order * logarithm.args[0] ** s, combine="exp")
 
     def tell(workings: tuple[Chain | None, ...], value: Expr) -> Step:
-        derivative = None
+        derivative, euler = None, derivative_at_zero(value, s, 2)
+        euler = euler is not None and euler.has(sympy.EulerGamma)
         if order == 1:
             derivative = chain(over(general * logarithm, span), tidy(slope(tidy(value, span.region), s), span.region))
         return because(
@@ -168,6 +169,8 @@ def _by_differentiating(task: Task, logarithm: Expr, order: int) -> Move:
             logarithm=logarithm,
             power=logarithm.args[0] ** s,
             derivative=derivative,
+            digamma=value.has(sympy.gamma),
+            euler=euler,
         )
 
     return Move(

@@ -8,6 +8,7 @@ from sympy import Expr, Mul, S, Symbol, oo
 from sympy.functions.combinatorial.numbers import stirling
 
 from symstat.algebra.rational import size
+from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Step, chain
@@ -15,7 +16,7 @@ from symstat.document.symbols import Applied, Expect
 from symstat.errors import SymstatError
 from symstat.moments.display import capital, plus, times
 from symstat.moments.form import line
-from symstat.moments.generating import M
+from symstat.moments.generating import M, near_zero
 from symstat.moments.lesson import Lesson
 from symstat.moments.plans import outcome_of, span_of
 from symstat.moments.sums.kernels import falling
@@ -34,18 +35,22 @@ def _conditions(lesson: Lesson, orders: Sequence[int]) -> tuple[tuple[Expr, obje
     )
 
 
+def _tidied(derivative: Expr, region: Region) -> Expr:
+    return min(derivative, tidy(derivative, region), key=size)
+
+
 def _by_cumulants(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
     generating, x, region = lesson.model.generating, lesson.model.variable, lesson.region
     if generating is None or lesson.model.pieces or max(orders) <= 2:
         return []
     t = generating.argument
-    logarithm = sympy.expand_log(sympy.log(generating.formula), force=True)
-    if logarithm.has(sympy.log(generating.formula)) and not generating.formula.is_Add:
-        return []
+    factors = [factor.as_base_exp() for factor in Mul.make_args(generating.formula)]
+    logarithm = sympy.Add(*(power * sympy.log(base) for base, power in factors))
+    region = near_zero(generating, region)
     names: dict[Expr, Expr] = {}
     derivatives, chains = [logarithm], []
     for order in range(1, max(orders) + 1):
-        derivatives.append(tidy(slope(derivatives[-1], t), region))
+        derivatives.append(_tidied(slope(derivatives[-1], t), region))
         value = derivative_at_zero(derivatives[-1], t, 0)
         if value is None:
             return []
@@ -78,7 +83,7 @@ def _by_derivatives(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
     t, derivative, chains = generating.argument, generating.formula, []
     singular = derivative_at_zero(derivative, t, 0) is None
     for order in range(1, 1 if singular else max(orders) + 1):
-        derivative = tidy(slope(derivative, t), lesson.region)
+        derivative = _tidied(slope(derivative, t), near_zero(generating, lesson.region))
         if size(derivative) > _LONGEST_DERIVATIVE:
             break
         chains.append(chain(Applied(M, order, t), derivative, where={Applied(M, order, t): derivative}))
@@ -113,7 +118,7 @@ def _by_factorial_moments(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
 def _by_general_order(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
     model, x = lesson.model, lesson.model.variable
     if (
-        len(orders) < 2
+        len(orders) <= len(model.pieces)
         or model.discrete
         or any(span_of(piece, model, lesson.region).side(S.Zero) != 1 for piece in model.pieces)
     ):
@@ -136,16 +141,9 @@ def _by_general_order(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
     head = lesson.head(x**k)
     account = replace(general.account(head), where={head: general.value} if lesson.letter else {})
     chains = tuple(lesson.chain(x**order) for order in orders)
-    shifted = any(
-        (not value.has(sympy.gamma))
-        or value.count(sympy.gamma) < general.value.count(sympy.gamma)
-        or value.has(sympy.pi)
-        for value in (outcome.value for outcome in particular)
-    )
-    gammas = general.value.has(sympy.gamma) and shifted
-    half = gammas and any(
-        each.has(sympy.pi) for each in put_in if each.count(sympy.pi) != general.value.count(sympy.pi)
-    )
+    gammas = any(each.has(sympy.gamma) for each in put_in)
+    half = any(each.count(sympy.pi) != general.value.count(sympy.pi) for each in put_in)
+    gammas = ((gammas or half) and put_in != [outcome.value for outcome in particular]) or half
     values = {"k": k, "orders": tuple(orders), "chains": chains, "gammas": gammas, "half": half}
     return [
         because("general_order", head=head, k=k),
@@ -157,12 +155,13 @@ def _by_general_order(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
 def _by_standardising(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
     """Where the formula holds the variable only through `(x - m)/s`, the moments of that are the simple ones."""
     model, x, region = lesson.model, lesson.model.variable, lesson.region
-    if max(orders) < 3 or model.discrete or len(model.pieces) != 1:
+    if max(orders) < 2 or model.discrete or len(model.pieces) != 1:
         return []
     span = span_of(model.pieces[0], model, region)
-    first = next((move for move in lesson.outcome(x).worked.moves() if move.change is not None), None)
-    inner = first and first.change is not None and _linear_part(first.change, span)
-    if not inner or inner[1] == 0 or any(end not in (-oo, oo, inner[1]) for end in span.ends):
+    changes = [move.change for move in lesson.outcome(x).worked.moves() if move.change is not None]
+    linears = (_linear_part(each, span) for each in (changes[:1] + [model.pieces[0].formula] if changes else ()))
+    inner = next((linear for linear in linears if linear and linear[1] != 0), None)
+    if inner is None or any(end not in (-oo, oo, inner[1]) for end in span.ends):
         return []
     centre, scale = inner[1], tidy(abs(1 / inner[0]), region)
     z = unused_symbol("zvuq", {x, *region.symbols})

@@ -6,8 +6,8 @@ from sympy import Expr, Symbol
 
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Link, Step, step
-from symstat.moments.display import times
-from symstat.moments.task import Move, Task, Telling, because, unused_symbol
+from symstat.moments.form import form_of
+from symstat.moments.task import Move, Task, Telling, because, over, unused_symbol
 
 _LETTERS = {
     "gamma": ("sapr", "cbqd"),
@@ -66,7 +66,10 @@ def standard_move(
 
     def tell() -> Telling:
         fact, reason = citation(name, task, arguments)
-        return Telling(reason, facts=(fact,), result=times(tidy(constant, task.span.region), value))
+        form = None if task.span.discrete else form_of(task.body, task.span)
+        plain = form is not None and form.constant == constant != 1
+        lines = (line_of(over(form.varying, task.span), "standard_form"),) if form and plain else ()
+        return Telling(reason, lines, (fact,), value, constant)
 
     return Move(name, tell, constant * value, needs=tuple(needs))
 

@@ -123,6 +123,8 @@ class Telling:
     """Standard results that are stated beforehand, once for all who use them."""
     result: Expr | None = None
     """The move's value as first written down, before it is tidied."""
+    scale: Expr = S.One
+    """A constant that multiplies the lines and the result, and joins those that were taken out earlier."""
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,10 @@ Rule = Callable[[Task], Iterable[Move]]
 
 def because(name: str, /, **values: Any) -> Step:
     return Step(f"moments.{name}", values)
+
+
+def told(telling: Telling) -> Callable[[], Telling]:
+    return lambda: telling
 
 
 def plain_move(name: str, parts: Iterable[tuple[Expr, Task]], value: Expr = S.Zero, /, **values: Any) -> Move:

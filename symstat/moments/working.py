@@ -11,23 +11,24 @@ from symstat.document.symbols import Expect, Raised, Variance
 from symstat.models.model import Model
 from symstat.moments.display import capital, plus, times
 from symstat.moments.lesson import Lesson
+from symstat.moments.narration import grouped
 from symstat.moments.shortcuts import SHORTCUTS
 from symstat.moments.task import because, unused_symbol
 
 
 def expectation_steps(model: Model, statistic: Expr, region: Region, search: bool) -> tuple[Step, ...]:
-    return tuple(_steps(Lesson(model, region, search), [statistic]))
+    return grouped(_steps(Lesson(model, region, search), [statistic]))
 
 
 def moment_steps(model: Model, statistics: Sequence[Expr]) -> tuple[Step, ...]:
-    """The working for all the statistics, with shared facts said once. With `x` and `x^2`, it ends with the variance."""
+    """The working for the statistics, with shared facts said once. With `x` and `x^2`, it ends with the variance."""
     x = model.variable
     statistics = [each for each in statistics if each is not S.One]
     lesson = Lesson(model, model.region, answers=frozenset(statistics[: len(model.unknowns)]))
     steps = _steps(lesson, statistics)
     if x in statistics and x**2 in statistics and lesson.outcome(x**2).value is not None:
         steps.append(_variance(lesson))
-    return tuple(steps)
+    return grouped(steps)
 
 
 def _steps(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
@@ -65,7 +66,7 @@ def _by_components(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
     for each in lessons:
         piece = each.model.pieces[0] if len(each.model.pieces) == 1 else None
         introduction = {"letter": each.name, "formula": piece and piece.formula, "discrete": model.discrete}
-        steps.append(because("component", steps=tuple(_steps(each, statistics)), **introduction))
+        steps.append(because("component", steps=grouped(_steps(each, statistics)), **introduction))
     chains = []
     for statistic in (each for each in statistics if lesson.outcome(each).value is not None):
         heads = [each.head(statistic) for each in lessons]

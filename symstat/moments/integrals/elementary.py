@@ -11,12 +11,12 @@ from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Link
 from symstat.document.symbols import Between
-from symstat.moments.display import plus, times
+from symstat.moments.display import minus, plus, times
 from symstat.moments.existence import convergence, limit_at_end
 from symstat.moments.form import Form, coefficients, form_of, is_whole, joined, line, neat, raised, sign_on, terms_of
 from symstat.moments.fractions import simple_fractions
 from symstat.moments.reductions import in_order
-from symstat.moments.task import Move, Span, Task, Telling, because, over, plain_move
+from symstat.moments.task import Move, Span, Task, Telling, because, over, plain_move, told
 
 _WAVES = (sympy.sin, sympy.cos)
 _SIMPLER_DERIVATIVE = (sympy.log, sympy.erf, sympy.erfc, sympy.atan, sympy.asin, sympy.lowergamma, sympy.uppergamma)
@@ -60,7 +60,7 @@ def term_by_term(task: Task) -> Iterator[Move]:
         if len(terms) > 1 and not task.body.is_Add:
             lines.insert(0, Link(over(expanded, span), because("multiply_out")))
         ends = [plus(*(tidy(c * each.at(end, span), region) for c, each in found)) for end in (span.upper, span.lower)]
-        result = plus(ends[0], times(S.NegativeOne, ends[1]))
+        result = ends[0] if ends[1] is S.Zero else minus(*ends)
         return Telling(because("limits"), tuple(lines), result=result)
 
     needs = tuple(need for _, each in found for need in each.vanishing.values())
@@ -84,7 +84,7 @@ def _primitive(form: Form, span: Span) -> _Primitive | None:
     rate, degree = form.exponent.get(x, S.Zero), int(form.power(x))
     vanishing = {end: -sympy.sign(end) * rate for end in span.ends if end.is_infinite}
     if not waves:
-        if degree and vanishing and S.Zero in span.ends:
+        if degree and vanishing:
             return None  # the gamma integral is shorter
         terms = ((-1) ** j * sympy.ff(degree, j) * x ** (degree - j) / rate ** (j + 1) for j in range(degree + 1))
         return _Primitive(form.constant * Add(*terms) * sympy.exp(rate * x), vanishing, by_parts=degree > 0)
@@ -285,7 +285,7 @@ def chain_rule(task: Task) -> Iterator[Move]:
         if upper is not None and lower is not None:
             line = Link(Between(multiple * outer, x, *span.ends), because("chain_rule"))
             telling = Telling(because("limits"), (line,))
-            yield Move("antiderivative", lambda telling=telling: telling, multiple * (upper - lower), needs=needs)  # type: ignore[misc]
+            yield Move("antiderivative", told(telling), multiple * (upper - lower), needs=needs)
 
 
 def factorising(task: Task) -> Iterator[Move]:

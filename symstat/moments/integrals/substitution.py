@@ -10,7 +10,7 @@ from sympy import Add, Expr, S, oo
 from symstat.algebra.rational import size
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
-from symstat.moments.form import Form, Terms, form_of, is_whole, line, pulled, raised, terms_of
+from symstat.moments.form import Form, Terms, form_of, is_whole, joined, line, pulled, raised, terms_of
 from symstat.moments.task import Move, Span, Task, Telling, because
 
 _SHORT = 9
@@ -118,6 +118,8 @@ def _standard_ranges(task: Task, form: Form) -> Iterator[Expr | None]:
     roots = _roots(task, form)
     at_an_end = [root for root in roots if any(span.order(root, end) == 0 for end in span.ends)]
     others = [root for root in roots if root not in at_an_end]
+    if (span.ends, {*roots, S.Zero}) in (((0, 1), {0, 1}), ((0, oo), {0, -1})) and len(roots) == 2:
+        return
     if span.is_finite and at_an_end and not others and not form.exponent:
         yield (x - span.lower) / (span.upper - span.lower)
     elif len(finite := [end for end in span.ends if not end.is_infinite]) == 1 and set(form.exponent) <= {x}:
@@ -231,7 +233,15 @@ def substitute(task: Task, inner: Expr) -> Move | None:
     def tell() -> Telling:
         region = new_span.interior
         ends = {"lower": image.lower, "upper": image.upper, "rising": image.rising}
-        fact = because("change_of_variable", new=u, inner=inner, old=x, back=back, change=tidy(change, region), **ends)
+        fact = because(
+            "change_of_variable",
+            new=u,
+            inner=inner,
+            old=x,
+            back=joined(terms_of(back, new_span)),
+            change=tidy(change, region),
+            **ends,
+        )
         return Telling(because("substitute", new=u, inner=inner, short=size(inner) <= _SHORT), facts=(fact,))
 
     return Move("substitute", tell, parts=((form.constant if image.rising else -form.constant, part),), change=inner)

@@ -9,7 +9,7 @@ from symstat.algebra.tidy import is_zero, tidy
 from symstat.moments.display import plus
 from symstat.moments.existence import limit_at_end
 from symstat.moments.form import line
-from symstat.moments.task import Move, Span, Task, Telling, because, plain_move
+from symstat.moments.task import Move, Span, Task, Telling, because, plain_move, told
 
 _FEW = 4
 _SEVERAL = 40
@@ -27,7 +27,7 @@ def undefined_term(task: Task) -> Iterator[Move]:
         on_a_step = (root if span.lower is -oo else root - span.lower).is_Integer
         inside = span.order(span.lower, root) in (0, -1) and span.order(span.upper, root) in (0, 1)
         if on_a_step and inside and task.body.xreplace({x: root}).has(S.ComplexInfinity):
-            yield Move("undefined", lambda root=root: Telling(because("undefined", x=x, place=root)), needs=(S.Zero,))  # type: ignore[misc]
+            yield Move("undefined", told(Telling(because("undefined", x=x, place=root))), needs=(S.Zero,))
 
 
 def few_terms(task: Task) -> Iterator[Move]:

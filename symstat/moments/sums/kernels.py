@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from sympy import Add, Expr, Mul, S, factorial, gamma, oo
+from sympy import Add, Expr, Mul, S, Symbol, factorial, gamma, oo
 from sympy.functions.combinatorial.numbers import stirling
 
-from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import is_zero, tidy
-from symstat.document.steps import Link, chain, step
+from symstat.document.steps import Link, Step, chain, step
 from symstat.moments.display import plus, times
 from symstat.moments.form import coefficients, neat, raised
 from symstat.moments.standard import citation, line_of, standard_move
@@ -26,8 +25,6 @@ from symstat.moments.sums.hypergeometric import (
 )
 from symstat.moments.sums.term import Term, term_of
 from symstat.moments.task import Move, Span, Task, Telling, because, over, plain_move, unused_symbol
-
-_SHORT = 8
 
 
 def complete(task: Task) -> Iterator[Move]:
@@ -131,11 +128,10 @@ def _whole_series(
     def tell() -> Telling:
         j = task.new_symbol("jik") if origin != 0 else span.variable
         series = over(standard.term(j), Span(j, S.Zero, standard.last, span.region, discrete=True))
-        scale = tidy(constant, span.region)
         how = {"cancelled": cancelled, "j": j, "index": span.variable - origin, "missing": len(missing)}
-        lines = (line_of(times(scale, plus(series, *absent)), "reindex", **how),)
+        lines = (line_of(plus(series, *absent), "reindex", **how),)
         fact, reason = citation(standard.name, task, standard.arguments)
-        return Telling(reason, lines, (fact,), times(scale, plus(standard.total, *absent)))
+        return Telling(reason, lines, (fact,), plus(standard.total, *absent), constant)
 
     return Move(standard.name, tell, constant * Add(standard.total, *absent), needs=standard.needs)
 
@@ -156,8 +152,10 @@ def _part_of_series(
         j = task.new_symbol("jik") if origin != 0 else task.span.variable
         series = over(standard.term(j), Span(j, S.Zero if from_the_start else start, end, region, discrete=True))
         how = {"cancelled": S.One, "j": j, "index": task.span.variable - origin, "missing": 0}
-        lines = (line_of(times(tidy(constant, region), series), "reindex", **how),)
-        return Telling(because("partial_sum", name=standard.name), lines)
+        lines = (line_of(series, "reindex", **how),)
+        return Telling(
+            because("partial_sum", name=standard.name), lines, result=times(standard.total, share), scale=constant
+        )
 
     return Move("partial_sum", tell, constant * standard.total * share, needs=standard.needs)
 
@@ -193,22 +191,25 @@ def _geometric(task: Task, term: Term) -> Move:
 
     def tell() -> Telling:
         j = x if origin == 0 else task.new_symbol("jik")
-        scale = tidy(constant, span.region)
         series = over(times(falling(j, order), z ** (j - order)), Span(j, S(order), oo, span.region, discrete=True))
         dropped = order - int(span.lower - origin)
-        how = {"constant": scale if size(scale) <= _SHORT else None, "j": j, "index": x - origin, "dropped": dropped}
+        how = {"j": j, "index": x - origin, "dropped": dropped}
         fact, reason = citation("geometric", task, (z,))
         facts = [fact]
+        facts += [_differentiated(*fact.values["letters"], z, each, span.region) for each in range(1, order + 1)]
         if order:
-            [q], i = fact.values["letters"], unused_symbol("jik", fact.values["letters"])
-            terms = over(times(falling(i, order), q ** (i - order)), Span(i, S(order), oo, span.region, discrete=True))
-            derivative = chain(terms, factorial(order) / (1 - q) ** (order + 1), where={q: z} if q != z else {})
-            facts.append(step("results.geometric_derivative", derivative=derivative, order=order))
             reason = because("by_geometric_derivative", order=order, values=reason.values["values"])
-        lines = (line_of(times(scale, series), "take_out_power", **how),)
-        return Telling(reason, lines, tuple(facts), times(scale, total))
+        lines = (line_of(series, "take_out_power", **how),)
+        return Telling(reason, lines, tuple(facts), total, constant)
 
     return Move("geometric", tell, constant * total, needs=within_one(z, span.region))
+
+
+def _differentiated(q: Symbol, ratio: Expr, order: int, region: Region) -> Step:
+    j = unused_symbol("jik", [q])
+    terms = over(times(falling(j, order), q ** (j - order)), Span(j, S(order), oo, region, discrete=True))
+    derivative = chain(terms, factorial(order) / (1 - q) ** (order + 1), where={q: ratio} if q != ratio else {})
+    return step("results.geometric_derivative", derivative=derivative, order=order)
 
 
 def _finite_geometric(task: Task, term: Term) -> Move:
@@ -254,11 +255,10 @@ def _lagrange(task: Task, term: Term) -> Iterator[Move]:
         j = x if origin == 0 else task.new_symbol("jik")
         body = times(polynomial.xreplace({x: j + origin}), a * (a + j) ** (j - 1) * term.ratio**j / factorial(j))
         series = over(body, Span(j, S.Zero, oo, region, discrete=True))
-        scale = tidy(constant, region)
         how = {"cancelled": S.One, "j": j, "index": x - origin, "missing": 0}
-        lines: tuple[Link, ...] = (line_of(times(scale, series), "reindex", **how),)
+        lines: tuple[Link, ...] = (line_of(series, "reindex", **how),)
         fact, reason = citation("lagrange", task, (a, w))
         facts = (fact, *(step("results.lagrange_derivative", letters=fact.values["letters"]),) * (len(powers) > 1))
-        return Telling(reason, lines, facts, times(scale, tidy(total, region) * S.Exp1 ** (a * w)))
+        return Telling(reason, lines, facts, tidy(total, region) * S.Exp1 ** (a * w), constant)
 
     yield Move("lagrange", tell, constant * total * S.Exp1 ** (a * w), needs=(1 - w,) * (len(powers) > 1))

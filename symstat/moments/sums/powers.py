@@ -42,7 +42,7 @@ def power_sums(task: Task) -> Iterator[Move]:
         sums = (
             chain(over(x**power, standard), tidy(_faulhaber(power, m)), where={m: S(7)}) for power in shown if power
         )
-        facts = tuple(step("results.power_sum", total=each) for each in sums)
+        facts = tuple(step("results.power_sums", totals=(each,)) for each in sums)
         result = plus(*(times(each, tidy(totals[power], span.region)) for power, each in shown.items()))
         return Telling(because("power_sums", shifted=span.lower not in (0, 1), count=len(facts)), lines, facts, result)
 
@@ -102,12 +102,11 @@ def _polylogarithm(task: Task, term: Term, constant: Expr, c: Expr, s: Expr) -> 
 
     def tell() -> Telling:
         j = span.variable if c == 0 else task.new_symbol("jik")
-        scale = tidy(constant, span.region)
         series = over(z**j / j**s, Span(j, S.One, oo, span.region, discrete=True))
         how = {"cancelled": S.One, "j": j, "index": span.variable + c, "missing": len(absent)}
         fact, reason = citation(name, task, arguments)
-        lines = (line_of(times(scale, plus(series, *absent)), "reindex", **how),)
-        return Telling(reason, lines, (fact,), times(scale, plus(total, *absent)))
+        lines = (line_of(plus(series, *absent), "reindex", **how),)
+        return Telling(reason, lines, (fact,), plus(total, *absent), constant)
 
     return Move(name, tell, constant * Add(total, *absent), needs=needs)
 
