@@ -12,8 +12,11 @@ if TYPE_CHECKING:
     from symstat.api.export import functions as functions
     from symstat.api.families import families as families
     from symstat.api.fit import fit as fit
+    from symstat.api.figures import plot_model as plot_model
+    from symstat.api.figures import plot_normal_areas as plot_normal_areas
     from symstat.api.model import Model as Model
     from symstat.api.properties import properties as properties
+    from symstat.api.simulate import simulate as simulate
     from symstat.api.tables import read_table as read_table
 
 __version__ = "0.1.0"
@@ -25,6 +28,9 @@ _MODULE_OF = {
     "derive": "derive",
     "export": "export",
     "families": "families",
+    "plot_model": "figures",
+    "plot_normal_areas": "figures",
+    "simulate": "simulate",
     "fit": "fit",
     "functions": "export",
     "properties": "properties",

@@ -13,7 +13,7 @@ DATA_LINE_CHARACTERS = 30_000_000
 WORKBOOK_BYTES = 1_000_000_000
 """The most that a workbook may unpack to. Unlike CSV and Parquet, a sheet is read whole."""
 STATISTIC_DEGREE = 12
-"""The highest power of sums over the sample whose expectation is found; a variance needs twice the statistic's."""
+"""The most sums in a product whose expectation is found, and the highest general moment. A variance doubles both."""
 STATISTIC_TERMS = 2_000
 """The most terms that a statistic may have when its sums and products are written out."""
 DEGREE = 10_000
@@ -46,3 +46,9 @@ STEP_SECONDS = 5.0
 """How long the checker may spend on one line before it leaves the line undecided."""
 CHECKED_VALUES = 20_000
 """The most different values in the data of a derivation that is checked, since they are summed exactly."""
+SIMULATED_SIZE = 20_000_000
+"""The largest simulated sample, which is held in memory whole."""
+SIMULATED_VALUES = 10_000_000_000
+"""The most values that one simulation or goodness-of-fit test may draw."""
+SUMMED_TERMS = 20_000_000
+"""The most probabilities that are added up at once for a fitted distribution function."""

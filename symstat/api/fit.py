@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, overload
 
+from symstat.api.assessment import Assessing, Comparing
 from symstat.api.derive import Derivation, Texts, derive
 from symstat.api.presentable import Presentable
 from symstat.document.steps import Step
@@ -43,7 +44,7 @@ class Tabular(Presentable):
         return Path(path)
 
 
-class Fit(record.Fit, Tabular):
+class Fit(record.Fit, Assessing, Tabular):
     """A model fitted to one sample. `estimates["theta"]` has `.estimate`, `.se`, `.wald` and `.interval`."""
 
     def summary(self) -> Step:
@@ -57,7 +58,7 @@ class Fit(record.Fit, Tabular):
         return whole(self, self.program.record.working())
 
 
-class GroupedFit(record.GroupedFit[Fit], Tabular):
+class GroupedFit(record.GroupedFit[Fit], Comparing, Tabular):
     """A `Fit` for each group, by its label. `failures` says why any has none, and `pooled` fits all the data."""
 
     def summary(self) -> Step:

@@ -35,6 +35,8 @@ class Family:
     rivals: tuple[str, ...] = ()
     """What else textbooks mean by the name, with `{}` for each positional argument."""
     note: str = ""
+    called: str = ""
+    """The name within a sentence, where it differs."""
 
     def call(self, convention: Convention) -> str:
         return f"{self.name}({convention.arguments})"

@@ -20,6 +20,7 @@ FAMILIES = (
             Convention("mean=mu, sd=sigma", "sigma > 0; v = sigma^2"),
             Convention("mean=mu, precision=tau", "tau > 0; v = 1/tau"),
         ),
+        called="normal",
         aliases=("N", "Norm", "Gaussian", "Gauss"),
         synonyms={"mu": "mean", "location": "mean", "sigma": "sd", "scale": "sd", "sigma2": "var"},
         misleading=SPREAD_LETTERS,
@@ -37,6 +38,7 @@ FAMILIES = (
         "Logistic",
         "f(x) = exp(-(x-mu)/s)/(s*(1+exp(-(x-mu)/s))^2); x real",
         _LOCATION_AND_SCALE,
+        called="logistic",
         synonyms={"mean": "location"},
     ),
     Family(
@@ -53,6 +55,7 @@ FAMILIES = (
             Convention("df=nu", "nu > 0; mu = 0; s = 1", positional=True),
             Convention("df=nu, location=mu, scale=s", "nu > 0; s > 0"),
         ),
+        called="t",
         aliases=("t", "Student"),
         synonyms={"nu": "df"},
     ),

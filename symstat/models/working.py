@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, S, Symbol, oo
+from sympy import Expr, Pow, S, Symbol, factor_terms, oo
 from sympy.core.relational import Relational
 
 from symstat.algebra.region import Region
+from symstat.algebra.tidy import tidy
+from symstat.catalogue import lookup
 from symstat.document.steps import Chain, Step, Table, chain, step
 from symstat.document.symbols import Applied, Dots, Listed, Plus, Times
 from symstat.models.model import Model, Piece
@@ -16,12 +18,14 @@ _LONGEST_LIST = 3
 
 def statement(model: Model) -> Step:
     """One sentence that introduces a sample from the model."""
-    return step("model.statement", letter=capital(model), size=model.sample_size, law=_law(model), **_parameters(model))
+    return step(
+        "model.statement", letter=capital(model), size=model.sample_size, law=_law(model), parameters=_parameters(model)
+    )
 
 
 def stated(model: Model) -> Step:
     """The same for one observation."""
-    return step("model.stated", letter=capital(model), law=_law(model), **_parameters(model))
+    return step("model.stated", letter=capital(model), law=_law(model), parameters=_parameters(model))
 
 
 def capital(model: Model) -> Symbol:
@@ -43,32 +47,39 @@ def support(piece: Piece, x: Symbol, discrete: bool | None) -> Step:
     elif lower is -oo:
         values = [Dots(), -1, 0, 1, Dots()] if upper is oo else [Dots(), upper - 1, upper]
     else:
-        values = [lower, lower + 1, Dots(), *([] if upper is oo else [upper])]
+        values = [lower, lower + 1 if lower.is_Number else Plus(lower, 1), Dots(), *([] if upper is oo else [upper])]
     return step("model.values", x=x, values=Listed(*values))
 
 
 def _law(model: Model) -> Step:
     x = model.variable
     if model.generating:
-        return step("model.generating", formula=_defined("M", model.generating.argument, model.generating.formula))
+        formula = _defined("M", model.generating.argument, factor_terms(model.generating.formula))
+        return step("model.generating", formula=formula)
     by_cdf = model.pieces[0].cdf is not None and not model.discrete
     name = "F" if by_cdf else "p" if model.discrete else "f"
-    kind = {"family": model.family, "discrete": model.discrete, "by_cdf": by_cdf, "mixture": bool(model.components)}
-    if len(model.pieces) > 1 and all(piece.lower == piece.upper for piece in model.pieces):
-        columns = ((x, Applied(Symbol(name), 0, x)), *((piece.lower, piece.formula) for piece in model.pieces))
-        header, *rows = columns if len(columns) > _LONGEST_ROW + 1 else zip(*columns, strict=True)
-        return step("model.tabled", kind=step("model.kind", **kind), values=Table(header, tuple(rows)))
-    cases = [
-        (_defined(name, x, piece.cdf if by_cdf else _as_declared(model, piece)), support(piece, x, model.discrete))
-        for piece in model.pieces
-    ]
-    return step("model.cases", kind=step("model.kind", **kind), cases=tuple(cases))
+    family = next((each.called or each.name for each in lookup.named(model.family or "")), None)
+    kind, head = step("model.kind", family=family, discrete=model.discrete, by_cdf=by_cdf), Applied(Symbol(name), 0, x)
+    # SymPy multiplies out 2(1 - x) as soon as it is written.
+    formulas = [factor_terms(piece.cdf) if by_cdf else _as_declared(model, piece) for piece in model.pieces]
+    supports = [support(piece, x, model.discrete) for piece in model.pieces]
+    if len(model.pieces) == 1:
+        return step("model.single", kind=kind, formula=_defined(name, x, formulas[0]), support=supports[0])
+    if any(piece.lower != piece.upper for piece in model.pieces):
+        places = [step("model.place", support=each) for each in supports]
+        return step("model.in_pieces", kind=kind, head=head, pairs=tuple(zip(formulas, places, strict=True)))
+    columns = ((x, head), *zip((piece.lower for piece in model.pieces), formulas, strict=True))
+    header, *rows = columns if len(columns) > _LONGEST_ROW + 1 else zip(*columns, strict=True)
+    return step("model.tabled", kind=kind, values=Table(header, tuple(rows)))
 
 
 def _as_declared(model: Model, piece: Piece) -> Expr:
     """A mixture on one support keeps its weights in sight."""
     if not model.components or len(model.pieces) > 1 or any(len(part.model.pieces) > 1 for part in model.components):
-        return piece.formula
+        # A family's 1 - p with p = r/(r + mu) put in reads better as one fraction.
+        sums = (power.base for power in piece.formula.atoms(Pow) if model.family and power.base.is_Add)
+        tidied = {each: tidy(each, model.region) for each in sums if not each.has(model.variable)}
+        return factor_terms(piece.formula.xreplace(tidied))
     return Plus(*(Times(part.weight, part.model.pieces[0].formula) for part in model.components))
 
 
@@ -77,16 +88,24 @@ def _defined(name: str, argument: Symbol, formula: Expr) -> Chain:
     return chain(head, formula, where={head: formula})
 
 
-def _parameters(model: Model) -> dict[str, object]:
+def _parameters(model: Model) -> Step:
     needed = _without_redundant(model.region)
     assumed = [each for each in model.assumed if each in needed]
-    return {
-        "unknowns": model.unknowns,
-        "known": model.known,
-        "ranges": _ranges(model.region.symbols, needed),
-        "unranged": tuple(s for s in model.region.symbols if any(each.has(s) for each in assumed)),
-        "integers": tuple(symbol for symbol in model.unknowns if symbol in model.integers),
-    }
+    ranges, unknowns = _ranges(model.region.symbols, needed), model.unknowns
+    alone = (
+        len(ranges) == len(unknowns) == len(model.region.symbols) == 1
+        and isinstance(ranges[0], Step)
+        and len(needed) == 1
+    )
+    return step(
+        "model.parameters",
+        unknowns=unknowns,
+        known=model.known,
+        ranges=ranges,
+        alone=alone,
+        unranged=tuple(symbol for symbol in model.region.symbols if any(each.has(symbol) for each in assumed)),
+        integers=tuple(symbol for symbol in unknowns if symbol in model.integers),
+    )
 
 
 def _without_redundant(region: Region) -> list[Relational]:

@@ -6,15 +6,13 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sympy import Expr, Symbol
+from sympy import Symbol
 
 from symstat.errors import SymstatError
 from symstat.models.model import Model
-from symstat.numeric.compiling import vectorised
 from symstat.numeric.dataset import Data, Grouped
 from symstat.numeric.program import Program
-from symstat.numeric.runtime.accuracy import Floats, accurately
+from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.estimator import as_dictionary
 from symstat.numeric.runtime.intervals import holding, range_over, unbounded_wald
 from symstat.numeric.runtime.results import Estimates
@@ -71,22 +69,17 @@ class Fit:
             return np.square([errors], dtype=float)
         if self.own_covariance is not None:
             return self.own_covariance[:count, :count]
-        if "covariances" not in self.program.formulas:
-            return None
-        entries = accurately(self.program.estimator.formulas.covariances, *self.parameters.values())
-        return entries.reshape(count, count) / self.n
+        unknowns = np.array(list(self.parameters.values()))[:, None]
+        with np.errstate(all="ignore"):
+            matrix = self.program.estimator.n_covariance(unknowns, self.data.alone())[..., 0] / self.n
+        return matrix if np.isfinite(matrix).all() else None
 
     @np.errstate(all="ignore")
-    def estimate_of(
-        self,
-        quantity: Expr,
-        at: Mapping[Symbol, ArrayLike] | None = None,
-        bounds: tuple[float, float] = (-np.inf, np.inf),
+    def estimate_by(
+        self, function: Callable[..., Any], *fixed: Floats, bounds: tuple[float, float] = (-np.inf, np.inf)
     ) -> Estimates:
-        """A function of the unknowns, with a column for each value `at` which its other symbols are taken."""
-        at, centre = at or {}, np.array(list(self.parameters.values()))
-        fixed = np.broadcast_arrays(*(np.atleast_1d(np.asarray(each, dtype=float)) for each in at.values()))
-        function = vectorised((*self.model.unknowns, *at), [quantity])
+        """`function(*unknowns, *fixed)` gives one array, in a tuple. There is a column for each entry of `fixed`."""
+        centre = np.array(list(self.parameters.values()))
         estimate = np.array(function(*centre[:, None], *fixed))
         if self.covariance is None:
             return Estimates(estimate, np.nan * estimate, np.nan * np.array([estimate, estimate]))

@@ -1,4 +1,4 @@
-"""A model's density, distribution function and quantiles as functions of arrays, the parameters' values included."""
+"""A model's density and distribution function as functions of arrays, the parameters' values included."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from sympy import Symbol
 
+from symstat import limits
+from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.moments.expectation import distribution_function
 from symstat.numeric.compiling import vectorised
@@ -16,6 +18,14 @@ from symstat.simulation.samplers import refuse_without_formula
 
 Parameters = Sequence[Any]
 """A number or an array for each unknown, and then for each known constant."""
+
+
+_SLACK = 1e-9
+
+
+def _anchor(lower: Floats, upper: Floats) -> Floats:
+    """One of a discrete piece's values."""
+    return np.where(np.isfinite(lower), lower, np.where(np.isfinite(upper), upper, 0))
 
 
 @lru_cache(maxsize=64)
@@ -44,17 +54,41 @@ class Curves:
         for formula, (lower, upper) in zip(self._formulas, self.ends(parameters), strict=True):
             inside = (lower <= x) & (x <= upper)
             if self.model.discrete:
-                offset = x - np.where(np.isfinite(lower), lower, np.where(np.isfinite(upper), upper, 0))
-                inside &= abs(offset - np.rint(offset)) < 1e-9
+                offset = x - _anchor(lower, upper)
+                inside &= abs(offset - np.rint(offset)) < _SLACK
             result = np.where(inside, formula(x, *parameters)[0], result)
         return np.where(np.isnan(result), 0.0, result)
 
-    def cdf(self, x: Floats, parameters: Parameters) -> Floats:
-        """Of a continuous model, at values that increase along the last axis."""
+    def cdf(self, x: Floats, parameters: Parameters, floor: float = -np.inf) -> Floats:
+        """At values that increase along the last axis, along which the parameters do not change.
+
+        A discrete model is summed from `floor`, below which it has no mass to speak of.
+        """
         ends = self.ends(parameters)
-        lowest, highest = ends[0][0], ends[-1][1]
-        inside = self._closed_cdf(x, *parameters)[0] if self._closed_cdf else self._integrated(x, parameters)
-        return np.where(x <= lowest, 0.0, np.where(x >= highest, 1.0, np.clip(inside, 0, 1)))
+        if self.model.discrete:
+            inside = self._summed(x, parameters, floor)
+        else:
+            inside = self._closed_cdf(x, *parameters)[0] if self._closed_cdf else self._integrated(x, parameters)
+            inside = np.where(x <= ends[0][0], 0.0, inside)
+        return np.where(x >= ends[-1][1], 1.0, np.clip(inside, 0, 1))
+
+    @np.errstate(all="ignore")
+    def _summed(self, x: Floats, parameters: Parameters, floor: float) -> Floats:
+        shape = np.broadcast_shapes(x.shape, *map(np.shape, parameters))
+        total = np.zeros(shape)
+        for formula, (lower, upper) in zip(self._formulas, self.ends(parameters), strict=True):
+            anchor = _anchor(lower, upper)
+            start = np.maximum(lower, anchor + np.floor(floor - anchor))
+            last = np.nan_to_num(np.floor(np.minimum(x, upper) - start + _SLACK), nan=-1, posinf=-1)
+            if (count := int(last.max()) + 1) * (total.size // shape[-1]) > limits.SUMMED_TERMS:
+                raise SymstatError("limit", f"This needs the sum of more than {limits.SUMMED_TERMS:,} probabilities.")
+            if count > 0:
+                sums = np.nan_to_num(formula(start + np.arange(count), *parameters)[0]).cumsum(axis=-1)
+                places = np.broadcast_to(np.maximum(last, 0).astype(int), shape)
+                total += np.where(
+                    last < 0, 0, np.take_along_axis(np.broadcast_to(sums, (*shape[:-1], count)), places, -1)
+                )
+        return total
 
     @cached_property
     def _closed_cdf(self) -> Callable[..., tuple[Floats, ...]] | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from symstat.algebra.evaluate import float_at, true_at
 from symstat.numeric.program import Program
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.results import Estimates
@@ -21,8 +22,8 @@ INTERVALS = ("wald", "interval")
 _BATCH_VALUES = 1 << 21
 _BATCH_SAMPLES = 1 << 14
 
-Progress = Callable[[int], object]
-"""Told how many more values have been drawn and used."""
+Progress = Callable[[float], object]
+"""Told the share of the work that is done."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,6 @@ class Run:
     n: int
     failed: int
     """Samples with no estimate."""
-    reason: str | None
-    """Why the first of them has none."""
     estimates: Mapping[str, Behaviour]
 
     def to_dict(self) -> dict[str, Any]:
@@ -92,7 +91,6 @@ def batches(draw: Sampler, n: int, reps: int, seed: int) -> Iterator[Floats]:
 def study(
     program: Program,
     truth: Values,
-    n_variances: Sequence[float | None],
     sizes: Sequence[int],
     reps: int,
     seed: int,
@@ -102,18 +100,27 @@ def study(
     draw = sampler(program.model, truth)
     with np.errstate(all="ignore"):
         true_values = [float(each) for each in program.estimator.formulas.targets(*map(np.float64, truth.values()))]
-    runs = []
+    runs, drawn = [], 0
     for n in sizes:
-        tallies, failed, reason = [_Tally(value) for value in true_values], 0, None
+        tallies, failed = [_Tally(value) for value in true_values], 0
         for samples in batches(draw, n, reps, seed):
             found = program.estimate_many(samples, level)
-            failed, reason = failed + len(found.failures), reason or next(iter(found.failures.values()), None)
+            failed += len(found.failures)
             _count(found, level, tallies)
-            progress(samples.size)
-        errors = [None if each is None else math.sqrt(each / n) for each in n_variances]
+            drawn += samples.size
+            progress(drawn / (reps * sum(sizes)))
+        errors = [_standard_error(program, name, truth, n) for name in program.names]
         behaviours = [tally.behaviour(se) for tally, se in zip(tallies, errors, strict=True)]
-        runs.append(Run(n, failed, reason, dict(zip(program.names, behaviours, strict=True))))
+        runs.append(Run(n, failed, dict(zip(program.names, behaviours, strict=True))))
     return Study(program, truth, reps, seed, level, tuple(runs))
+
+
+def _standard_error(program: Program, name: str, truth: Values, n: int) -> float | None:
+    estimate, point = program.record.estimates[name], {**truth, program.model.sample_size: n}
+    if estimate.n_variance is None or not all(true_at(condition, point) for condition in estimate.conditions):
+        return None
+    n_variance = float_at(estimate.n_variance, point)
+    return None if n_variance is None else math.sqrt(n_variance / n)
 
 
 def _count(found: Estimates, level: float, tallies: Sequence["_Tally"]) -> None:

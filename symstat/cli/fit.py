@@ -1,0 +1,83 @@
+"""`symstat fit`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import symstat
+from symstat.cli.data import DataChoice, data_options, progress_bar
+from symstat.cli.estimator import estimator_options
+from symstat.cli.output import Output, output_options
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file", required=False)
+@data_options
+@click.option("--by", metavar="C", help="Fit each group of this column apart; with --values, a list of labels.")
+@click.option("--skip-missing", is_flag=True, help="Leave out rows with a missing value, and count them.")
+@estimator_options
+@click.option("--compare", is_flag=True, help="Set moments and likelihood side by side.")
+@click.option("--level", metavar="L", type=float, default=0.95, show_default=True, help="The intervals' level.")
+@click.option(
+    "--se",
+    type=click.Choice(["model", "sandwich", "bootstrap"]),
+    default="model",
+    show_default=True,
+    help="Take standard errors from the model, from the data's own spread, or from resampling.",
+)
+@click.option("--resamples", type=int, default=2000, show_default=True, help="The size of the bootstrap.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="The bootstrap's seed.")
+@click.option("--assess", is_flag=True, help="Add expected counts, a goodness-of-fit p-value and, with -o, a figure.")
+@click.option("--plot", metavar="FILE", help="Draw the fit against the data, as .svg, .png or .pdf.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the estimates as CSV; -o FILE.csv saves them.")
+@output_options
+def fit(
+    model: str,
+    file: str | None,
+    data_choice: DataChoice,
+    compare: bool,
+    assess: bool,
+    plot: str | None,
+    as_csv: bool,
+    output: Output,
+    **settings: Any,
+) -> None:
+    """Estimate a model's parameters from data, with standard errors and intervals.
+
+    FILE is CSV, TSV, a list of numbers, a workbook or Parquet. Without it, the data come from standard input.
+
+    \b
+    Examples:
+      symstat fit "Binomial(10, theta)" --values 9,5
+      symstat fit "Geometric(theta)" examples/trees.csv --counts count --target "P(X >= 6)"
+      symstat fit "Geometric(theta)" examples/trees.csv --counts count -o trees.html --plot trees.svg
+      symstat fit "Binomial(10, theta)" examples/hospitals.csv --by hospital --csv
+    """
+    if as_csv and output != Output():
+        raise click.UsageError("--csv prints only the table. To save it beside other output, use -o FILE.csv.")
+    if file is not None and any(path.resolve() == Path(file).resolve() for path in output.paths):
+        raise click.UsageError(f"-o {file} would overwrite the data. Choose another name.")
+    if compare and (plot or as_csv or settings.pop("method") != "moments"):
+        raise click.UsageError("--compare gives both methods as text or JSON, without --method, --plot or --csv.")
+    if assess and (as_csv or compare or settings["by"]):
+        raise click.UsageError("--assess judges one fit, so it does not go with --by, --compare or --csv.")
+    if file is None and data_choice.values is None and not sys.stdin.isatty():
+        file = "-"
+    with progress_bar("Reading") as progress:
+        table = data_choice.open(file, progress)
+        if table is None:
+            raise click.UsageError("Give a data file, or the numbers themselves, as in --values 9,5.")
+        result: Any = (symstat.compare if compare else symstat.fit)(model, table, **settings)
+    if plot is not None:
+        result.plot(plot)
+    if as_csv:
+        click.echo(result.to_csv().encode("utf-8"), nl=False)
+    elif assess:
+        with progress_bar("Assessing") as progress:
+            assessment = result.assess(seed=settings["seed"], progress=progress)
+        output.emit(assessment.with_fit())
+    else:
+        output.emit(result)

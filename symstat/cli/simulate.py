@@ -1,0 +1,62 @@
+"""`symstat simulate`."""
+
+from typing import Any
+
+import click
+
+import symstat
+from symstat.cli.data import progress_bar
+from symstat.cli.estimator import estimator_options
+from symstat.cli.output import Output, output_options
+
+
+def _truth(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    pairs = [pair.partition("=") for text in texts for pair in text.replace(";", ",").split(",") if pair.strip()]
+    truth = {name.strip(): value for name, _, value in pairs}
+    if not all(truth) or not all(truth.values()) or len(truth) < len(pairs):
+        raise click.BadParameter("Give each parameter one value, as in --true theta=0.8.")
+    return truth
+
+
+@click.command()
+@click.argument("model")
+@click.option(
+    "--true",
+    "truth",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_truth,
+    help="A parameter's true value; one for each.",
+)
+@click.option("--n", type=int, multiple=True, default=(100,), show_default=True, help="A sample size. May be repeated.")
+@click.option("--reps", metavar="R", type=int, default=10_000, show_default=True, help="How many samples of each size.")
+@click.option(
+    "--seed", metavar="S", type=int, default=0, show_default=True, help="The same seed gives the same result."
+)
+@click.option("--level", metavar="L", type=float, default=0.95, show_default=True, help="The intervals' level.")
+@estimator_options
+@click.option("--plot", metavar="FILE", help="Draw the first estimator's distributions, as .svg, .png or .pdf.")
+@click.option("--plot-intervals", metavar="FILE", help="Draw 100 of its intervals around the true value.")
+@output_options
+def simulate(
+    model: str, truth: dict[str, str], plot: str | None, plot_intervals: str | None, output: Output, **settings: Any
+) -> None:
+    """Draw repeated samples from a model, to see an estimator's bias, spread and coverage.
+
+    \b
+    Examples:
+      symstat simulate "Bernoulli(theta)" --true theta=0.8 --n 10 --n 100 --seed 1
+      symstat simulate "f(x) = theta*x^(theta-1); 0 < x < 1; theta > 0" --true theta=2 --plot estimates.svg
+      symstat simulate "Gamma(shape=a, rate=b)" --true a=2 --true b=1/2 --method likelihood --reps 2000
+    """
+    from symstat.api.figures import image_kind
+
+    for path in filter(None, (plot, plot_intervals)):
+        image_kind(path)  # before the work, not after it
+    with progress_bar("Simulating") as progress:
+        result = symstat.simulate(model, truth, progress=progress, **settings)
+    if plot is not None:
+        result.plot(plot)
+    if plot_intervals is not None:
+        result.plot_intervals(plot_intervals)
+    output.emit(result)

@@ -1,0 +1,73 @@
+"""What the figures share. Series differ in line and marker as well as in colour, so they survive printing in grey."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+from typing import Any
+
+import numpy as np
+
+from symstat.numeric.runtime.accuracy import Floats
+
+# The colours are Okabe and Ito's, which people with any common colour blindness can tell apart.
+BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"
+INK, DATA, DATA_EDGE = "#222222", "#D9D9D9", "#8C8C8C"
+SMALL = 8.5
+
+_SERIES = (
+    {"color": BLUE, "linestyle": "-", "marker": "o"},
+    {"color": VERMILION, "linestyle": "--", "marker": "s"},
+    {"color": INK, "linestyle": ":", "marker": "^"},
+    {"color": GREEN, "linestyle": "-.", "marker": "D"},
+    {"color": PURPLE, "linestyle": (0, (6, 2, 1, 2, 1, 2)), "marker": "v"},
+    {"color": ORANGE, "linestyle": (0, (9, 3)), "marker": "P"},
+)
+
+
+def series(count: int) -> list[dict[str, Any]]:
+    return [dict(each) for each in islice(cycle(_SERIES), count)]
+
+
+def finish(ax: Any, across: str = "", up: str = "", title: str = "", legend: bool = False) -> None:
+    """Labels may be users' text, so none is read as mathematics."""
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=SMALL)
+    ax.set_xlabel(across, fontsize=SMALL + 1, parse_math=False)
+    ax.set_ylabel(up, fontsize=SMALL + 1, parse_math=False)
+    ax.set_title(title, fontsize=SMALL + 1, parse_math=False)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.get_offset_text().set_fontsize(SMALL)
+    if legend:
+        for text in ax.legend(fontsize=SMALL, frameon=False).get_texts():
+            text.set_parse_math(False)
+
+
+def panels(figure: Any, count: int, columns: int) -> Sequence[Any]:
+    """That many axes, row by row."""
+    columns = min(count, columns)
+    grid = figure.add_gridspec(-(-count // columns), columns)
+    return [figure.add_subplot(grid[divmod(index, columns)]) for index in range(count)]
+
+
+def histogram(ax: Any, values: Floats, counts: Floats, span: tuple[float, float], label: str | None = None) -> None:
+    """On the scale of a density, from distinct values in order. Those outside the span count but are not drawn."""
+    edges = _bin_edges(values[(values >= span[0]) & (values <= span[1])], float(counts.sum()))
+    heights = np.histogram(values, edges, weights=counts)[0] / counts.sum() / np.diff(edges)
+    ax.bar(
+        edges[:-1], heights, np.diff(edges), align="edge", color=DATA, edgecolor=DATA_EDGE, linewidth=0.5, label=label
+    )
+
+
+def _bin_edges(values: Floats, n: float) -> Floats:
+    if len(values) < 2:
+        centre = float(values[0]) if len(values) else 0.0
+        return centre + np.array([-0.01, 0.01]) * (abs(centre) or 1)
+    width = float(np.ptp(values)) / min(max(round(2 * n ** (1 / 3)), 4), 50)
+    if len(values) > n / 2:
+        return np.linspace(values[0], values[-1], round(float(np.ptp(values)) / width) + 1)
+    # Values on a lattice would fall unevenly into equal bins, so each edge moves to the middle of its gap.
+    gap = float(np.median(np.diff(values)))
+    width = gap * max(round(width / gap), 1)
+    edges = np.arange(values[0] - gap / 2, values[-1] + width, width)
+    after = np.searchsorted(values, edges).clip(1, len(values) - 1)
+    between = (values[after - 1] < edges) & (edges <= values[after]) & (values[after] - values[after - 1] < 1.5 * width)
+    return np.unique(np.where(between, (values[after - 1] + values[after]) / 2, edges))

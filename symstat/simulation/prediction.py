@@ -1,0 +1,76 @@
+"""What a fitted model says of a new observation, with the uncertainty that comes from the estimates."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from symstat.errors import SymstatError
+from symstat.numeric.record import Fit
+from symstat.numeric.runtime.accuracy import Floats
+from symstat.numeric.runtime.results import Estimates
+from symstat.simulation.curves import curves
+from symstat.simulation.located import Located
+
+Kind = Literal["probability", "density", "cdf", "quantile"]
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Arrays with an entry for each value in `at`. NaN stands where there is no number."""
+
+    fit: Fit
+    kind: Kind
+    at: Floats
+    estimate: Floats
+    se: Floats
+    lower: Floats
+    upper: Floats
+
+    def to_dict(self) -> dict[str, Any]:
+        columns = np.array([self.at, self.estimate, self.se, self.lower, self.upper]).T.tolist()
+        rows = ([None if np.isnan(number) else number for number in row] for row in columns)
+        entries = [
+            {"at": at, "estimate": estimate, "se": se, "interval": None if None in ends else ends}
+            for at, estimate, se, *ends in rows
+        ]
+        return {"kind": self.kind, "level": self.fit.level, "values": entries}
+
+
+def predict(fit: Fit, kind: Kind, at: Floats) -> Prediction:
+    model = fit.model
+    if kind in ("probability", "density"):
+        functions = curves(model)
+        if model.discrete != (kind == "probability"):
+            choice = (
+                "discrete: use probability" if model.discrete else "continuous: use density, or cdf for probabilities"
+            )
+            raise SymstatError("bad-data", f"The model is {choice}.")
+        bounds = (0, 1 if model.discrete else np.inf)
+        found = fit.estimate_by(lambda *given: (functions.density(given[-1], given[:-1]),), at, bounds=bounds)
+    elif kind == "cdf":
+        found = _cdf(fit, Located(model, fit.parameters), at)
+    else:
+        found = _quantiles(fit, Located(model, fit.parameters), at)
+    return Prediction(fit, kind, at, found.estimate[0], found.se[0], *found.interval[:, 0])
+
+
+def _cdf(fit: Fit, located: Located, at: Floats) -> Estimates:
+    return fit.estimate_by(lambda *given: (located.cdf(given[-1], given[:-1]),), at, bounds=(0, 1))
+
+
+def _quantiles(fit: Fit, located: Located, levels: Floats) -> Estimates:
+    if not ((levels > 0) & (levels < 1)).all():
+        raise SymstatError("bad-data", "A quantile's level lies between 0 and 1, as 0.99 does.")
+    model = fit.model
+    if not model.discrete:
+        ends = model.pieces[0].lower, model.pieces[-1].upper
+        lower, upper = (float(end) if end.is_number else far for end, far in zip(ends, (-np.inf, np.inf), strict=True))
+        return fit.estimate_by(lambda *given: (located.quantile(given[-1], given[:-1]),), levels, bounds=(lower, upper))
+    # A discrete quantile moves in jumps, so it has no standard error. Its interval comes from that of the cdf.
+    estimate = located.quantile(levels, list(fit.parameters.values()))[None]
+    interval = np.full((2, *estimate.shape), np.nan)
+    if fit.covariance is not None:
+        interval[0] = located.first_reaching(lambda x: _cdf(fit, located, x).interval[1, 0], levels)
+        interval[1] = located.first_reaching(lambda x: _cdf(fit, located, x).interval[0, 0], levels)
+    return Estimates(estimate, np.full(estimate.shape, np.nan), interval)
