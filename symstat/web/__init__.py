@@ -1,0 +1,1 @@
+"""The page that `symstat serve` offers. It calls the public interface and holds no mathematics."""
