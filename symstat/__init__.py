@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from symstat.api.fit import fit as fit
     from symstat.api.figures import plot_model as plot_model
     from symstat.api.figures import plot_normal_areas as plot_normal_areas
+    from symstat.api.likelihood import compare as compare
     from symstat.api.model import Model as Model
     from symstat.api.properties import properties as properties
     from symstat.api.simulate import simulate as simulate
@@ -25,6 +26,7 @@ __version__ = "0.1.0"
 _MODULE_OF = {
     "Model": "model",
     "Document": "document",
+    "compare": "likelihood",
     "derive": "derive",
     "export": "export",
     "families": "families",

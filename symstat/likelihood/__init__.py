@@ -1,0 +1,1 @@
+"""Maximum likelihood: the log-likelihood, its maximum, Fisher information and efficiency."""

@@ -1,0 +1,61 @@
+"""The expectations of the statistics in a likelihood."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sympy import Expr, S
+
+from symstat.algebra.matrices import inverse, times
+from symstat.algebra.rational import size
+from symstat.algebra.region import Region
+from symstat.algebra.rewriting import in_one_ring
+from symstat.algebra.tidy import tidy, written
+from symstat.errors import SymstatError
+from symstat.likelihood.function import Likelihood
+from symstat.likelihood.terms import Terms, indicator, indicators
+from symstat.moments.expectation import expectation
+from symstat.sampling.derived import by_rule
+from symstat.sampling.value import Value
+
+_LARGEST_TRIED = 60
+
+
+def expected(likelihood: Likelihood, statistic: Expr) -> Expr | None:
+    """Where rules give it, and it exists throughout the parameter space."""
+    try:
+        found = _by_rules(likelihood, statistic) if size(statistic) <= _LARGEST_TRIED else None
+    except SymstatError:  # its existence could not be settled, which leaves it to numerical integration
+        return None
+    return (
+        tidy(found.value, likelihood.model.region)
+        if found and found.value is not None and not found.conditions
+        else None
+    )
+
+
+def _by_rules(likelihood: Likelihood, statistic: Expr) -> Value | None:
+    model, marks = likelihood.model, indicators(statistic)
+    if not marks:
+        return by_rule(model, statistic, model.region)
+    piece = likelihood.pieces[[indicator(each) for each in likelihood.conditions].index(marks[0])]
+    statistic = statistic.xreplace({marks[0]: S.One})
+    if piece.lower == piece.upper:
+        return Value(piece.formula * statistic.xreplace({model.variable: piece.lower}))
+    part = expectation(replace(model, pieces=(piece,), components=()), statistic, search=False)
+    return None if part.route == "numeric" else Value(part.value, part.conditions)
+
+
+def from_scores(scores: Sequence[Terms], region: Region) -> dict[Expr, Expr] | None:
+    """Each score has mean zero, which gives the statistics' means where there are as many of them as scores."""
+    statistics = list(dict.fromkeys(statistic for terms in scores for statistic in terms if statistic != 1))
+    count = len(scores)
+    if len(statistics) != count:
+        return None
+    entries = [terms.get(statistic, S.Zero) for terms in scores for statistic in (*statistics, S.One)]
+    ring, ratios = in_one_ring(entries, region)
+    rows = [ratios[start : start + count + 1] for start in range(0, len(ratios), count + 1)]
+    try:
+        means = times(ring, inverse(ring, [row[:-1] for row in rows]), [[-row[-1]] for row in rows])
+    except ZeroDivisionError:
+        return None
+    return {statistic: written(ring, mean, region) for statistic, (mean,) in zip(statistics, means, strict=True)}

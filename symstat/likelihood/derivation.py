@@ -1,0 +1,140 @@
+"""Maximum likelihood from end to end."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, ImmutableMatrix
+from sympy.core.relational import Relational
+
+from symstat.algebra.slopes import slope
+from symstat.algebra.text import as_text
+from symstat.algebra.tidy import tidy
+from symstat.estimation.choosing import refuse_without_unknowns
+from symstat.estimation.derivation import with_unknowns
+from symstat.estimation.record import Estimate, Target
+from symstat.likelihood.averages import expected
+from symstat.likelihood.blocks import blocks_of, median_of
+from symstat.likelihood.edges import edges_of
+from symstat.likelihood.estimators import Estimators
+from symstat.likelihood.extremes import Law
+from symstat.likelihood.function import Likelihood, likelihood_of
+from symstat.likelihood.identification import refuse_unidentified
+from symstat.likelihood.information import Information
+from symstat.likelihood.terms import without_indicators
+from symstat.models.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    """The maximum-likelihood estimators of a model's unknowns and of some targets."""
+
+    model: Model
+    likelihood: Likelihood
+    targets: tuple[Target, ...]
+    """The unknowns first."""
+    estimators: Estimators
+    laws: tuple[Law, ...]
+    """For each edge, the distribution of its extreme."""
+    regular: Information | None
+    """About the unknowns that are not estimated from an extreme. None where no variance is known."""
+
+    @property
+    def information(self) -> ImmutableMatrix | None:
+        """The Fisher information in one observation; None where the model is not regular."""
+        return self.regular.matrix if self.regular and not self.laws else None
+
+    @cached_property
+    def estimates(self) -> Mapping[str, Estimate]:
+        return {target.name: self._estimate(target) for target in self.targets}
+
+    @cached_property
+    def n_covariance(self) -> ImmutableMatrix | None:
+        """n times the covariance matrix of the unknowns' estimators."""
+        unknowns = self.model.unknowns
+        return self.regular and ImmutableMatrix([[self._covariance(i, j) for j in unknowns] for i in unknowns])
+
+    def edge_slopes(self, quantity: Expr) -> list[Expr]:
+        """How fast the quantity changes with each edge's extreme."""
+        edges = self.estimators.edges
+        ends, moved = {edge.symbol: edge.end for edge in edges.edges}, quantity.xreplace(edges.inverse)
+        return [tidy(slope(moved, edge.symbol).xreplace(ends), self.model.region) for edge in edges.edges]
+
+    def _estimate(self, target: Target) -> Estimate:
+        quantity = target.quantity
+        used = [law for law, rate in zip(self.laws, self.edge_slopes(quantity), strict=True) if rate != 0]
+        conditions: list[Relational] = [*target.conditions]
+        conditions += [condition for law in used if self.regular for condition in law.variance.conditions]
+        return Estimate(
+            target,
+            estimator=self.estimators.in_means(quantity),
+            centred=self.estimators.in_sample(quantity),
+            n_variance=self._covariance(quantity, quantity) if self.regular else None,
+            conditions=tuple(dict.fromkeys(conditions)),
+        )
+
+    def _covariance(self, first: Expr, second: Expr) -> Expr:
+        """By the delta method. The two extremes have the correlation 1/n, and are nearly independent of the rest."""
+        assert self.regular is not None
+        n, regular, terms = self.model.sample_size, self.regular, []
+        left, right = ([slope(each, unknown) for unknown in regular.unknowns] for each in (first, second))
+        for i, one in enumerate(left):
+            terms += [one * other * regular.inverse[i, j] for j, other in enumerate(right) if one * other != 0]
+        left, right = self.edge_slopes(first), self.edge_slopes(second)
+        for law, one, other in zip(self.laws, left, right, strict=True):
+            terms += [n * one * other * law.variance.value] if one * other != 0 else []
+        for i, j in combinations(range(len(self.laws)), 2):
+            if (weight := left[i] * right[j] + left[j] * right[i]) != 0:
+                variances = [self.laws[index].variance.value for index in (i, j)]
+                terms.append(weight * (variances[0] if len(set(variances)) == 1 else sympy.sqrt(sympy.Mul(*variances))))
+        total = Add(*terms)
+        return total if total.has(sympy.Integral, sympy.Sum) else tidy(total, self.model.region.extended([n]))
+
+    def to_dict(self) -> dict[str, Any]:
+        estimates = {name: each.to_dict() for name, each in self.estimates.items()}
+        equations = [f"{as_text(without_indicators(each))} = 0" for each in self.estimators.equations_in_means]
+        information = self.information
+        result = {
+            "method": "likelihood",
+            "moments": [self._moment(statistic) for statistic in self.estimators.statistics],
+            "estimates": estimates,
+            "log_likelihood": as_text(self.likelihood.joined(self.likelihood.logs)),
+            "information": None if information is None else [list(map(as_text, row)) for row in information.tolist()],
+            "provided": [as_text(condition) for condition in self.estimators.provisos],
+        }
+        return result | {"equations": equations} if equations else result
+
+    def _moment(self, statistic: Expr) -> dict[str, Any]:
+        own = statistic.free_symbols <= {self.model.variable, *self.model.region.symbols}
+        value = expected(self.likelihood, statistic) if own else None
+        text = None if value is None else as_text(value)
+        return {"statistic": as_text(without_indicators(statistic)), "expectation": text}
+
+
+def maximise(model: Model, targets: Sequence[Target] = ()) -> Maximum:
+    return _maximise(model, tuple(targets))
+
+
+@lru_cache(maxsize=256)
+def _maximise(model: Model, targets: tuple[Target, ...]) -> Maximum:
+    return Maximum(model, likelihood_of(model), tuple(with_unknowns(model, targets)), *_solved(model))
+
+
+@lru_cache(maxsize=256)
+def _solved(model: Model) -> tuple[Estimators, tuple[Law, ...], Information | None]:
+    refuse_without_unknowns(model)
+    likelihood = likelihood_of(model)
+    refuse_unidentified(likelihood)
+    edges = edges_of(likelihood)
+    others = [unknown for unknown in model.unknowns if unknown not in edges.inverse]
+    median = median_of(likelihood, others)
+    blocks = blocks_of(likelihood, [unknown for unknown in others if not median or unknown != median.unknown])
+    understood = not likelihood.jumps and set(likelihood.moving) <= set(edges.inverse)
+    return (
+        Estimators(likelihood, edges, median, blocks),
+        tuple(Law(model, edge) for edge in edges.edges),
+        Information(likelihood, tuple(others)) if understood else None,
+    )

@@ -1,0 +1,77 @@
+"""Unknowns on which the support depends: where the likelihood is monotone in one, its estimate is at an extreme."""
+
+import sympy
+from sympy import Add, Dummy, Expr, Symbol
+
+from symstat.algebra.slopes import slope
+from symstat.algebra.tidy import tidy
+from symstat.estimation.attained import Attained
+from symstat.estimation.record import Equation
+from symstat.estimation.solving import solve
+from symstat.likelihood.function import Likelihood, PerPiece
+from symstat.likelihood.record import LARGEST, SMALLEST, Edge, Edges
+
+
+def edges_of(likelihood: Likelihood) -> Edges:
+    """Those for which monotonicity is proved. Any others are left to the numerical search."""
+    moving = likelihood.moving
+    ends = ((likelihood.pieces[0].lower, -1, SMALLEST), (likelihood.pieces[-1].upper, 1, LARGEST))
+    edges = [Edge(extreme, end, side, _name(likelihood, end)) for end, side, extreme in ends if end.has(*moving)]
+    held = [unknown for unknown in moving if any(edge.end.has(unknown) for edge in edges)]
+    if not held or not likelihood.is_smooth_in(held) or len(held) > len(edges):
+        return Edges()
+    if len(held) < len(edges):
+        return _sharing_one_unknown(likelihood, *edges, held[0])
+    inverse = _inverse(likelihood, edges, held)
+    if inverse is None:
+        return Edges()
+    pressed = [edge for edge in edges if trend(likelihood, edge, inverse) == -edge.side]
+    symbols = {edge.symbol for edge in edges if edge not in pressed}
+    settled = {unknown: value for unknown, value in inverse.items() if not value.has(*symbols)}
+    return Edges(tuple(pressed), settled) if len(settled) == len(pressed) else Edges()
+
+
+def along(likelihood: Likelihood, edge: Edge, inverse: dict[Symbol, Expr]) -> PerPiece:
+    """The slope of the logarithm of the formula as this end of the support moves."""
+    region, end = likelihood.model.region, {edge.symbol: edge.end}
+    rates = {unknown: slope(value, edge.symbol).xreplace(end) for unknown, value in inverse.items()}
+    by_unknown = [[rate * score for score in likelihood.scores(unknown)] for unknown, rate in rates.items()]
+    return tuple(tidy(Add(*terms), region) for terms in zip(*by_unknown, strict=True))
+
+
+def trend(likelihood: Likelihood, edge: Edge, inverse: dict[Symbol, Expr]) -> int | None:
+    return likelihood.sign(along(likelihood, edge, inverse))
+
+
+def _name(likelihood: Likelihood, end: Expr) -> Symbol:
+    return Dummy(positive=True) if likelihood.model.region.sign(end) == 1 else Dummy(real=True)
+
+
+def _inverse(likelihood: Likelihood, edges: list[Edge], unknowns: list[Symbol]) -> dict[Symbol, Expr] | None:
+    region = Attained.of(likelihood.model.region, {edge.symbol: edge.end for edge in edges})
+    solution = solve([Equation(edge.end, edge.symbol) for edge in edges], unknowns, region)
+    return None if solution.implicit else {unknown: solution.explicit[unknown] for unknown in unknowns}
+
+
+def _sharing_one_unknown(likelihood: Likelihood, lower: Edge, upper: Edge, unknown: Symbol) -> Edges:
+    """Each end limits the unknown on one side, and the likelihood pushes it against one limit, both or neither."""
+    region = likelihood.model.region
+    from_lower, from_upper = _inverse(likelihood, [lower], [unknown]), _inverse(likelihood, [upper], [unknown])
+    rising, directions = (
+        likelihood.sign(likelihood.scores(unknown)),
+        [region.sign(slope(edge.end, unknown)) for edge in (lower, upper)],
+    )
+    if from_lower is None or from_upper is None or rising is None or None in directions:
+        return Edges()
+    if rising == 0:
+        limits = [from_upper[unknown].xreplace({upper.symbol: LARGEST})]
+        limits.append(from_lower[unknown].xreplace({lower.symbol: SMALLEST}))
+        middle = {unknown: tidy((from_lower[unknown] + from_upper[unknown]) / 2)}
+        flat = (limits[0], limits[1]) if directions[1] == 1 else (limits[1], limits[0])
+        return Edges((lower, upper), middle, flat) if directions[0] == directions[1] else Edges()
+    pressed = [edge for edge, way in zip((lower, upper), directions, strict=True) if way == -edge.side * rising]
+    if len(pressed) < 2:
+        return Edges(tuple(pressed), from_lower if pressed == [lower] else from_upper) if pressed else Edges()
+    mirrored = tidy(upper.end.xreplace(from_lower)).xreplace({lower.symbol: SMALLEST})
+    other_end = tidy(lower.end.xreplace(from_upper))
+    return Edges((Edge(sympy.Max(mirrored, LARGEST), upper.end, 1, upper.symbol, other_end),), from_upper)

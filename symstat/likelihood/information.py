@@ -1,0 +1,120 @@
+"""The expected Fisher information in one observation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
+
+import sympy
+from sympy import Add, Expr, ImmutableMatrix, S, Symbol
+
+from symstat.algebra.matrices import inverse
+from symstat.algebra.rational import size
+from symstat.algebra.rewriting import in_one_ring
+from symstat.algebra.tidy import tidy, written
+from symstat.likelihood.averages import expected, from_scores
+from symstat.likelihood.function import Likelihood, PerPiece
+from symstat.likelihood.terms import Terms, put_together
+
+Pair = tuple[Symbol, Symbol]
+
+_MOST_INVERTED_IN_FULL = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Information:
+    """About these unknowns, with any others taken as known."""
+
+    likelihood: Likelihood
+    unknowns: tuple[Symbol, ...]
+
+    @cached_property
+    def by_squares(self) -> bool:
+        """At a corner the second derivative misses a spike, so the information must come from the squared score."""
+        return not self.likelihood.is_smooth_in(self.unknowns)
+
+    @cached_property
+    def integrands(self) -> dict[Pair, PerPiece]:
+        """The function of one observation whose expectation is each entry."""
+        pairs = combinations_with_replacement(self.unknowns, 2)
+        return {pair: self._integrand(*pair) for pair in pairs}
+
+    @cached_property
+    def terms(self) -> dict[Pair, Terms]:
+        return {pair: self.likelihood.terms(function) for pair, function in self.integrands.items()}
+
+    @cached_property
+    def from_zero_mean(self) -> dict[Expr, Expr]:
+        """The expectations that follow from the scores' having mean zero."""
+        region = self.likelihood.model.region
+        scores = [self.likelihood.terms(self.likelihood.scores(unknown)) for unknown in self.unknowns]
+        groups = [*([each] for each in scores), scores] if len(scores) > 1 else [scores]
+        return {key: value for group in groups for key, value in (from_scores(group, region) or {}).items()}
+
+    @cached_property
+    def means(self) -> Mapping[Expr, Expr]:
+        """The expectations of the statistics in `terms`, as far as they have closed forms."""
+        found = {S.One: S.One, **self.from_zero_mean}
+        for terms in self.terms.values():
+            for statistic in sorted(terms.keys() - found.keys(), key=lambda each: (-size(each), str(each))):
+                if (value := expected(self.likelihood, statistic)) is None:
+                    break
+                found[statistic] = value
+        return found
+
+    @property
+    def is_closed(self) -> bool:
+        return all(terms.keys() <= self.means.keys() for terms in self.terms.values())
+
+    @cached_property
+    def matrix(self) -> ImmutableMatrix:
+        """With no closed form, the entries are integrals or sums."""
+        entries = {pair: self._entry(pair) for pair in self.terms}
+        rows = [[entries.get((i, j), entries.get((j, i))) for j in self.unknowns] for i in self.unknowns]
+        return ImmutableMatrix(rows)
+
+    @cached_property
+    def inverse(self) -> ImmutableMatrix:
+        """The Cramér-Rao bound on n times the covariance matrix."""
+        count, region = len(self.unknowns), self.likelihood.model.region
+        if not self.is_closed and count > _MOST_INVERTED_IN_FULL:
+            return ImmutableMatrix(count, count, lambda i, j: Symbol(f"inverse_information_{min(i, j)}_{max(i, j)}"))
+        if not self.is_closed:
+            return ImmutableMatrix(_by_cofactors(self.matrix))
+        ring, ratios = in_one_ring(list(self.matrix), region)
+        rows = inverse(ring, [ratios[start : start + count] for start in range(0, count**2, count)])
+        return ImmutableMatrix([[written(ring, entry, region) for entry in row] for row in rows])
+
+    def _integrand(self, first: Symbol, second: Symbol) -> PerPiece:
+        likelihood = self.likelihood
+        if not self.by_squares:
+            return tuple(-each for each in likelihood.curvatures(first, second))
+        pairs = zip(likelihood.scores(first), likelihood.scores(second), strict=True)
+        products = (sympy.expand_mul(one * other, deep=False) for one, other in pairs)
+        return tuple(each.xreplace({step**2: S.One for step in each.atoms(sympy.sign)}) for each in products)
+
+    def _entry(self, pair: Pair) -> Expr:
+        model = self.likelihood.model
+        if self.terms[pair].keys() <= self.means.keys():
+            return tidy(put_together(self.terms[pair], self.means), model.region)
+        x, over, parts = model.variable, sympy.Sum if model.discrete else sympy.Integral, []
+        for piece, function in zip(self.likelihood.pieces, self.integrands[pair], strict=True):
+            body = function * piece.formula
+            parts.append(body if piece.lower == piece.upper else over(body, (x, piece.lower, piece.upper)))
+        return Add(*parts)
+
+
+def _by_cofactors(matrix: ImmutableMatrix) -> list[list[Expr]]:
+    """The inverse, with no attempt to simplify or to evaluate the entries."""
+
+    def minor(rows: Sequence[int], columns: Sequence[int]) -> Expr:
+        if not rows:
+            return S.One
+        rests = ([other for other in columns if other != column] for column in columns)
+        terms = (matrix[rows[0], column] * minor(rows[1:], rest) for column, rest in zip(columns, rests, strict=True))
+        return Add(*((-1) ** position * term for position, term in enumerate(terms)))
+
+    every = range(matrix.rows)
+    without = [[index for index in every if index != left_out] for left_out in every]
+    whole = minor(every, every)
+    return [[(-1) ** (i + j) * minor(without[j], without[i]) / whole for j in every] for i in every]

@@ -1,0 +1,150 @@
+"""The two methods side by side, and the efficiency of the moment estimator."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sympy
+from sympy import Expr, Rational, S, Symbol
+
+from symstat.algebra.evaluate import float_at
+from symstat.algebra.region import Region
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.document.meaning import rounded
+from symstat.document.steps import Step, Table, step
+from symstat.document.symbols import Hat, Operator, Over
+from symstat.estimation.working import solution as by_moments
+from symstat.estimation.working.names import Names
+from symstat.likelihood.comparison import Comparison
+from symstat.likelihood.working.notation import Notation, is_short
+from symstat.likelihood.working.solution import estimators_of, working
+from symstat.models.working import statement
+
+Numbers = Mapping[str, Mapping[str, Any]]
+"""By method and then by name, the estimates from data."""
+Notes = tuple[tuple[str, str], ...]
+"""What each method's fit has to say, after the method's name."""
+
+
+def efficiency_steps(comparison: Comparison) -> tuple[Step, ...]:
+    maximum = comparison.likelihood
+    if comparison.moments is None or maximum.regular is None:
+        return (step("efficiency.none", refusal=comparison.refusal),)
+    ratios = tuple(_ratio(comparison, name) for name, value in comparison.efficiency.items() if value is not None)
+    return (step("efficiency.part_", ratios=ratios, exact=bool(maximum.laws), n=comparison.model.sample_size),)
+
+
+def comparison_working(comparison: Comparison, numbers: Numbers, notes: Notes) -> Step:
+    return step(
+        "efficiency.whole",
+        moments=comparison.moments and by_moments.working(comparison.moments),
+        likelihood=working(comparison.likelihood),
+        sides=_side_by_side(comparison, numbers, notes),
+        efficiency=efficiency_steps(comparison),
+    )
+
+
+def comparison_summary(comparison: Comparison, numbers: Numbers, notes: Notes) -> Step:
+    names = Notation(comparison.likelihood)
+    found = {name: value for name, value in comparison.efficiency.items() if value is not None}
+    return step(
+        "efficiency.summary",
+        statement=statement(comparison.model),
+        sides=_side_by_side(comparison, numbers, notes),
+        refusal=comparison.refusal,
+        efficiencies=tuple(
+            (
+                comparison.likelihood.estimates[name].target.shown,
+                value if is_short(value) else None,
+                _values(names, value),
+            )
+            for name, value in found.items()
+        ),
+    )
+
+
+def _side_by_side(comparison: Comparison, numbers: Numbers, notes: Notes) -> Step:
+    """For each quantity, its estimator and variance by each method. None stands where there is no short formula."""
+    maximum, derivation, n = comparison.likelihood, comparison.moments, comparison.model.sample_size
+    own, other = Notation(maximum), derivation and Names(derivation)
+    formulas = {each.head: each.links[-1].expression for each in estimators_of(own) if each.links}
+    rows = []
+    for name, best in maximum.estimates.items():
+        matched = derivation and derivation.estimates[name]
+        variances = [each and each.n_variance for each in (matched, best)]
+        rows.append(
+            {
+                "shown": best.target.shown,
+                "estimators": (
+                    other.sample(matched.centred) if other and matched and is_short(matched.centred) else None,
+                    formulas.get(Hat(best.target.shown)),
+                ),
+                "variances": tuple(tidy(each / n, own.region) if is_short(each) else None for each in variances),
+                "known": tuple(each is not None for each in variances),
+                "numbers": tuple(numbers[method].get(name) for method in numbers),
+            }
+        )
+    return step(
+        "efficiency.sides",
+        rows=tuple(rows),
+        matched=derivation is not None,
+        definitions=by_moments.definitions(other) if other else (),
+        counts=own.count_definitions,
+        notes=notes,
+    )
+
+
+def _ratio(comparison: Comparison, name: str) -> Step:
+    assert comparison.moments is not None
+    names, value = Notation(comparison.likelihood), comparison.efficiency[name]
+    best, other = comparison.likelihood.estimates[name], comparison.moments.estimates[name]
+    head, n = Operator(Symbol("eff"), Hat(best.target.shown)), names.n
+    short = is_short(best.n_variance) and is_short(other.n_variance) and is_short(value)
+    quotient = Over(*(tidy(each.n_variance / n, names.region) for each in (best, other))) if short else None
+    constant = value.is_number and not value.is_Integer
+    return step(
+        "efficiency.ratio",
+        shown=best.target.shown,
+        working=names.chain(head, quotient, value, answer=True, where={head: value}) if short else None,
+        full=value == 1,
+        same=value == 1 and best.centred is not None and _same_estimator(comparison, name),
+        infinite=other.n_variance is None,
+        percent=rounded(100 * float_at(value, {}), 3) if constant else None,
+        vanishing=value.has(n),
+        conditions=other.conditions,
+        values=_values(names, value) if not value.is_number else None,
+    )
+
+
+def _same_estimator(comparison: Comparison, name: str) -> bool:
+    """Whether both are the same function of the same sample means."""
+    assert comparison.moments is not None
+    own, other = comparison.likelihood.estimates[name].estimator, comparison.moments.estimates[name].estimator
+    statistics = comparison.likelihood.estimators.statistics
+    means = dict(zip((each.statistic for each in comparison.moments.moments), comparison.moments.means, strict=True))
+    renamed = {
+        Symbol(f"m{index}", real=True): means.get(each, sympy.Dummy()) for index, each in enumerate(statistics, 1)
+    }
+    return own is not None and other is not None and is_zero(own.xreplace(renamed) - other)
+
+
+def _values(names: Notation, efficiency: Expr) -> Table | None:
+    """At a few round values, where it depends on one symbol."""
+    if len(efficiency.free_symbols) != 1:
+        return None
+    (symbol,) = efficiency.free_symbols
+    places = [S(5), S(20), S(100)] if symbol == names.n else _round_values(names.model.region, symbol)
+    found = {place: float_at(efficiency, {symbol: place}) for place in places}
+    found = {place: value for place, value in found.items() if value is not None and 0 <= value <= 1 + 1e-9}
+    cells = tuple(rounded(value, places=3) for value in found.values())
+    shown = tuple(place if place.is_Integer else rounded(place, 2) for place in found)
+    return Table((), ((symbol, *shown), (step("efficiency.word"), *cells))) if found else None
+
+
+def _round_values(region: Region, symbol: Symbol) -> list[Expr]:
+    lower, upper = (None if abs(end) == float("inf") else Rational(str(end)) for end in region.span(symbol))
+    if lower is not None and upper is not None:
+        return [lower + (upper - lower) * Rational(tenths, 10) for tenths in (1, 3, 5, 7, 9)]
+    distances = [S.Half, S.One, S(2), S(5), S(20)]
+    if lower is None:
+        return [S(each) for each in range(-2, 3)] if upper is None else [upper - each for each in distances[::-1]]
+    return [lower + each for each in distances]

@@ -1,0 +1,104 @@
+"""The part of a solution that writes down the likelihood."""
+
+import sympy
+from sympy import Add, Expr, Mul, S
+
+from symstat.algebra.rational import size
+from symstat.document.steps import Step, step
+from symstat.document.symbols import (
+    Applied,
+    Observed,
+    Plus,
+    Raised,
+    SampleMax,
+    SampleMin,
+    SampleProduct,
+    SampleSum,
+    Times,
+)
+from symstat.likelihood.terms import as_written, indicators
+from symstat.likelihood.working.notation import Notation, product
+
+_MOST_FACTORS = 8
+_LONGEST_PRODUCT = 70
+
+
+def likelihood_part(names: Notation) -> Step:
+    likelihood, x, n = names.likelihood, names.x, names.n
+    head, logarithm = Applied(names.free("L", "Lambda"), 0, *names.unknowns), names.derivative()
+    whole = SampleProduct(likelihood.joined(tuple(piece.formula for piece in likelihood.pieces)), x, n)
+    total, constant = likelihood.total(likelihood.logs), names.free("c", "C", "K")
+    where = {head: whole, logarithm: total}
+    addends = names.addends(likelihood.terms(likelihood.logs))
+    # In a table, the terms that hold no unknown are many and say nothing.
+    dropped = [pair for pair in addends if names.counts and not Mul(*pair).has(*names.unknowns)]
+    kept = [product(*pair) for pair in addends if pair not in dropped]
+    where[constant] = Add(*(Mul(*pair) for pair in dropped))
+    return step(
+        "likelihood.function",
+        unknowns=names.unknowns,
+        x=x,
+        n=n,
+        discrete=bool(names.model.discrete),
+        counts=names.count_definitions,
+        likelihood=names.chain(head, *map(Observed, _products(names, whole, addends)), where=where),
+        support=_support(names),
+        logarithm=names.chain(logarithm, Observed(Plus(*kept, *[constant] * bool(dropped))), answer=True, where=where),
+        constant=constant if dropped else None,
+        sufficient=_sufficient(names),
+    )
+
+
+def _products(names: Notation, whole: Expr, addends: list[tuple[Expr, Expr]]) -> list[Expr]:
+    """The product over the sample, and the same with like factors collected."""
+    pieces = names.likelihood.pieces
+    if len(pieces) > _MOST_FACTORS:
+        return []
+    if all(piece.lower == piece.upper for piece in pieces):
+        pairs = zip(pieces, names.counts.values(), strict=True)
+        return [Times(*(Raised(piece.formula, count) for piece, count in pairs))]
+    factors, exponent, last = [], [], []
+    for total, coefficient in addends:
+        multiple, function = coefficient.as_independent(sympy.log, as_Add=False)
+        if isinstance(total, SampleSum) and isinstance(total.args[0], sympy.log):
+            inner = SampleProduct(total.args[0].args[0], *total.args[1:])
+            last.append(inner if coefficient == 1 else Raised(inner, coefficient))
+        elif isinstance(function, sympy.log):
+            factors.append(Raised(function.args[0], multiple * total))
+        else:
+            exponent.append(product(total, coefficient))
+    collected = Times(*factors, *last, *([sympy.exp(Plus(*exponent), evaluate=False)] if exponent else []))
+    if len(pieces) > 1:
+        return [collected]
+    worth_it = size(collected) <= _LONGEST_PRODUCT and names.maximum.estimators.sufficient is not None
+    return [whole, collected] if worth_it else [whole]
+
+
+def _support(names: Notation) -> tuple[Expr, ...]:
+    """What the unknowns must satisfy for the whole sample to be possible."""
+    lower, upper = names.likelihood.pieces[0].lower, names.likelihood.pieces[-1].upper
+    least, greatest = (Observed(kind(names.x, names.n)) for kind in (SampleMin, SampleMax))
+    pairs = [(lower, least)] * lower.has(*names.unknowns) + [(greatest, upper)] * upper.has(*names.unknowns)
+    return tuple(sympy.Le(*pair, evaluate=False) for pair in pairs)
+
+
+def _sufficient(names: Notation) -> Step | None:
+    likelihood, statistics = names.likelihood, names.maximum.estimators.sufficient
+    if statistics is None or likelihood.joins:
+        return None
+    ends = ((likelihood.pieces[0].lower, SampleMin), (likelihood.pieces[-1].upper, SampleMax))
+    totals = [total for total in map(names.total, statistics) if not total.is_Add]
+    totals += [kind(names.x, names.n) for end, kind in ends if end.has(*names.unknowns)]
+    if all(indicators(each) == [each] for each in statistics) and len(totals) > 1 and not likelihood.moving:
+        return step("likelihood.sufficient_counts", unknowns=names.unknowns)
+    terms = likelihood.terms(likelihood.logs)
+    idle = [key for key, value in terms.items() if key != S.One and not (key * value).has(*names.unknowns)]
+    hidden = any(key.has(*names.unknowns) for each in likelihood.logs for key in as_written(each, names.x))
+    return step(
+        "likelihood.sufficient",
+        unknowns=names.unknowns,
+        observed=tuple(map(Observed, totals)),
+        statistics=tuple(totals),
+        factor=bool(idle),
+        expanding=hidden,
+    )

@@ -1,0 +1,135 @@
+"""A whole solution by maximum likelihood, its parts for problem sheets, and the short summary."""
+
+from sympy import Abs, Derivative, Expr
+
+from symstat.algebra.rational import size
+from symstat.algebra.slopes import slope
+from symstat.algebra.tidy import tidy
+from symstat.document.steps import Chain, Step, step
+from symstat.document.symbols import Hat, StandardError, Times
+from symstat.estimation.record import Estimate
+from symstat.likelihood.derivation import Maximum
+from symstat.likelihood.working.function import likelihood_part
+from symstat.likelihood.working.notation import Notation, is_short
+from symstat.likelihood.working.solving import answers, estimating_equations, estimator_part
+from symstat.likelihood.working.uncertainty import information_name, information_part, standard_error_parts
+from symstat.models.working import statement
+
+_LONGEST_ESTIMATOR = 60
+
+
+def likelihood_steps(maximum: Maximum) -> tuple[Step, ...]:
+    """The likelihood, its logarithm and the sufficient statistics."""
+    return (likelihood_part(Notation(maximum)),)
+
+
+def estimator_steps(maximum: Maximum) -> tuple[Step, ...]:
+    """The score, its root and why that is the maximum."""
+    return (estimator_part(Notation(maximum)),)
+
+
+def information_steps(maximum: Maximum) -> tuple[Step, ...]:
+    """The Fisher information, or why it does not apply."""
+    return (information_part(Notation(maximum)),)
+
+
+def standard_error_steps(maximum: Maximum) -> tuple[Step, ...]:
+    """From the Cramér-Rao bound, or from the exact distribution of an extreme."""
+    return standard_error_parts(Notation(maximum))
+
+
+def target_steps(maximum: Maximum) -> dict[str, Step]:
+    """A part for each target, by its name."""
+    names = Notation(maximum)
+    return {each.target.name: _target_part(names, each) for each in _targets(maximum)}
+
+
+def parts(maximum: Maximum) -> tuple[Step, ...]:
+    information = information_steps(maximum) if maximum.information is not None else ()
+    first = (*likelihood_steps(maximum), *estimator_steps(maximum), *information, *standard_error_steps(maximum))
+    return (*first, *target_steps(maximum).values())
+
+
+def working(maximum: Maximum) -> Step:
+    return step(
+        "likelihood.whole",
+        statement=statement(maximum.model),
+        unknowns=maximum.model.unknowns,
+        targets=tuple(each.target.shown for each in _targets(maximum)),
+        regular=maximum.information is not None,
+        parts=parts(maximum),
+    )
+
+
+def summary(maximum: Maximum) -> Step:
+    names = Notation(maximum)
+    part, information = likelihood_part(names), maximum.information
+    shown = information is not None and all(map(is_short, information))
+    errors = {each.target.shown: names.standard_error(each) for each in maximum.estimates.values()}
+    return step(
+        "likelihood_summary.summary",
+        statement=statement(maximum.model),
+        logarithm=part.values["logarithm"],
+        support=part.values["support"],
+        counts=names.count_definitions,
+        estimators=estimators_of(names),
+        equations=estimating_equations(names),
+        searched=tuple(map(Hat, _searched(maximum))),
+        provisos=tuple(map(names.hatted, maximum.estimators.provisos)),
+        flat=tuple(map(names.hatted, maximum.estimators.edges.flat or ())),
+        information=names.chain(information_name(names), information if information.rows > 1 else information[0])
+        if information is not None and shown
+        else None,
+        regular=information is not None,
+        errors=tuple(filter(None, errors.values())),
+        numerical=tuple(Hat(name) for name, error in errors.items() if error is None) if maximum.regular else (),
+        irregular=maximum.regular is None,
+    )
+
+
+def estimators_of(names: Notation) -> tuple[Chain, ...]:
+    """Each unknown's and each target's formula, without its working."""
+    own = tuple(names.chain(each.head, each.links[-1].expression) for each in answers(names))
+    return own + tuple(_target_estimator(names, each, False) for each in _targets(names.maximum))
+
+
+def _searched(maximum: Maximum) -> list[Expr]:
+    """The unknowns that are not even the root of a stated equation."""
+    solved = {unknown for block in maximum.estimators.blocks for unknown in block.unknowns}
+    return [unknown for unknown in maximum.estimators.searched if unknown not in solved]
+
+
+def _targets(maximum: Maximum) -> list[Estimate]:
+    return list(maximum.estimates.values())[len(maximum.model.unknowns) :]
+
+
+def _target_estimator(names: Notation, estimate: Estimate, stepwise: bool) -> Chain:
+    target = estimate.target
+    short = estimate.centred is not None and size(estimate.centred) <= _LONGEST_ESTIMATOR
+    plugged_in = names.hatted(target.quantity) if target.quantity != target.shown or not short else None
+    forms = [plugged_in, names.hatted(estimate.centred) if short else None]
+    return names.chain(Hat(target.shown), *(forms if stepwise else list(filter(None, forms))[-1:]), answer=True)
+
+
+def _target_part(names: Notation, estimate: Estimate) -> Step:
+    target, region = estimate.target, names.model.region
+    rates = {unknown: tidy(slope(target.quantity, unknown), region) for unknown in names.unknowns}
+    rates = {unknown: rate for unknown, rate in rates.items() if rate != 0}
+    working: list[Expr] = []
+    if len(rates) == 1:
+        ((unknown, rate),) = rates.items()
+        direction = region.sign(rate, weak=True)
+        magnitude = direction * rate if direction else Abs(rate)
+        working = [Times(names.hatted(magnitude), StandardError(Hat(unknown)))] if magnitude != 1 else []
+    whole = any(each.value == target.quantity for each in target.evaluations)
+    return step(
+        "likelihood.target",
+        shown=target.shown,
+        working=tuple(part for each in target.evaluations for part in each.steps),
+        value=names.stated(target.shown, target.quantity) if target.evaluations and not whole else None,
+        conditions=target.conditions,
+        estimator=_target_estimator(names, estimate, True),
+        slopes=tuple(names.chain(Derivative(target.quantity, unknown), rate) for unknown, rate in rates.items()),
+        known=estimate.n_variance is not None,
+        error=names.standard_error(estimate, *working) if rates else None,
+    )

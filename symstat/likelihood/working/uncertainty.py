@@ -1,0 +1,255 @@
+"""The parts of a solution that find the Fisher information and the standard errors."""
+
+from itertools import combinations_with_replacement
+
+import sympy
+from sympy import Expr, ImmutableMatrix, Symbol
+
+from symstat.algebra.rational import size
+from symstat.algebra.tidy import tidy
+from symstat.document.steps import Chain, Link, Step, step
+from symstat.document.symbols import (
+    Applied,
+    Expect,
+    Hat,
+    Over,
+    Pair,
+    Plus,
+    Probability,
+    Raised,
+    StandardError,
+    Subscripted,
+    Times,
+    Variance,
+)
+from symstat.likelihood.extremes import Law
+from symstat.likelihood.information import Information
+from symstat.likelihood.terms import indicators
+from symstat.likelihood.working.notation import Notation, is_short
+from symstat.models.working import capital
+from symstat.moments.expectation import expectation
+from symstat.sampling.law_working import distribution_parts
+
+_WIDEST_MATRIX = 70
+_LONGEST_INTEGRAL = 130
+
+
+def information_name(names: Notation) -> Expr:
+    return Applied(names.free("I", "J"), 0, *names.unknowns)
+
+
+def information_part(names: Notation) -> Step:
+    maximum, likelihood = names.maximum, names.likelihood
+    information = maximum.regular
+    if information is None or maximum.laws:
+        return step("likelihood.no_information", moving=likelihood.moving)
+    head, single = information_name(names), len(names.unknowns) == 1
+    pairs = list(combinations_with_replacement(range(len(names.unknowns)), 2))
+    entries = [
+        _entry(names, information, head if single else Subscripted(head.args[0], 11 + 10 * i + j), i, j)
+        for i, j in pairs
+    ]
+    used = {key for terms in information.terms.values() for key in terms if key != 1 and key in information.means}
+    facts = {True: [], False: []}  # type: ignore[var-annotated]
+    for statistic in sorted(used, key=lambda each: (size(each), str(each))):
+        if indicators(statistic) != [statistic]:
+            fact = names.chain(_expect(names, statistic), information.means[statistic])
+            facts[statistic in information.from_zero_mean].append(fact)
+    worked = [
+        expectation(names.model, fact.head.args[0], search=False)
+        for fact in facts[False]
+        if not fact.head.has(sympy.Piecewise)
+    ]
+    return step(
+        "likelihood.information",
+        name=head,
+        unknowns=names.unknowns,
+        formula=Symbol("p" if names.model.discrete else "f"),
+        x=capital(names.model),
+        by_squares=information.by_squares,
+        constant=not used and information.is_closed,
+        zero_mean=tuple(facts[True]),
+        computed=tuple(facts[False]),
+        working=tuple(each for found in worked if found.route == "rule" for each in found.steps),
+        discrete=bool(names.model.discrete),
+        entries=tuple(entries) if all(entries) else (),
+        matrix=None if single else _matrix(names, head, information.matrix),
+        closed=information.is_closed,
+    )
+
+
+def _expect(names: Notation, statistic: Expr) -> Expr:
+    if indicators(statistic) == [statistic]:
+        return Probability(statistic.args[1], names.x)
+    return Expect(statistic, names.x)
+
+
+def _entry(names: Notation, information: Information, head: Expr, i: int, j: int) -> Chain | None:
+    """From the derivatives, through the expectations of their terms, to the value."""
+    pair, value = (names.unknowns[i], names.unknowns[j]), information.matrix[i, j]
+    terms = sorted(information.terms[pair].items(), key=lambda term: (term[0] != 1, size(term[0]), str(term[0])))
+    if size(value) > _LONGEST_INTEGRAL or len(terms) > 8:
+        return None if size(value) > _LONGEST_INTEGRAL else names.chain(head, value, where={head: value})
+    links: list[Expr | Link] = []
+    if any(statistic != 1 for statistic, _ in terms):
+        parts = (value if each == 1 else _times(value, _expect(names, each)) for each, value in terms)
+        links.append(Plus(*parts))
+    if links and not value.has(sympy.Integral, sympy.Sum) and len(terms) > 1:
+        parts = (value if each == 1 else _times(value, information.means[each]) for each, value in terms)
+        links += [putting_in] if size(putting_in := Plus(*parts)) <= _WIDEST_MATRIX else []
+    return names.chain(head, *links, value, answer=len(names.unknowns) == 1, where={head: value})
+
+
+def _times(coefficient: Expr, mean: Expr) -> Expr:
+    negative = coefficient.as_coeff_Mul()[0] < 0
+    return sympy.Mul(-1, Times(-coefficient, mean), evaluate=False) if negative else Times(coefficient, mean)
+
+
+def _matrix(names: Notation, head: Expr, matrix: ImmutableMatrix, *before: Expr) -> Chain | None:
+    """None unless it fits across the page."""
+    widths = [max(size(entry) for entry in matrix[:, column]) for column in range(matrix.cols)]
+    if not all(map(is_short, matrix)) or sum(widths) > _WIDEST_MATRIX:
+        return None
+    return names.chain(head, *before, matrix, answer=True, where={head: matrix})
+
+
+def standard_error_parts(names: Notation) -> tuple[Step, ...]:
+    maximum = names.maximum
+    if maximum.regular is None:
+        return (step("likelihood.no_standard_error", moving=names.likelihood.moving),)
+    if maximum.laws:
+        return _from_extremes(names, maximum.regular)
+    head, n, bound = information_name(names), names.n, maximum.regular.inverse
+    estimates = [maximum.estimates[unknown.name] for unknown in names.unknowns]
+    errors = tuple(filter(None, map(names.standard_error, estimates)))
+    if len(estimates) > 1:
+        return (
+            step(
+                "likelihood.bound_matrix",
+                unknowns=names.unknowns,
+                name=head,
+                n=n,
+                inverse=_matrix(names, Raised(head, -1), bound),
+                errors=errors,
+                correlation=names.model.region.apparent_sign(bound[0, 1])
+                if len(errors) == 2 == len(estimates)
+                else None,
+            ),
+        )
+    (unknown,), where = names.unknowns, {head: maximum.regular.matrix[0]}
+    closed = tidy(bound[0] / n, names.model.region) if errors else None
+    plugged_in = Over(1, sympy.sqrt(Times(n, Applied(head.args[0], 0, Hat(unknown)))))
+    return (
+        step(
+            "likelihood.bound",
+            unknown=unknown,
+            n=n,
+            bound=names.chain(Over(1, Times(n, head)), closed, answer=True, where=where)
+            if errors
+            else Over(1, Times(n, head)),
+            attained=_attains_the_bound(names),
+            error=errors[0] if errors else names.chain(StandardError(Hat(unknown)), plugged_in, answer=True),
+            plugged_in=bound[0].has(unknown),
+        ),
+    )
+
+
+def _attains_the_bound(names: Notation) -> bool:
+    """An estimator that is linear in sample means is unbiased here, and its variance is the bound for every n."""
+    estimator, count = (
+        names.maximum.estimates[names.unknowns[0].name].estimator,
+        len(names.maximum.estimators.statistics),
+    )
+    means = [Symbol(f"m{index + 1}", real=True) for index in range(count)]
+    linear = (
+        estimator is not None
+        and means
+        and estimator.is_polynomial(*means)
+        and sympy.total_degree(estimator, *means) == 1
+    )
+    return bool(linear and names.maximum.estimators.natural and not names.maximum.estimators.provisos)
+
+
+def _from_extremes(names: Notation, others: Information) -> tuple[Step, ...]:
+    maximum, n = names.maximum, names.n
+    held = list(maximum.estimators.edges.inverse)
+    estimates = [maximum.estimates[unknown.name] for unknown in held]
+    rest = [maximum.estimates[unknown.name] for unknown in others.unknowns]
+    laws = [part for law in maximum.laws for part in _law_parts(names, law)]
+    errors = step(
+        "likelihood.extreme_errors",
+        unknowns=tuple(held),
+        variances=tuple(_variance_of(names, law) for law in maximum.laws),
+        closed=all(law.moments for law in maximum.laws),
+        joint=len(maximum.laws) > 1 and any(0 not in maximum.edge_slopes(unknown) for unknown in held),
+        errors=tuple(filter(None, map(names.standard_error, estimates))),
+        conditions=tuple(dict.fromkeys(condition for each in estimates for condition in each.conditions)),
+        others=others.unknowns,
+        curvatures=tuple(
+            names.chain(
+                Variance(Hat(each.target.shown), names.x), Link(tidy(each.n_variance / n, names.region), relation="≈")
+            )
+            for each in rest
+            if is_short(each.n_variance)
+        ),
+        other_errors=tuple(filter(None, map(names.standard_error, rest))),
+        n=n,
+    )
+    return (*laws, errors, *filter(None, [_exact_interval(names)]))
+
+
+def _law_parts(names: Notation, law: Law) -> tuple[Step, ...]:
+    extreme = law.extreme
+    if extreme is None or law.moments is None:
+        y = names.free("y", "t", "z")
+        chance = Raised(law.inside.xreplace({names.x: y}), names.n)
+        return (
+            step("likelihood.law", statistic=names.hatted(law.edge.statistic), y=y, side=law.edge.side, chance=chance),
+        )
+    parts = distribution_parts(extreme.sample, (*law.moments[0].basis, *law.moments[1].basis))
+    if law.edge.other_end is None:
+        return parts
+    assert extreme.sample.model is not None
+    folded = step(
+        "likelihood.folded",
+        statistic=names.hatted(law.edge.statistic),
+        w=capital(extreme.sample.model),
+        x=capital(names.model),
+        single=law.edge.statistic.xreplace(
+            dict.fromkeys(names.maximum.estimators.order_statistics, capital(names.model))
+        ),
+        value=extreme.sample.x,
+        below=extreme.inside,
+    )
+    return (folded, *parts)
+
+
+def _variance_of(names: Notation, law: Law) -> Chain:
+    statistic = names.hatted(law.edge.statistic)
+    head, links = Variance(statistic, names.x), []
+    if law.moments:
+        first, second = (tidy(each.value, law.region) for each in law.moments)
+        links = [by_moments] if size(by_moments := Plus(second, -Raised(first, 2))) <= _WIDEST_MATRIX else []
+    return names.chain(head, *links, law.variance.value, where={head: law.variance.value})
+
+
+def _exact_interval(names: Notation) -> Step | None:
+    maximum = names.maximum
+    if len(names.unknowns) > 1 or len(maximum.laws) > 1:
+        return None
+    (law,), (unknown,) = maximum.laws, names.unknowns
+    alpha, chance = names.free("alpha", "gamma", "epsilon"), sympy.Dummy(positive=True)
+    limit, statistic = law.confidence_limit(unknown, chance), names.hatted(law.edge.statistic)
+    if limit is None:
+        return None
+    at = {names.x: statistic, chance: alpha ** (1 / names.n)}
+    ends = [names.hatted(maximum.estimators.staged[unknown]), limit.xreplace(at)]
+    rising = names.likelihood.sign(names.likelihood.scores(unknown)) == 1
+    return step(
+        "likelihood.exact_interval",
+        unknown=unknown,
+        alpha=alpha,
+        pivot=Raised(law.inside.xreplace(at), names.n),
+        discrete=bool(names.model.discrete),
+        interval=Pair(*(ends[::-1] if rising else ends)),
+    )

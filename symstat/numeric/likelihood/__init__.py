@@ -1,0 +1,71 @@
+"""From a maximum-likelihood derivation to the program that computes it."""
+
+from itertools import combinations_with_replacement
+
+from sympy import Expr
+
+from symstat.algebra.evaluate import value_at
+from symstat.errors import SymstatError
+from symstat.estimation.derivation import derive
+from symstat.likelihood.averages import expected
+from symstat.likelihood.derivation import Maximum
+from symstat.likelihood.terms import indicators
+from symstat.numeric.likelihood.estimator import LikelihoodEstimator
+from symstat.numeric.likelihood.formulas import Results
+from symstat.numeric.likelihood.landscape import Landscape
+from symstat.numeric.likelihood.verdicts import UNBOUNDED
+from symstat.numeric.moments import moment_program
+from symstat.numeric.program import Program, refuse_open_constants
+
+
+def program(maximum: Maximum) -> Program:
+    model = maximum.model
+    refuse_open_constants(model)
+    if statistics := _matched_statistics(maximum):
+        try:
+            derivation = derive(model, statistics, maximum.targets)
+        except SymstatError:  # The search needs none of the algebra that failed.
+            pass
+        else:
+            collapse = f"{UNBOUNDED}: it grows without limit as the distribution shrinks onto the observed value."
+            return moment_program(derivation, "likelihood", on_edge="" if model.discrete else collapse)
+    landscape = Landscape(maximum)
+    results = Results(maximum, landscape)
+    closed = {target.name: maximum.estimators.in_sample(target.quantity) for target in maximum.targets}
+    return Program(
+        model,
+        maximum.targets,
+        "likelihood",
+        LikelihoodEstimator,
+        {maker.__name__: maker for maker in (*results.makers, *landscape.makers)},
+        model.region,
+        results.settings | landscape.settings,
+        {name: formula for name, formula in closed.items() if formula is not None},
+    )
+
+
+def _matched_statistics(maximum: Maximum) -> tuple[Expr, ...]:
+    """In a full exponential family the likelihood equations match the moments of the sufficient statistics.
+
+    That fit needs only their sums. It is used unless the maximum could be on an edge where the score is not zero.
+    """
+    likelihood, statistics = maximum.likelihood, maximum.estimators.sufficient or ()
+    if maximum.estimators.natural is None or len(statistics) != len(maximum.model.unknowns):
+        return ()
+    if any(map(indicators, statistics)) or _is_cut_short(maximum):
+        return ()
+    products = (one * other for one, other in combinations_with_replacement(statistics, 2))
+    return statistics if all(expected(likelihood, each) is not None for each in (*statistics, *products)) else ()
+
+
+def _is_cut_short(maximum: Maximum) -> bool:
+    """Whether the formula is still a distribution on some edge of the parameter space, and so beyond it."""
+    model, likelihood = maximum.model, maximum.likelihood
+    (point,) = likelihood.regions[-1].points(1) or [
+        {**model.region.points(1)[0], model.variable: likelihood.pieces[-1].upper}
+    ]
+    for unknown in model.unknowns:
+        for end in model.region.bounds(unknown):
+            if not end.is_infinite and value_at(likelihood.logs[-1].xreplace({unknown: end}), point) is not None:
+                return True
+    return False

@@ -1,0 +1,134 @@
+"""Several samples side by side, so that one run of a formula serves them all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symstat.numeric.runtime.accuracy import Floats, Formulae
+from symstat.numeric.runtime.samples import Sample
+
+Indices = NDArray[np.intp]
+
+_BATCH_VALUES = 1 << 15
+_CACHED_VALUES = 1 << 13
+_SKETCH_VALUES = 128
+_SKETCH_TAIL = 16
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A row for each sample. A short row is filled up with copies of its last value, which have no weight."""
+
+    values: Floats
+    weights: Floats
+    """They add up to 1 along each row."""
+    n: Floats
+    lowest: Floats
+    highest: Floats
+
+    def __getitem__(self, rows: Any) -> "Batch":
+        return Batch(self.values[rows], self.weights[rows], self.n[rows], self.lowest[rows], self.highest[rows])
+
+    def means(self, formula: Formulae, unknowns: Floats, owners: Indices) -> Floats:
+        """The mean of each result, for each column of unknowns, over the sample that owns the column."""
+        width = self.values.shape[1]
+        height, blocks = max(1, _CACHED_VALUES // width), []
+        for first in range(0, len(owners), height):
+            rows = slice(0, 1) if len(self.n) == 1 else owners[first : first + height]
+            point = unknowns[:, first : first + height, None]
+            total: Any = 0
+            for start in range(0, width, _CACHED_VALUES):
+                columns = slice(start, start + _CACHED_VALUES)
+                weights, results = self.weights[rows, columns], formula(self.values[rows, columns], *point)
+                part = np.empty((len(results), point.shape[1]))
+                for index, result in enumerate(results):
+                    varies = np.shape(result)[-1:] == weights.shape[-1:]
+                    part[index] = np.vecdot(result, weights) if varies else np.ravel(result) * weights.sum(axis=1)
+                total = total + part
+            blocks.append(total)
+        return np.hstack(blocks)
+
+    def in_order(self) -> "Batch":
+        """With each row's values increasing, and a single sample's equal values merged."""
+        if (self.weights == self.weights[:, :1]).all():
+            ordered = replace(self, values=np.sort(self.values, axis=1))
+        else:
+            order = self.values.argsort(axis=1)
+            values, weights = (np.take_along_axis(each, order, 1) for each in (self.values, self.weights))
+            ordered = replace(self, values=values, weights=weights)
+        fresh = np.ones(self.values.shape, dtype=bool)
+        fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
+        if fresh.sum(axis=1).max() > 0.8 * fresh.shape[1]:
+            return ordered
+        return ordered.merged(fresh.cumsum(axis=1) - 1)
+
+    def merged(self, groups: Indices) -> "Batch":
+        """Each run of an ordered row that shares a group number becomes its middle value, with the run's weight."""
+        rows, width = np.arange(len(groups))[:, None], int(groups.max()) + 1
+        cells = (rows * width + groups).ravel()
+        weights = np.bincount(cells, self.weights.ravel(), len(groups) * width).reshape(-1, width)
+        sizes = np.bincount(cells, minlength=len(groups) * width).reshape(-1, width)
+        middles = np.minimum(sizes.cumsum(axis=1) - (sizes + 1) // 2, groups.shape[1] - 1)
+        return replace(self, values=self.values[rows, middles], weights=weights)
+
+    def sketch(self) -> "Batch":
+        """A few of the ordered values that stand for the rest, with more of them towards the extremes."""
+        width = self.values.shape[1]
+        if width <= 2 * _SKETCH_VALUES:
+            return self
+        tail = np.geomspace(1, width / _SKETCH_VALUES, _SKETCH_TAIL)
+        edges = np.concatenate([np.linspace(0, width, _SKETCH_VALUES + 1), tail, width - tail])
+        sizes = np.diff(np.unique(edges.round().astype(int)))
+        return self.merged(np.broadcast_to(np.repeat(np.arange(len(sizes)), sizes), self.values.shape))
+
+    def quantiles(self, levels: Sequence[float] | Floats) -> Floats:
+        """Of ordered rows: the first value at which the weight reaches each level."""
+        reached = self.weights.cumsum(axis=1)[:, None, :] < np.asarray(levels)[:, None]
+        return np.take_along_axis(self.values, np.minimum(reached.sum(axis=2), self.values.shape[1] - 1), 1)
+
+    def middle_values(self) -> Floats:
+        """Of ordered rows: the two between which the median lies."""
+        counts = (self.weights * self.n[:, None]).round().cumsum(axis=1)
+        positions = [(2 * counts < self.n[:, None]).sum(axis=1), (2 * counts <= self.n[:, None]).sum(axis=1)]
+        return np.take_along_axis(self.values, np.transpose(positions), 1).T
+
+    def spread(self) -> Floats:
+        """Of ordered rows: a typical distance between values, never zero."""
+        lower, upper = self.quantiles([0.25, 0.75]).T
+        widths = (upper - lower, self.highest - self.lowest, abs(self.highest))
+        return np.select([width > 0 for width in widths], widths, 1.0)
+
+
+def batches_of(sample: Sample) -> Iterator[Batch]:
+    """The samples in their order, a few at a time."""
+    if sample.matrix is not None:
+        height = max(1, 4 * _BATCH_VALUES // sample.matrix.shape[1])
+        for first in range(0, len(sample.n), height):
+            rows = slice(first, first + height)
+            weights = np.broadcast_to(1 / sample.n[rows, None], sample.matrix[rows].shape)
+            yield Batch(sample.matrix[rows], weights, sample.n[rows], sample.lowest[rows], sample.highest[rows])
+        return
+    assert sample.rows is not None
+    waiting: list[tuple[Floats, Floats | None]] = []
+    widest = 0
+    for index in range(len(sample.n)):
+        values, counts = sample.rows(index)
+        values, counts = (values, None) if counts is None else (values[counts > 0], counts[counts > 0])
+        if waiting and (len(waiting) + 1) * max(widest, len(values)) > _BATCH_VALUES:
+            yield _padded(waiting, sample, index)
+            waiting, widest = [], 0
+        waiting.append((values, counts))
+        widest = max(widest, len(values))
+    yield _padded(waiting, sample, len(sample.n))
+
+
+def _padded(samples: Sequence[tuple[Floats, Floats | None]], sample: Sample, stop: int) -> Batch:
+    rows, shape = slice(stop - len(samples), stop), (len(samples), max(len(values) for values, _ in samples))
+    matrix, weights = np.empty(shape), np.zeros(shape)
+    for row, (values, counts) in enumerate(samples):
+        matrix[row, : len(values)], matrix[row, len(values) :] = values, values[-1]
+        weights[row, : len(values)] = (1 if counts is None else counts) / sample.n[rows][row]
+    return Batch(matrix, weights, sample.n[rows], sample.lowest[rows], sample.highest[rows])

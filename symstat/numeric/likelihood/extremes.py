@@ -1,0 +1,77 @@
+"""Standard errors and intervals from the exact distribution of the sample's extremes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from symstat.numeric.likelihood.averaging import over_range
+from symstat.numeric.runtime.accuracy import Floats, stacked
+from symstat.numeric.runtime.roots import refine
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """The formula `shortfalls` gives the chance that one observation falls at least a distance inside each end."""
+
+    formulas: Any
+    sides: tuple[int, ...]
+    """For each extreme, 1 if the end of the support is above it and -1 if below."""
+    discrete: bool
+    unknowns: Floats
+    n: Floats
+
+    def covariance(self) -> Floats:
+        """Of the extremes, with the shape (samples, extremes, extremes). Two have the correlation 1/n."""
+        deviations = np.sqrt([self._variance(edge) for edge in range(len(self.sides))]).T
+        correlation = np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
+        return deviations[:, None] * deviations[:, :, None] * correlation  # type: ignore[no-any-return]
+
+    def corners(self, lowest: Floats, highest: Floats, level: float, others: bool) -> list[Floats]:
+        """The unknowns with each end of the support at its extreme, or at the far end of its confidence interval.
+
+        That is where the chance of so large a gap is 1 - level. Estimating the other end, or `others` of the
+        unknowns, costs an observation; the allowance for this is exact for uniform, exponential and Pareto tails.
+        """
+        chance = (1 - level) ** (1 / (self.n - (others or len(self.sides) > 1)))
+        chance = np.exp(1 - 1 / chance) if others else chance
+        observed = stacked(self.formulas.extremes(lowest, highest), self.n.shape)
+
+        def moved(gaps: Any) -> Floats:
+            ends = (extreme + side * gap for extreme, side, gap in zip(observed, self.sides, gaps, strict=True))
+            return stacked(self.formulas.from_ends(*ends, *self.unknowns), self.n.shape)
+
+        def excess(edge: int, gap: Floats) -> Floats:
+            unknowns = moved([gap * (edge == other) for other in range(len(self.sides))])
+            inside = (stacked(self.formulas.margins(*unknowns), gap.shape) >= 0).all(axis=0)
+            return np.where(inside, self.formulas.shortfalls(gap, *unknowns)[edge] - chance, np.nan)
+
+        gaps = [_first_root(lambda gap, edge=edge: excess(edge, gap)) for edge in range(len(self.sides))]  # type: ignore[misc]
+        return [moved(corner) for corner in product(*((0 * gap, gap) for gap in gaps))]
+
+    def _variance(self, edge: int) -> Floats:
+        reach = stacked(self.formulas.reaches(*self.unknowns), self.n.shape)[edge]
+
+        def all_short(gap: Floats) -> Floats:
+            one = self.formulas.shortfalls(gap, *self.unknowns[..., None])[edge]
+            return np.where(gap <= reach[:, None], np.maximum(one, 0) ** self.n[:, None], 0)
+
+        def moments(gap: Floats) -> Floats:
+            chance = all_short(gap)
+            return np.array([chance, (2 * gap - self.discrete) / usual[:, None] * chance])
+
+        usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5), self.discrete)
+        start, marks = np.full(len(usual), float(self.discrete)), usual[:, None] * [2, 30]
+        (mean, square), (_, error) = over_range(moments, start, reach, marks, usual, self.discrete)
+        return np.where(error <= 1e-4 * square, square * usual - mean**2, np.inf)
+
+
+def _first_root(function: Callable[[Floats], Floats]) -> Floats:
+    """Of a function that falls from a positive value at zero, and is negative or NaN from its root on."""
+    exponent = np.zeros(function(np.array([1.0])).shape)
+    for jump in 2.0 ** np.arange(9, -1, -1):
+        exponent += np.where(function(2**exponent) > 0, jump, -jump)
+    near, far = 2 ** (exponent - 1), 2 ** (exponent + 1)
+    return np.where(exponent > 1000, np.inf, refine(function, near, far, function(near), function(far)))

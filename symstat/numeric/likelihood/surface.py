@@ -1,0 +1,187 @@
+"""The mean log-likelihood over coordinates u that have no bounds, and Newton's method for climbing it."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symstat.numeric.likelihood.batches import Batch, Indices
+from symstat.numeric.runtime.accuracy import EPSILON, Floats, stacked
+
+Flags = NDArray[np.bool_]
+
+_LONGEST_STEP = 3.0
+_NO_GAIN = 1e-14
+
+
+@dataclass
+class Climbers:
+    """Points on the surfaces of a batch. Every array has a row for each."""
+
+    u: Floats
+    owners: Indices
+    """The sample that each belongs to."""
+    pinned: Flags
+    """Coordinates that stay as they are. For these `u` is the parameter's own value."""
+    origin: Floats
+    height: Floats
+    step: Floats
+    """Newton's next step."""
+    gain: Floats
+    """Twice the rise that it promises."""
+    bulge: Floats
+    """The logarithm of the curvature's determinant; NaN unless the surface curves down in every direction."""
+
+    @staticmethod
+    def at(u: Floats, owners: Indices, pinned: Flags) -> "Climbers":
+        unset = np.full((3, len(u)), np.nan)
+        return Climbers(u.copy(), owners, pinned.copy(), u.copy(), unset[0], np.zeros(u.shape), unset[1], unset[2])
+
+    def __getitem__(self, rows: Any) -> "Climbers":
+        return Climbers(*(getattr(self, each.name)[rows] for each in fields(self)))
+
+    def __add__(self, other: "Climbers") -> "Climbers":
+        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        return Climbers(*map(np.concatenate, pairs))
+
+    def best(self, count: int = 1, distinct: bool = False) -> "Climbers":
+        """Each sample's highest, in order. With `distinct`, only one of those that reached the same height."""
+        ranked = self[np.lexsort((-self.height, self.owners))]
+        if distinct:
+            ranked = ranked[np.append(True, (np.diff(ranked.owners) != 0) | (np.diff(ranked.height) < -1e-9))]
+        return ranked[np.arange(len(ranked.owners)) - np.searchsorted(ranked.owners, ranked.owners) < count]
+
+
+@dataclass(frozen=True)
+class Surface:
+    formulas: Any
+    batch: Batch
+    bounded: tuple[tuple[bool, bool], ...]
+    """Whether each parameter has a lower and an upper bound."""
+    nested: bool
+    """Whether a bound depends on an earlier parameter."""
+
+    @cached_property
+    def is_bounded(self) -> Flags:
+        return np.any(self.bounded, axis=1)
+
+    def limits(self, parameters: Floats, owners: Indices) -> Floats:
+        """The lower and the upper bound of each parameter, given the earlier ones."""
+        found = self.formulas.limits(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
+        return stacked(found, owners.shape).reshape(-1, 2, len(owners))
+
+    def coordinates(self, parameters: Floats, owners: Indices) -> Floats:
+        """NaN outside the bounds."""
+        u = parameters.copy()
+        for k, ((lower, upper), (below, above)) in enumerate(
+            zip(self.limits(parameters, owners), self.bounded, strict=True)
+        ):
+            if below or above:
+                u[k] = (np.log(parameters[k] - lower) if below else 0) - (np.log(upper - parameters[k]) if above else 0)
+        return u.T
+
+    def parameters(self, u: Floats, owners: Indices, pinned: Flags) -> Floats:
+        """A row for each parameter."""
+        return self._placed(u, owners, pinned)[0]
+
+    def heights(self, u: Floats, owners: Indices, pinned: Flags) -> Floats:
+        return self.heights_at(self.parameters(u, owners, pinned), owners)
+
+    def heights_at(self, parameters: Floats, owners: Indices) -> Floats:
+        """Minus infinity outside the parameter space."""
+        return self._inside(self.batch.means(self.formulas.log_density, parameters, owners)[0], parameters, owners)
+
+    def survey(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, Floats, Floats, Floats]:
+        """The height, step, gain and bulge of `Climbers` at each point."""
+        count = len(self.bounded)
+        parameters, rates, bends, shares = self._placed(u, owners, pinned)
+        means = self.batch.means(self.formulas.derivatives, parameters, owners)
+        moved = ~pinned
+        gradient, hessian = np.where(moved, means[1 : count + 1].T, 0), np.empty((len(u), count, count))
+        hessian[:, *self._upper] = hessian[:, *self._upper[::-1]] = means[count + 1 :].T
+        hessian = np.where(moved[:, None] & moved[:, :, None], hessian, 0)
+        jacobian = self._jacobian(parameters, rates, shares, owners, pinned)
+        gradient = (gradient[:, None] @ jacobian)[:, 0]
+        curvature = -jacobian.mT @ hessian @ jacobian
+        curvature[:, range(count), range(count)] += pinned - gradient * bends.T
+        usable = np.isfinite(curvature).all(axis=(1, 2))
+        height = self._inside(np.where(usable, means[0], np.nan), parameters, owners)
+        curvature[~usable] = 1
+        return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature)
+
+    def climb(self, climbers: Climbers, rounds: int = 200) -> Climbers:
+        """Newton's method, with a shorter step after each failure. The climbers move in place."""
+        c = climbers
+        c.height, c.step, c.gain, c.bulge = self.survey(c.u, c.owners, c.pinned)
+        fraction = np.where(np.isfinite(c.height), 1.0, 0.0)
+        for _ in range(rounds):
+            # Far out towards a bound the surface is nearly level, but curves up where it rises towards the inside.
+            returning = np.isnan(c.bulge) & (abs(c.step[:, self.is_bounded]) > 0.1).any(axis=1)
+            rows = np.flatnonzero(
+                ((c.gain > _NO_GAIN) | returning) & (fraction * np.maximum(c.gain, 1e-6) > 1e-12) & (fraction > 1e-9)
+            )
+            if not len(rows):
+                break
+            trial = c.u[rows] + fraction[rows, None] * c.step[rows]
+            height, step, gain, bulge = self.survey(trial, c.owners[rows], c.pinned[rows])
+            better = height >= c.height[rows] - 8 * EPSILON * (1 + abs(c.height[rows]))
+            moved = rows[better]
+            c.u[moved], c.height[moved], c.step[moved] = trial[better], height[better], step[better]
+            c.gain[moved], c.bulge[moved] = gain[better], bulge[better]
+            fraction[rows] = np.where(better, np.minimum(1, 2 * fraction[rows]), fraction[rows] / 4)
+        return c
+
+    @cached_property
+    def _upper(self) -> tuple[Any, ...]:
+        return np.triu_indices(len(self.bounded))
+
+    def _newton(self, gradient: Floats, curvature: Floats) -> tuple[Floats, Floats, Floats]:
+        """Uphill even where the surface curves up, and the same whatever the parameters' units."""
+        scale = np.sqrt(abs(curvature.diagonal(axis1=1, axis2=2)))
+        scale = np.where(scale > 1e-150, scale, np.maximum(np.sqrt(abs(gradient)), 1e-150))
+        sizes, directions = np.linalg.eigh(np.clip(curvature / scale[:, None] / scale[:, :, None], -1e12, 1e12))
+        along = ((gradient / scale)[:, None] @ directions)[:, 0]
+        lengths = along / np.maximum(abs(sizes), 1e-14)
+        step = (directions @ lengths[..., None])[..., 0] / scale
+        longest = abs(step[:, self.is_bounded]).max(axis=1, initial=0, keepdims=True)
+        step /= np.maximum(1, longest / _LONGEST_STEP)
+        return step, np.vecdot(step, gradient), np.log(sizes * scale**2).sum(axis=1)
+
+    def _placed(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, Floats, Floats, Floats]:
+        """The parameters; each one's slope in its coordinate, and that slope's relative change; and how far along
+        its range each lies."""
+        parameters, (rates, bends, shares) = u.T.copy(), np.zeros((3, *u.T.shape))
+        limits = None
+        for k, (below, above) in enumerate(self.bounded):
+            if not (below or above):
+                rates[k] = 1
+                continue
+            limits = self.limits(parameters, owners) if limits is None or self.nested else limits
+            lower, upper = limits[k]
+            if below and above:
+                shares[k], rest = 1 / (1 + np.exp(-u[:, k])), 1 / (1 + np.exp(u[:, k]))
+                rates[k], bends[k] = (upper - lower) * shares[k] * rest, rest - shares[k]
+                value = np.where(u[:, k] < 0, lower + (upper - lower) * shares[k], upper - (upper - lower) * rest)
+            else:
+                shares[k], bends[k] = above, 1 if below else -1
+                rates[k] = np.exp(bends[k] * u[:, k])
+                value = lower + rates[k] if below else upper - rates[k]
+            parameters[k] = np.where(pinned[:, k], u[:, k], value)
+        return parameters, np.where(pinned.T, 0, rates), np.where(pinned.T, 0, bends), shares
+
+    def _jacobian(self, parameters: Floats, rates: Floats, shares: Floats, owners: Indices, pinned: Flags) -> Floats:
+        count = len(parameters)
+        jacobian = rates.T[..., None] * np.eye(count)
+        if self.nested:
+            found = self.formulas.limit_slopes(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
+            slopes = stacked(found, owners.shape).reshape(count, 2, count, -1)
+            for k in range(1, count):
+                carried = ((1 - shares[k]) * slopes[k, 0] + shares[k] * slopes[k, 1]) * ~pinned[:, k]
+                jacobian[:, k] += (carried.T[:, None] @ jacobian)[:, 0]
+        return jacobian
+
+    def _inside(self, heights: Floats, parameters: Floats, owners: Indices) -> Floats:
+        room = self.formulas.room(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
+        return np.where((stacked(room, owners.shape) >= 0).all(axis=0), np.fmax(heights, -np.inf), -np.inf)

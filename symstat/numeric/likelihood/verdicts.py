@@ -1,0 +1,120 @@
+"""What the highest point that a search found turns out to be: a peak, an edge, or no maximum at all."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from symstat.numeric.likelihood.searching import Found
+from symstat.numeric.likelihood.surface import Climbers, Flags, Surface
+from symstat.numeric.runtime.accuracy import Floats
+
+_FAR = 8.0
+"""How far a coordinate must have run, on its logarithmic scale, to be heading for an end of its range."""
+
+UNBOUNDED = "The likelihood is unbounded, so it has no maximum"
+
+
+@dataclass
+class Verdicts:
+    parameters: Floats
+    """A row for each, and a column for each sample."""
+    regular: Flags
+    """Whether it is a peak inside the parameter space, which is where the usual standard errors hold."""
+    failures: dict[int, str] = field(default_factory=dict)
+    notes: dict[int, list[str]] = field(default_factory=dict)
+
+
+def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool) -> Verdicts:
+    """At a peak Newton's next step leaves the curvature as it is. On a slope that only levels off, it does not."""
+    best = found.best
+    _, step, gain, bulge = surface.survey(best.u + best.step, best.owners, best.pinned)
+    peak = np.isfinite(best.height) & (abs(bulge - best.bulge) < 0.01) & (gain < 1e-9)
+    peak &= ~(surface.is_bounded & (abs(best.step) > 1e-3)).any(axis=1)
+    u = np.where(peak[:, None], best.u + best.step + step, best.u)
+    verdicts = Verdicts(surface.parameters(u, best.owners, best.pinned), peak)
+    for row in np.flatnonzero(~peak).tolist():
+        _explain(surface, best[[row]], names, discrete, verdicts)
+    for row in np.flatnonzero(unbounded).tolist():
+        place = f" Its highest peak elsewhere is at {_point(names, verdicts.parameters[:, row])}." if peak[row] else ""
+        verdicts.failures[row] = (
+            f"{UNBOUNDED}: the density can be made infinite at one of the observations.{place} "
+            "Give the model a range that rules this out, such as a least value for a shape or a spread."
+        )
+    _note_rivals(found.sketched, found.rough, names, verdicts)
+    return verdicts
+
+
+def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discrete: bool, verdicts: Verdicts) -> None:
+    (row,), (u,), (step,), (height,) = climber.owners.tolist(), climber.u, climber.step, climber.height
+    travel, n = u - climber.origin[0], surface.batch.n[row]
+    if not np.isfinite(height):
+        verdicts.failures[row] = "No values of the parameters give these data a positive, finite likelihood."
+        return
+
+    def moved(k: int, distance: float) -> Floats:
+        return u + np.where(np.arange(len(u)) == k, distance, 0)
+
+    def rise(to: Floats) -> float:
+        return float(surface.heights(to[None], climber.owners, climber.pinned)[0] - height)
+
+    free = np.flatnonzero(~climber.pinned[0]).tolist()
+    running = {}
+    for k in free:
+        if surface.is_bounded[k]:
+            far = abs(travel[k]) > _FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * _FAR)
+        else:
+            far = abs(step[k]) > 1e-3 * abs(travel[k]) > 0 and not rise(moved(k, travel[k])) < -1e-12
+        if far:
+            running[k] = 1 if travel[k] > 0 else -1
+    limits = surface.limits(verdicts.parameters[:, [row]], climber.owners)[..., 0]
+    ends = {k: limits[k, (way + 1) // 2] for k, way in running.items()}
+    heading = " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
+    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-6:
+        verdicts.failures[row] = (
+            f"{UNBOUNDED}: it grows without limit as {heading}."
+            if running and not discrete
+            else "The search for the likelihood's maximum did not settle."
+        )
+    elif not running:
+        verdicts.notes[row] = ["The likelihood is flat around the estimate, which the data hardly determine."]
+    elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -1e-9 for k, way in running.items()):
+        verdicts.failures[row] = f"The likelihood has no maximum: it keeps rising as {heading}."
+    elif idle := [
+        names[k]
+        for k in free
+        if k not in running and abs(rise(moved(k, 1 if surface.is_bounded[k] else abs(u[k]) + 1))) < 1e-10
+    ]:
+        verdicts.failures[row] = (
+            f"The likelihood is highest as {heading}, where it does not depend on {' or '.join(idle)}."
+        )
+    else:
+        edge = u + np.array([1e3 * running.get(k, 0) for k in range(len(u))])
+        verdicts.parameters[:, [row]] = surface.parameters(edge[None], climber.owners, climber.pinned)
+        place = _point([names[k] for k in running], verdicts.parameters[list(running), row])
+        verdicts.notes[row] = [f"The likelihood is highest on the edge of the possible values, at {place}."]
+
+
+def _towards(end: float) -> str:
+    return f"approaches {end:.6g}" if np.isfinite(end) else "grows" if end > 0 else "falls without limit"
+
+
+def _point(names: tuple[str, ...] | list[str], values: Floats) -> str:
+    return ", ".join(f"{name} = {value:.6g}" for name, value in zip(names, values, strict=True))
+
+
+def _note_rivals(surface: Surface, ended: Climbers, names: tuple[str, ...], verdicts: Verdicts) -> None:
+    """Another peak that the data support about as well."""
+    peaks = ended[
+        np.isfinite(ended.bulge) & (ended.gain < 1e-10) & (abs(ended.step[:, surface.is_bounded]) < 1e-3).all(axis=1)
+    ]
+    if len(peaks.owners) < 2:
+        return
+    points, top = surface.parameters(peaks.u, peaks.owners, peaks.pinned), ended.best()[peaks.owners]
+    between = (points + surface.parameters(top.u, top.owners, top.pinned)) / 2
+    apart = surface.heights_at(between, peaks.owners) < peaks.height - 1e-9
+    drops = (top.height - peaks.height) * surface.batch.n[peaks.owners]
+    for index in sorted(np.flatnonzero(apart & (drops < 2)).tolist(), key=drops.__getitem__):
+        row = int(peaks.owners[index])
+        if verdicts.regular[row] and row not in verdicts.notes:
+            height = "an equally high" if drops[index] < 1e-7 else "a second, slightly lower"
+            verdicts.notes[row] = [f"The likelihood has {height} peak near {_point(names, points[:, index])}."]
