@@ -22,12 +22,12 @@ class Properties(record.Properties, Presentable):
     def summary(self) -> Step:
         from symstat.sampling.working import summary
 
-        return summary(self)
+        return summary(self.readable)
 
     def working(self) -> Step:
         from symstat.sampling.working import Working
 
-        return Working(self).whole()
+        return Working(self.readable).whole()
 
 
 def properties(

@@ -11,6 +11,7 @@ from sympy.core.relational import Relational
 
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
+from symstat.document.symbols import Expect
 from symstat.sampling.growth import leading
 from symstat.sampling.means import InMeans, in_means
 from symstat.sampling.sample import Sample
@@ -30,7 +31,20 @@ class Expansion:
         values = {mean: value.value for mean, value in self.centre.items()}
         # An undefined function's derivative cannot take a value in place of its variable.
         placed = formula.subs(values, simultaneous=True) if formula.has(sympy.Derivative) else formula.xreplace(values)
+        # The conditions keep the centre away from any kink.
+        placed = placed.xreplace(dict.fromkeys(placed.atoms(sympy.DiracDelta), S.Zero))
         return tidy(placed, self.sample.region.restricted(*self.conditions))
+
+    @cached_property
+    def regularity(self) -> tuple[Relational, ...]:
+        """The centre must avoid the zeros of divisors and of absolute values."""
+        formula, region = self.form.formula, self.sample.region.restricted(*self.conditions)
+        divisors = [each.base for each in formula.atoms(sympy.Pow) if each.exp.is_negative]
+        places = [*divisors, *(each.args[0] for each in formula.atoms(sympy.Abs))]
+        values = (self.at_centre(each) for each in places if each.has(*self.centre))
+        factors = {each.as_base_exp()[0] for value in values for each in sympy.Mul.make_args(value)}
+        unknown = (each for each in factors if not each.has(self.sample.n, Expect) and region.sign(each) is None)
+        return tuple(sympy.Ne(each, 0) for each in sorted(unknown, key=sympy.default_sort_key))
 
     @cached_property
     def conditions(self) -> tuple[Relational, ...]:
@@ -136,6 +150,7 @@ def leading_covariance(sample: Sample, first: Expr, second: Expr) -> Value | Non
         value = _truncated(sample, _quadratic_variance(left.hessian, spread.value) / sample.n**2, order - 1, S.Zero)
         if value == 0:
             return None
+    value = value and value.xreplace({each**2: S.One for each in value.atoms(sympy.sign)})
     return None if value is None else sample.settled(value, spread.conditions, spread.basis)
 
 

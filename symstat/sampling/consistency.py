@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symstat.algebra.evaluate import value_at
 from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.errors import SymstatError
 from symstat.sampling import exact, growth
-from symstat.sampling.sample import Sample
+from symstat.sampling.sample import Frozen, Sample
 from symstat.sampling.statistic import Largest, Observation, PowerSum, Random, is_random
 
 _JUMPS = (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise)
@@ -39,8 +39,10 @@ def probability_limit(sample: Sample, statistic: Expr) -> Limit | None:
         return None
     frozen = sample.frozen(statistic)
     ends = {symbol: _limit_of(sample, part) for symbol, part in frozen.parts.items()}
-    if any(end is None or end.has(*NOT_FINITE) for end in ends.values()):
+    if None in ends.values():
         return None
+    if any(end.is_infinite for end in ends.values() if end):
+        return _unbounded_limit(sample, frozen, ends)
     totals = [symbol for symbol, part in frozen.parts.items() if isinstance(part, PowerSum)]
     formula = frozen.expression.xreplace({symbol: sample.n * symbol for symbol in totals})
     moving = {symbol: end for symbol, end in ends.items() if not isinstance(end, Observation)}
@@ -80,6 +82,16 @@ def consistency(sample: Sample, statistic: Expr, target: Expr, mse: Expr | None)
     return Consistency(False, "spread", end) if _error_persists(sample, statistic - target, mse, end) else None
 
 
+def _unbounded_limit(sample: Sample, frozen: Frozen, ends: dict[Symbol, Expr | None]) -> Limit | None:
+    """Of a function of one extreme that grows without bound, where n plays no other part."""
+    (symbol, end), *others = ends.items()
+    if others or end is None or frozen.expression.has(sample.n):
+        return None
+    size = Symbol("size#", positive=True, integer=True)
+    value = growth.limit(frozen.expression.xreplace({symbol: sympy.sign(end) * size}), size, sample.region)
+    return None if value is None else Limit(value, ((frozen.parts[symbol], end),))
+
+
 def _limit_of(sample: Sample, part: Random) -> Expr | None:
     if isinstance(part, Observation):
         return part
@@ -95,6 +107,8 @@ def _limit_of(sample: Sample, part: Random) -> Expr | None:
 
 def _differs(sample: Sample, gap: Expr) -> bool:
     """Whether the gap is not zero at some parameter values. With a free constant in it, that is not the question."""
+    if gap.has(S.Infinity, S.NegativeInfinity):
+        return True
     if gap.free_symbols - set(sample.region.symbols):
         return False
     return any(value_at(gap, point) for point in sample.region.points(3))
@@ -102,7 +116,7 @@ def _differs(sample: Sample, gap: Expr) -> bool:
 
 def _error_persists(sample: Sample, error: Expr, mse: Expr, end: Expr) -> bool:
     """A mean squared error that does not vanish might come from rare, huge errors: a fourth moment rules that out."""
-    if end is not S.Infinity and not _differs(sample, end):
+    if not _differs(sample, end):
         return False
     try:
         fourth = exact.expectation(sample, error**4)

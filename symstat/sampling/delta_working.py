@@ -28,8 +28,13 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
         "means": tuple(SampleMean(function, x, sample.n) for function in about.form.means.values()),
         "g": Applied(_G, 0, *arguments.values()),
         "formula": formula.xreplace(arguments),
-        "undefined": found.undefined,
-        "zero_at": found.undefined_at,
+        "why": step(
+            "properties.approximation",
+            has_series=found.has_series,
+            name=name,
+            undefined=found.undefined,
+            zero_at=found.undefined_at,
+        ),
         "x": Symbol(x.name.upper()),
     }
     centres = [(Expect(function, x), about.at_centre(mean)) for mean, function in about.form.means.items()]
@@ -54,6 +59,7 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
         "properties.expansion",
         **common,
         centre=centre,
+        **_letters(found),
         slopes=tuple(chain(Applied(_G, k, m), e.xreplace(arguments), where=where) for k, e in enumerate(slopes, 1)),
         spread=None if spread is None else spread[0] / sample.n,
     )
@@ -65,7 +71,9 @@ def approximate_expectation(found: Properties, name: Symbol) -> Step:
     if len(about.centre) > 1:
         return step("properties.expectation_in_several", result=_result(head, found.expectation))
     values = Plus(about.value, Times(Over(1, 2), about.hessian[0], spread[0] / n))
-    return step("properties.approximate_expectation", result=_result(head, found.expectation, values))
+    return step(
+        "properties.approximate_expectation", **_letters(found), result=_result(head, found.expectation, values)
+    )
 
 
 def approximate_variance(found: Properties, name: Symbol) -> Step:
@@ -78,6 +86,7 @@ def approximate_variance(found: Properties, name: Symbol) -> Step:
         values = Times(Raised(about.gradient[0], 2), spread[0] / n)
     return step(
         "properties.approximate_variance",
+        **_letters(found),
         several=len(about.centre) > 1,
         second_order=found.second_order,
         result=_result(head, found.variance, values),
@@ -98,6 +107,12 @@ def jensen_step(found: Properties, name: Symbol) -> Step | None:
         inner=found.sample.shown(side.inner),
         bound=side.bound,
     )
+
+
+def _letters(found: Properties) -> dict[str, Symbol]:
+    """For a mean's expectation, its variance and its deviation."""
+    sample = found.sample
+    return {"a": Symbol(sample.fresh("muvw").name + "_0"), "v": sample.fresh("vsq"), "h": sample.fresh("hdr")}
 
 
 def _expansion(found: Properties) -> Expansion:

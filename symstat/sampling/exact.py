@@ -1,16 +1,26 @@
 """Exact expectations, variances and covariances of statistics. None means that no exact route is known."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import lru_cache
 
+import sympy
 from sympy import Add, Expr, S
 
-from symstat.algebra.tidy import NOT_FINITE
+from symstat.algebra.tidy import NOT_FINITE, tidy
 from symstat.sampling.polynomial import as_polynomial, polynomial_expectation
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
-from symstat.sampling.statistic import Largest, Random, Smallest, is_random
+from symstat.sampling.statistic import Largest, Observation, Random, Smallest, is_random, random_parts
 from symstat.sampling.value import Value
+
+
+@dataclass(frozen=True)
+class Few:
+    """Some observations, taken as a sample."""
+
+    sample: Sample
+    observations: tuple[Expr, ...]
 
 
 @lru_cache(maxsize=1024)
@@ -81,6 +91,26 @@ def _by_distribution(sample: Sample, statistic: Expr) -> Value | None:
 
     if sample.model is None:
         return None
+    if all(isinstance(part, Observation) for part in random_parts(statistic)):
+        return _of_a_few(sample, statistic)
     if statistic.has(Largest, Smallest):
         return given_an_extreme(sample, statistic, expectation)
     return as_product(sample, statistic) or of_one_sum(sample, statistic) or of_normal_summaries(sample, statistic)
+
+
+def _of_a_few(sample: Sample, statistic: Expr) -> Value | None:
+    """A function of the sum or an extreme of a few observations, which are a small sample of their own."""
+    *others, last = observations = random_parts(statistic)
+    if not all(isinstance(each, Observation) and each.index.is_Integer for each in observations):
+        return None
+    few = Sample(sample.model, len(observations))
+    extremes = {sympy.Max(*observations): few.maximum, sympy.Min(*observations): few.minimum}
+    frozen = few.frozen(statistic.xreplace(extremes).xreplace({last: few.total_of(few.x) - Add(*others)}))
+    rewritten = frozen.thawed(tidy(frozen.expression))
+    found = None if rewritten.has(Observation) else expectation(few, rewritten)
+    if found is None:
+        return None
+    enough = sample.n >= max(each.args[1] for each in observations)
+    return sample.settled(
+        found.value, (*found.conditions, enough), (Few(few, tuple(observations)), *found.basis), found.formula
+    )

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import sympy
 from sympy import Add, Expr, S
 
+from symstat.algebra.rational import size
 from symstat.algebra.tidy import tidy
 from symstat.estimation.attained import Attained
 from symstat.estimation.isolating import isolate
@@ -55,12 +56,13 @@ class Extreme:
             return self.cdf - self.cdf.xreplace({x: x - 1})
         formulas = [(piece.formula, x <= piece.upper) for piece in self._own.pieces]
         single = sympy.Piecewise(*formulas[:-1], (formulas[-1][0], True))
-        return self._tidy(n * self._power(self.inside, n - 1) * single)
+        density = n * self._power(self.inside, n - 1) * single
+        return min(self._tidy(density), density, key=size)
 
     @cached_property
     def model(self) -> Model:
         """The extreme as a model of its own."""
-        y = self.sample.fresh("ywzv", **self.sample.x.assumptions0)
+        y = self.sample.fresh("yvz" if self.largest else "wrs", **self.sample.x.assumptions0)
         first, last = self._own.pieces[0], self._own.pieces[-1]
         piece = Piece(self.density.xreplace({self.sample.x: y}), first.lower, last.upper)
         return derived_model(self.sample, y, [piece], bool(self._own.discrete))
@@ -249,6 +251,6 @@ def _folded(sample: Sample) -> Folded | None:
     model, (lower, upper) = sample.model, sample.support
     if model is None or model.discrete or len(model.pieces) != 1 or lower != -upper:
         return None
-    size = sample.fresh("azr", positive=True)
-    density = tidy(Add(*(model.pieces[0].formula.xreplace({sample.x: side}) for side in (size, -size))), sample.region)
-    return Folded(Sample(derived_model(sample, size, [Piece(density, S.Zero, upper)], False), sample.n))
+    a = sample.fresh("azr", positive=True)
+    density = tidy(Add(*(model.pieces[0].formula.xreplace({sample.x: side}) for side in (a, -a))), sample.region)
+    return Folded(Sample(derived_model(sample, a, [Piece(density, S.Zero, upper)], False), sample.n))

@@ -48,6 +48,8 @@ def _leading(expression: Expr, n: Symbol, region: Region, near: Mapping[Symbol, 
         return Leading(S.One, S.One)
     if not (expression.is_Add or expression.is_Mul or expression.is_Pow or expression.is_Function):
         return None
+    if not all(isinstance(each, Expr) for each in expression.args):
+        return None
     if expression.is_Pow and expression.exp.is_Rational:
         base = _leading(expression.base, n, region, near)
         return base and Leading(base.coefficient**expression.exp, base.power * expression.exp)

@@ -1,14 +1,19 @@
 """The working that finds the distribution of a sum or an extreme, and the moments that a result rests on."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Expr, Gt, Le, Symbol
 
 from symstat.algebra.rational import size
-from symstat.document.steps import Step, chain, step
-from symstat.document.symbols import Applied, Raised, SampleMean, SampleProduct, SampleSum, Times
+from symstat.document.steps import Chain, Step, chain, step
+from symstat.document.symbols import Applied, Probability, Raised, SampleMean, SampleProduct, SampleSum, Times
 from symstat.models.model import Model
+from symstat.models.working import support
+from symstat.moments.display import capital
 from symstat.moments.working import moment_steps
+from symstat.sampling.exact import Few
 from symstat.sampling.extremes import Conditional, Extreme, Folded, Uniform
 from symstat.sampling.laws import SumLaw
 from symstat.sampling.sample import Sample
@@ -18,14 +23,19 @@ from symstat.sampling.value import Moment
 _LONGEST_CONDITIONAL = 60
 
 
-def capital(variable: Symbol) -> Symbol:
-    return Symbol(variable.name.upper())
+def unboxed(part: Any) -> Any:
+    """The same working where its results are steps on the way, and not answers."""
+    if isinstance(part, Chain):
+        return replace(part, answer=False)
+    if isinstance(part, Step):
+        return Step(part.key, {name: unboxed(value) for name, value in part.values.items()})
+    return tuple(map(unboxed, part)) if type(part) is tuple else part
 
 
 def moments_of(model: Model, basis: Iterable[object]) -> tuple[Step, ...]:
     """The working of the moments of one variable, the lower powers first."""
     functions = dict.fromkeys(each.function for each in basis if isinstance(each, Moment) and each.model is model)
-    return moment_steps(model, tuple(sorted(functions, key=_height))) if functions else ()
+    return tuple(map(unboxed, moment_steps(model, tuple(sorted(functions, key=_height))))) if functions else ()
 
 
 def distribution_parts(sample: Sample, basis: Iterable[object]) -> tuple[Step, ...]:
@@ -33,7 +43,10 @@ def distribution_parts(sample: Sample, basis: Iterable[object]) -> tuple[Step, .
     basis = tuple(dict.fromkeys(basis))
     parts = []
     for each in basis:
-        if isinstance(each, SumLaw):
+        if isinstance(each, Few):
+            parts.append(step("laws.few", observations=tuple(map(sample.shown, each.observations))))
+            sample = each.sample
+        elif isinstance(each, SumLaw):
             parts.append(_sum_law(sample, each, moments_of(each.model, basis)))
         elif isinstance(each, Squares):
             parts.append(_squares(sample, each, moments_of(each.model, basis)))
@@ -49,15 +62,16 @@ def distribution_parts(sample: Sample, basis: Iterable[object]) -> tuple[Step, .
                 )
             )
         elif isinstance(each, Folded) and each.sample.model:
-            size_, (piece,) = each.sample.x, each.sample.model.pieces
-            parts.append(step("laws.folded", x=capital(sample.x), size=size_, name=capital(size_), piece=piece))
+            a = each.sample.x
+            parts.append(step("laws.folded", x=capital(sample.x), a=a, name=capital(a), law=_law(each.sample.model)))
+            sample = each.sample
     return tuple(parts)
 
 
 def extreme_law(extreme: Extreme) -> Step:
     """The distribution function and the density of the maximum or minimum."""
     sample, y = extreme.sample, extreme.model.variable
-    at = {sample.x: y}
+    at, event = {sample.x: y}, Probability((Le if extreme.largest else Gt)(capital(y), y, evaluate=False), sample.x)
     return step(
         "laws.extreme",
         largest=extreme.largest,
@@ -67,9 +81,10 @@ def extreme_law(extreme: Extreme) -> Step:
         x=capital(sample.x),
         statistic=sample.shown(extreme.statistic),
         single=extreme.inside.xreplace(at),
-        everyone=chain(Raised(extreme.inside.xreplace(at), sample.n), extreme.everyone.xreplace(at)),
-        density=extreme.density.xreplace(at),
-        piece=extreme.model.pieces[0],
+        everyone=chain(
+            event, Raised(extreme.inside.xreplace(at), sample.n), where={event: extreme.everyone.xreplace(at)}
+        ),
+        law=_law(extreme.model),
     )
 
 
@@ -89,9 +104,8 @@ def lead_in(sample: Sample, name: Expr, basis: Iterable[object]) -> Step | None:
                 name=name,
                 given=capital(y),
                 y=y,
-                x=others.sample.x,
                 count=others.sample.n,
-                piece=each.others.sample.model.pieces[0],
+                law=_law(each.others.sample.model),
                 value=each.value if size(each.value) <= _LONGEST_CONDITIONAL else None,
             )
     return None
@@ -103,18 +117,14 @@ def _sum_law(sample: Sample, law: SumLaw, moments: tuple[Step, ...]) -> Step:
         "laws.sum",
         function=law.function.xreplace({sample.x: capital(sample.x)}),
         total=SampleSum(law.function, sample.x, sample.n),
-        working=law.generating.steps,
-        t=law.t,
-        single=single,
+        working=unboxed(law.generating.steps),
         whole=Raised(single, sample.n),
         name=capital(y),
         in_y=shape.shift + shape.scale * capital(y),
         plain=(shape.shift, shape.scale) == (0, 1),
         family=shape.family,
         arguments=shape.arguments,
-        formula=_formula(law.model),
-        piece=law.model.pieces[0],
-        y=y,
+        law=_law(law.model),
         moments=moments,
     )
 
@@ -129,9 +139,7 @@ def _squares(sample: Sample, squares: Squares, moments: tuple[Step, ...]) -> Ste
         variance=squares.variance,
         freedom=n - 1,
         arguments=squares.shape.arguments,
-        formula=_formula(squares.model),
-        piece=squares.model.pieces[0],
-        y=squares.model.variable,
+        law=_law(squares.model),
         moments=moments,
     )
 
@@ -152,8 +160,12 @@ def _uniform(uniform: Uniform, moments: tuple[Step, ...]) -> Step:
     )
 
 
-def _formula(model: Model) -> tuple[Expr, Expr]:
-    return Applied(Symbol("p" if model.discrete else "f"), 0, model.variable), model.pieces[0].formula
+def _law(model: Model) -> Step:
+    """The density or mass function, with its support."""
+    (piece,), y = model.pieces, model.variable
+    head = Applied(Symbol("p" if model.discrete else "f"), 0, y)
+    formula = chain(head, piece.formula, where={head: piece.formula})
+    return step("laws.law", discrete=model.discrete, formula=formula, support=support(piece, y, model.discrete))
 
 
 def _height(function: Expr) -> tuple[float, int]:

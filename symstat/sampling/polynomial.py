@@ -52,7 +52,7 @@ def as_polynomial(sample: Sample, statistic: Expr) -> Polynomial | None:
         if powers is None:
             return None
         if sum(powers.values()) > limits.STATISTIC_DEGREE:
-            raise SymstatError("limit", f"This needs a polynomial in sums of degree over {limits.STATISTIC_DEGREE}.")
+            raise SymstatError("limit", f"This needs a product of more than {limits.STATISTIC_DEGREE} sums.")
         monomials.append((powers, multiple))
     variables = tuple(dict.fromkeys(variable for powers, _ in monomials for variable in powers))
     terms = {tuple(powers.get(each, 0) for each in variables): multiple for powers, multiple in monomials}
@@ -102,6 +102,8 @@ def in_moments(sample: Sample, polynomial: Polynomial) -> tuple[Expr, dict[Expr,
         return total
 
     result = sum((ring.ratio(each) * moment(powers) for powers, each in polynomial.terms.items()), ring.whole(0))
+    if len(result.top) > limits.STATISTIC_TERMS:
+        raise SymstatError("limit", f"The statistic's moments would have more than {limits.STATISTIC_TERMS:,} terms.")
     formula = ring.expression(result.top) / ring.expression(result.bottom)
     return formula, {function: name for function, name in names.items() if formula.has(name)}
 

@@ -18,7 +18,7 @@ from symstat.document.symbols import (
     Times,
     Variance,
 )
-from symstat.sampling.law_working import capital
+from symstat.moments.display import capital
 from symstat.sampling.polynomial import PLACE, Linear, Polynomial, Powers, as_polynomial, in_moments
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
@@ -87,8 +87,8 @@ class PolynomialWorking:
         return self._expanded(self.name, self.polynomial, result.value, first=True)
 
     def square(self, squared: Polynomial, value: Expr | None) -> Step:
-        """E[T^2]."""
-        return self._expanded(self.name**2, squared, value, first=False)
+        """E[T^2]. Where T is the root of this polynomial, the method has not been explained yet."""
+        return self._expanded(self.name**2, squared, value, first=squared == self.polynomial)
 
     def linear_variance(self, result: Value) -> Step:
         sample, x, n = self.sample, self.sample.x, self.sample.n
@@ -113,7 +113,7 @@ class PolynomialWorking:
             singles=tuple(self._single_variance(function, value) for function, value in spreads.items()),
             working=chain(
                 head,
-                Link(combination(outer), step(f"properties.{rule}")),
+                Link(combination(outer), None if [each for each, _ in outer] == [1] else step(f"properties.{rule}")),
                 Link(combination(inner), step("properties.variance_of_terms", single=terms[0][1].index is not None)),
                 result.value,
                 answer=True,
@@ -204,7 +204,9 @@ class PolynomialWorking:
             quantity=quantity,
             written=combination(products, constant) if short else None,
             pieces=tuple(chain(name, self._collected(piece), where=where) for name, piece in pieces if short),
-            working=chain(head, self._collected(formula), value, answer=first, where={**where, head: value}),
+            working=chain(
+                head, self._collected(formula), value, answer=quantity == self.name, where={**where, head: value}
+            ),
         )
 
     def _in_moments(self, polynomial: Polynomial) -> Expr:

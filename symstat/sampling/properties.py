@@ -1,6 +1,6 @@
 """The expectation, variance, bias, mean squared error and consistency of one statistic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, S
 from sympy.core.relational import Relational
 
+from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
@@ -17,9 +18,14 @@ from symstat.estimation.record import Target
 from symstat.sampling import asymptotic, exact, growth, jensen
 from symstat.sampling.consistency import Consistency, Limit, consistency, probability_limit
 from symstat.sampling.means import in_means
+from symstat.sampling.polynomial import as_polynomial
 from symstat.sampling.sample import Sample
+from symstat.sampling.separation import separated
 from symstat.sampling.statistic import Largest, Smallest, is_random
 from symstat.sampling.value import Moment, Value
+
+_LONGEST_MULTIPLE = 25
+_MOST_TERMS_APART = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +45,8 @@ class Properties:
     undefined: bool
     """Whether the exact expectation is known not to exist."""
     conditions: tuple[Relational, ...]
+    has_series: bool = False
+    """Whether these are the leading terms of exact series."""
 
     @property
     def expectation(self) -> Expr:
@@ -57,7 +65,7 @@ class Properties:
     def mse(self) -> Expr | None:
         if self.bias is None or self.variance is None:
             return None
-        whole = self._tidy(self.variance + self.bias**2)
+        whole = min(self._tidy(self.variance + self.bias**2), self.variance + self.bias**2, key=size)
         first = None if self.exact or not self.sample.n.is_Symbol else growth.leading(whole, self.sample.n, self.region)
         return whole if first is None else self._tidy(first.coefficient * self.sample.n**first.power)
 
@@ -77,15 +85,16 @@ class Properties:
 
     @cached_property
     def jensen(self) -> jensen.Direction | None:
-        """Where the expectation exists but is not known exactly."""
-        return None if self.exact_expectation or self.undefined else jensen.direction(self.sample, self.statistic)
+        """Where the expectation exists, and no formula shows the side on which it lies."""
+        plain = self.exact_expectation and (self.bias is None or self.region.sign(self.bias) is not None)
+        return None if plain or self.undefined else jensen.direction(self.sample, self.statistic)
 
     @cached_property
     def bias_sign(self) -> int | None:
         """For every sample size and all parameters, where that is proved."""
         if self.bias is None or self.target is None:
             return None
-        if self.exact_expectation:
+        if self.exact_expectation and not self.jensen:
             return self.region.sign(self.bias)
         gap = self.jensen and self.region.sign(self.jensen.bound - self.target.quantity, weak=True)
         return self.jensen.sign if self.jensen and gap in (0, self.jensen.sign) else None
@@ -107,7 +116,21 @@ class Properties:
         """The known constant c for which c T has the least mean squared error."""
         if not (self.target and self.exact and self.variance) or 0 in (self.expectation, self.target.quantity):
             return None
-        return self._if_known(self.target.quantity * self.expectation / (self.variance + self.expectation**2))
+        best = self._if_known(self.target.quantity * self.expectation / (self.variance + self.expectation**2))
+        return best if best is not None and size(best) <= _LONGEST_MULTIPLE else None
+
+    @cached_property
+    def readable(self) -> "Properties":
+        """These results or, where they are hypergeometric series and say little to a reader, their leading terms."""
+        if not (self.exact and self.variance is not None and self.variance.has(sympy.hyper)):
+            return self
+        plain = not self.expectation.has(sympy.hyper)
+        first = self.first if plain else asymptotic.leading_expectation(self.sample, self.statistic, terms=2)
+        spread = asymptotic.leading_variance(self.sample, self.statistic)
+        if first is None or spread is None or spread.value is None:
+            return self
+        given = (self.sample, self.statistic, self.shown, self.target)
+        return Properties(*given, first, spread, plain, False, False, self.conditions, has_series=True)
 
     @cached_property
     def second_order(self) -> bool:
@@ -155,6 +178,7 @@ class Properties:
 
     def _if_known(self, constant: Expr) -> Expr | None:
         model, constant = self.sample.model, self._tidy(constant)
+        constant = sympy.together(constant) if constant.is_Add and constant.is_rational_function() else constant
         known = {*self.sample.n.free_symbols, *self.constants, *(model.known if model else ())}
         return constant if constant.free_symbols <= known and not constant.has(sympy.Integral, sympy.Sum) else None
 
@@ -164,6 +188,8 @@ def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | No
         raise SymstatError(
             "syntax", "The statistic does not depend on the sample. Use Xbar, X_1, sum(X_i) or max(X_i)."
         )
+    if as_polynomial(sample, statistic):
+        exact.expectation(sample, statistic**2)  # the larger task comes first, so that a refusal is quick
     found = exact.expectation(sample, statistic)
     undefined = found is not None and found.value is None
     first = found if found and not undefined else asymptotic.leading_expectation(sample, statistic, terms=2)
@@ -178,7 +204,10 @@ def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | No
             "`symstat simulate` can estimate an estimator's.",
         )
     needed = (*first.conditions, *spread.conditions, *(target.conditions if target else ()))
-    conditions = sample.settled(S.One, (*needed, *_defined(sample, statistic)))
+    about = None if exact_spread else asymptotic.expansion(sample, statistic)
+    conditions = sample.settled(S.One, (*needed, *_defined(sample, statistic), *(about.regularity if about else ())))
+    if exact_spread and exact_spread.value is not None:
+        spread = replace(spread, value=_by_parameters(sample, exact_spread.value))
     if conditions.value is None:
         raise SymstatError("no-moment", "The statistic's moments and the target never exist together.")
     return Properties(
@@ -187,11 +216,24 @@ def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | No
     )  # fmt: skip
 
 
+def _by_parameters(sample: Sample, formula: Expr) -> Expr:
+    """A term for each power of the parameters, where that is shorter than one fraction."""
+    parameters = formula.free_symbols - sample.n.free_symbols
+    if not parameters or not formula.is_polynomial(*parameters) or not formula.is_rational_function():
+        return formula
+    terms = separated(formula, parameters)
+    if len(terms) > _MOST_TERMS_APART:
+        return formula
+    return min(formula, sympy.Add(*(sympy.factor(multiple) * each for each, multiple in terms.items())), key=size)
+
+
 def _defined(sample: Sample, statistic: Expr) -> list[Relational]:
     """The sample must be large enough for a divisor such as n - 1."""
     if not sample.n.is_Symbol:
         return []
-    divisors = (each.base for each in statistic.atoms(sympy.Pow) if each.exp.is_negative)
+    divisors = [each.base for each in statistic.atoms(sympy.Pow) if each.exp.is_negative]
+    if sample.model and sample.model.discrete:
+        divisors += [sample.at_constant(each, end) for each in divisors for end in sample.support if end.is_finite]
     factors = (factor for each in divisors for factor in sympy.Mul.make_args(tidy(each)))
     zeros = (sample.n - factor.as_base_exp()[0] for factor in factors)
     return [sample.n > zero for zero in zeros if zero.is_Integer and zero > 0]

@@ -101,7 +101,9 @@ class SampleNames:
     def _over_sample(self, body: Node, builder: Builder, combine: Callable[[Expr, Expr], Expr]) -> Expr | None:
         """A body with no stated index: it holds X_i for one free i, or else the bare variable."""
         letters = {each.text for each in self._observations(body, builder) if isinstance(each, tree.Name)}
-        free = [letter for letter in letters if builder.lookup(letter) is None and letter != str(self.sample.n)]
+        letters -= {"n", str(self.sample.n)}
+        # With no free letter, an inner sum uses the outer one's letter afresh.
+        free = [letter for letter in letters if builder.lookup(letter) is None] or sorted(letters)
         if len(free) > 1:
             raise body.refusal("Say which index this runs over, as in sum(X_i, i=1..n).", "ambiguous")
         index = Dummy(free[0] if free else "i", integer=True, positive=True)

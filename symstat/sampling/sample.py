@@ -281,6 +281,8 @@ class Sample:
         base, order = (self.x, S.Zero) if function == 1 else function.as_base_exp()
         if base != self.x or not order.is_Integer or order < 0:
             return Expect(function, self.x)
+        if order > limits.STATISTIC_DEGREE:
+            raise SymstatError("limit", f"Without a model, moments go up to order {limits.STATISTIC_DEGREE}.")
         if order > 2 and not self.central:
             return _higher_moment("mu", order)
         central = [S.One, S.Zero, self.sigma**2, *(_higher_moment("nu", k) for k in range(3, order + 1))]

@@ -23,7 +23,7 @@ def separated(expression: Expr, variables: Collection[Expr]) -> Terms:
         return _multiplied([separated(factor, variables) for factor in expression.args], variables)
     base, exponent = expression.as_base_exp()
     if exponent.is_Integer and exponent > 1 and not base.is_Symbol:
-        if exponent > limits.STATISTIC_DEGREE:
+        if exponent > 2 * limits.STATISTIC_DEGREE:
             return {expression: S.One}
         return _multiplied([separated(base, variables)] * int(exponent), variables)
     if base.free_symbols.isdisjoint(variables):
@@ -72,7 +72,7 @@ def _multiplied(factors: list[Terms], variables: Collection[Expr]) -> Terms:
 
 def _opens(factor: Expr, variables: Collection[Expr]) -> bool:
     base, exponent = factor.as_base_exp()
-    whole_power = exponent.is_Integer and 0 < exponent <= limits.STATISTIC_DEGREE
+    whole_power = exponent.is_Integer and 0 < exponent <= 2 * limits.STATISTIC_DEGREE
     return bool((base.is_Add and whole_power) or factor.free_symbols.isdisjoint(variables))
 
 

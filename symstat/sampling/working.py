@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, Integral, Sum, Symbol
 
 from symstat.algebra.rational import size
 from symstat.document.steps import Chain, Link, Step, chain, step
 from symstat.document.symbols import Expect, Operator, Plus, Raised, Times, Variance
 from symstat.models.working import statement
+from symstat.moments.display import capital
 from symstat.sampling import delta_working, exact
-from symstat.sampling.law_working import capital, distribution_parts, lead_in, moments_of
+from symstat.sampling.law_working import distribution_parts, lead_in, moments_of
 from symstat.sampling.law_working import extreme_law as extreme_law
 from symstat.sampling.polynomial import as_polynomial
 from symstat.sampling.polynomial_working import PolynomialWorking
@@ -31,12 +32,7 @@ def summary(found: Properties) -> Step:
     return step(
         "properties_summary.summary",
         **working.opening,
-        results={
-            "expectation": found.expectation,
-            "variance": found.variance,
-            "bias": found.bias,
-            "mse": found.mse,
-        },
+        results={"expectation": found.expectation, "variance": found.variance, "bias": found.bias, "mse": found.mse},
         exact=found.exact,
         exact_expectation=found.exact_expectation,
         undefined=found.undefined,
@@ -48,6 +44,7 @@ def summary(found: Properties) -> Step:
         limit=found.limit.value if found.limit and not is_random(found.limit.value) else None,
         unbiased=working.unbiased,
         best=working.best,
+        has_series=found.has_series,
     )
 
 
@@ -65,7 +62,7 @@ class Working:
     @cached_property
     def name(self) -> Expr:
         taken = {each.name for each in self.found.constants}
-        return self.letter or self.found.sample.fresh("".join(each for each in "TWVR" if each not in taken))
+        return self.letter or self.found.sample.fresh("".join(each for each in "TRK" if each not in taken))
 
     @cached_property
     def opening(self) -> dict[str, object]:
@@ -123,6 +120,8 @@ class Working:
             body = delta_working.approximate_variance(found, self.name)
         elif self._polynomial and self._polynomial.is_linear:
             body = self._polynomial.linear_variance(found.spread)
+        elif scaled := self._scaled_variance:
+            body = step("properties.scaled", result=scaled)
         else:
             square = exact.expectation(found.sample, found.statistic**2) or Value(None)
             squared = as_polynomial(found.sample, found.statistic**2)
@@ -215,13 +214,13 @@ class Working:
     def unbiased(self) -> Expr | None:
         found = self.found
         if found.unbiased_multiple is not None:
-            return _multiple(found.unbiased_multiple, self.name)
+            return found.unbiased_multiple * self.name
         return None if found.unbiased_shift is None else Plus(self.name, found.unbiased_shift)
 
     @cached_property
     def best(self) -> Expr | None:
         multiple = self.found.best_multiple
-        return None if multiple is None else _multiple(multiple, self.name)
+        return None if multiple is None else multiple * self.name
 
     @cached_property
     def _bias(self) -> Expr:
@@ -232,6 +231,31 @@ class Working:
         found = self.found
         polynomial = as_polynomial(found.sample, found.statistic)
         return polynomial and PolynomialWorking(found.sample, found.statistic, polynomial, self.name)
+
+    @cached_property
+    def _scaled_variance(self) -> Chain | None:
+        """For a linear function of an extreme, whose own variance is found with its moments."""
+        found = self.found
+        moment, *others = [each for each in found.first.basis if isinstance(each, Moment)] or [None]
+        if moment is None or others or moment.function != moment.model.variable or not self._in_variables(found.first):
+            return None
+        multiple, y = found.first.formula.coeff(moment.name), moment.function
+        head, own = Variance(self.name, found.sample.x), Variance(y, y)
+        where = {head: found.variance, own: found.variance / multiple**2}
+        return chain(
+            head, own if multiple**2 == 1 else Times(multiple**2, own), found.variance, answer=True, where=where
+        )
+
+    def _in_variables(self, result: Value) -> Expr | None:
+        """The quantity whose expectation this is, in the variables whose distributions were found."""
+        if result.formula is None or lead_in(self.found.sample, self.name, result.basis):
+            return None
+        moments = [each for each in result.basis if isinstance(each, Moment)]
+        names = {
+            each.name: each.function.xreplace({each.model.variable: capital(each.model.variable)}) for each in moments
+        }
+        own = any(each.model is self.found.sample.model for each in moments)
+        return None if own or not names or result.formula.has(Sum, Integral) else result.formula.xreplace(names)
 
     @cached_property
     def _central_moments(self) -> set[Expr]:
@@ -261,13 +285,10 @@ class Working:
             "properties.by_moments",
             lead_in=lead_in(sample, quantity, result.basis),
             working=chain(head, formula, result.value, answer=answer, where=where),
-            first=answer,
+            quantity=quantity,
+            written=self._in_variables(result),
         )
 
 
 def _if_short(expression: Expr) -> Expr | None:
     return expression if size(expression) <= _LONGEST_SUBSTITUTION else None
-
-
-def _multiple(constant: Expr, name: Expr) -> Expr:
-    return name if constant is S.One else Times(constant, name)
