@@ -24,6 +24,7 @@ def convert_text(piece: str, first_line: int, separator: str, request: Request) 
     types = {names[column]: pa.float64() if mark else pa.int64() for column in request.selection.numbers}
     if request.selection.groups is not None:
         types[names[request.selection.groups]] = pa.string()
+    types |= dict.fromkeys(names[request.columns :], pa.null())
     try:
         table = csv.read_csv(
             pa.BufferReader(content),

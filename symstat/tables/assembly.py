@@ -37,7 +37,14 @@ class Pass:
         self._left_out: dict[str, list[int]] = {}
 
     def blocks(self, progress: Progress) -> Iterator[Block]:
-        request = Request(self._selection, self._layout.width, lambda: self._numbers.mark, self._watch_totals, progress)
+        request = Request(
+            self._selection,
+            len(self._layout.names),
+            self._layout.width,
+            lambda: self._numbers.mark,
+            self._watch_totals,
+            progress,
+        )
         start = self._layout.body[0].number
         waiting: list[Row] = []
         for batch in self._grid.scan(request):

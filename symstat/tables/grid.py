@@ -41,7 +41,9 @@ class Request(NamedTuple):
     """What a format needs to know to convert rows in bulk."""
 
     selection: Selection
+    columns: int
     width: int
+    """The cells in a row. Any beyond the columns must be empty."""
     mark: Callable[[], Mark | None]
     """The decimal mark, once some cell has shown it."""
     watch_totals: bool

@@ -134,11 +134,13 @@ def _header_by_shape(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     entries = [row for row in rows if _has_entry(row)]
     if not entries:
         return (rows[0], rows[1:]) if rows else (None, [])
-    numeric = number_columns(entries[len(entries) // 2 :]) or list(range(len(entries[-1].cells)))
+    amounts = number_columns(entries[len(entries) // 2 :])
+    numeric = amounts or list(range(len(entries[-1].cells)))
     usual = mode(len(row.filled) for row in reversed(entries))
 
     def words(row: Row) -> int:
-        return sum(is_word(row.cell(position)) for position in numeric)
+        cells = [row.cell(position) for position in numeric]
+        return sum(is_word(cell) or bool(amounts and cell.casefold() in ("yes", "no")) for cell in cells)
 
     above = list(takewhile(lambda row: words(row) or len(row.filled) < usual or not _has_entry(row), rows))
     named = [row for row in above if words(row) and (len(row.filled) >= min(usual, 2) or not row.cells[0])]
@@ -149,7 +151,8 @@ def _header_by_shape(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     # Text under the names may be a bad entry, which must be reported. It is the real header only on good evidence.
     for row in rows[rows.index(header) + 1 :]:
         all_names = words(row) == len(numeric) and not _has_entry(row) and len(row.filled) >= len(header.filled)
-        titled = header.cells[0].startswith("#") or len(" ".join(header.cells).split()) > len(header.filled) + 1
+        title = header.filled[0] if len(header.filled) == 1 else ""
+        titled = (title.startswith("#") or len(title.split()) > 2) and not any(map(str.isdigit, "".join(row.cells)))
         if not all_names or _is_units(row, entries) or not (len(numeric) > 1 or titled):
             break
         header = row

@@ -36,7 +36,7 @@ def is_list(lines: list[str], complete: bool, options: Options) -> bool:
     if len(rows) == 1:
         # Under a header, one line is a row of a table unless it is much longer.
         return all(len(rows[0]) > 2 * len(list(_entries(title, _ANY_SEPARATOR))) for title in titles)
-    if any(len(list(_entries(title, separator))) >= len(rows[0]) for title in titles):
+    if any(re.search(r"[,;\t]", title) or len(title.split()) == len(rows[0]) for title in titles):
         return False
     if body[0].lstrip().startswith(("[", "c(", "array(")):
         return sum(line.count("[") for line in body) <= 1 or body[0].lstrip().startswith("[1] ")

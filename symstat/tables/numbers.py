@@ -36,7 +36,7 @@ class NumberReader:
     def _resolve(self, number: int, cell: str) -> Mark:
         body = self._layout.body
         elsewhere = _first_shown(_marked_cells(body, number_columns(body)))
-        if "." in plain(cell) and (elsewhere[0] == "." if elsewhere else self._grid.separator != ";"):
+        if "." in plain(cell) and (elsewhere[0] == "." if elsewhere else not self._points_may_group()):
             return "."
         if "," in plain(cell) and elsewhere:
             return elsewhere[0]
@@ -46,6 +46,16 @@ class NumberReader:
             f"{self._grid.at(number)} has {quoted(cell)}, which could be {read_number(cell, '.'):g} or "
             f"{read_number(cell, ','):g}. Use {spell('decimal', '.')} for the first, or {spell('decimal', ',')} "
             "for the second.",
+        )
+
+    def _points_may_group(self) -> bool:
+        """Semicolons go with decimal commas. So does 2.500 beside 987, which no program writes with decimal points."""
+        if self._grid.separator in (";", ",", None):
+            return self._grid.separator == ";"
+        columns = map(self._layout.column, self._columns)
+        return any(
+            any(map(str.isdigit, cells)) and any("." in cell and cell.endswith("0") for cell in cells)
+            for cells in columns
         )
 
     def try_read(self, cell: str) -> float | None:

@@ -12,9 +12,10 @@ TOTAL_WORDS = rf'(?i)(^|[\n\t ,;|"])({_TOTAL})[\n\t ,;|":(]'
 _TOTAL_LABEL = re.compile(rf"(?:{_TOTAL})(?: ?[:(].*)?", re.IGNORECASE)
 _SUBTOTAL_LABEL = re.compile(r".* (sub)?total:?|(sub)?total .*", re.IGNORECASE)
 _STATISTIC_LABEL = re.compile(
-    r"(mean|average|avg|mittelwert|moyenne|median|variance|st(d|andard)?\.? ?dev(iation)?\.?|std):?", re.IGNORECASE
+    r"(all|overall|mean|average|avg|mittelwert|moyenne|median|variance|st(d|andard)?\.? ?dev(iation)?\.?|std):?",
+    re.IGNORECASE,
 )
-_SHORT_LABEL = re.compile(r"(all|overall|n|count|min(imum)?|max(imum)?|range|var|s\.?[de]\.?):?", re.IGNORECASE)
+_SHORT_LABEL = re.compile(r"(n|count|min(imum)?|max(imum)?|range|var|s\.?[de]\.?):?", re.IGNORECASE)
 
 
 def total_label(row: Row) -> str | None:

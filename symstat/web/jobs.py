@@ -57,8 +57,12 @@ def _fit(job: Job) -> Answer:
 
 
 def _estimates_and_plot(result: Any) -> str:
-    document = symstat.Document().add(result, summary=True).add(result.figure())
-    return document.render("html", fragment=True)
+    estimates: str = result.render_summary("html")
+    try:
+        plot = symstat.Document().add(result.figure()).render("html", fragment=True)
+    except SymstatError as error:
+        plot = symstat.Document().note(f"There is no plot. {error}").render("html", fragment=True)
+    return estimates + plot
 
 
 def _model_text(job: Job) -> str:

@@ -74,6 +74,18 @@ def test_a_bad_row_is_found(read, sample, line, said):
         read(joined(lines))
 
 
+def test_a_shifted_row_among_trailing_separators(read, sample):
+    lines = [line + "," for line in sample[2]]
+    lines[7000] = "x,1,5"
+    with pytest.raises(SymstatError, match=r"Line 7002 .*3 cells"):
+        read(joined(lines))
+
+
+def test_a_stray_point_among_decimal_commas(read):
+    with pytest.raises(SymstatError, match=r"Line 20002 .*'2\.5'"):
+        read("a;w\n" + "north;1,25\n" * 20_000 + "x;2.5\n" + "north;1,25\n" * 20_000)
+
+
 def test_missing_values_stay_in_place(read, sample):
     values, _, lines = sample
     lines[7000:7002], values[7000:7002] = ["x,", "x,NA"], [None, None]
