@@ -1,6 +1,7 @@
 """Rebuild everything under generated/: `python examples/rebuild.py`."""
 
 import re
+import runpy
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -40,6 +41,7 @@ def main() -> None:
     for maker in MAKERS:
         for name, text in maker():
             write_atomically(GENERATED / name, text.encode("utf-8"))
+    runpy.run_path(str(Path(__file__).with_name("chapter.py")), run_name="__main__")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""A worded document before it has a format. Every string in it is plain text."""
+"""A worded document before it has a format. Every string in it is plain text.
+
+The classes have no comparison or `repr`, as making those would delay every command.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,21 +10,21 @@ from typing import Any
 from symstat.document.steps import Figure
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Markup:
     """What stood between dollar signs: pieces of text, and the formulas that were put into it."""
 
     parts: tuple["str | Formula", ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Cases:
     """Each value, with the words that say where it holds."""
 
     rows: tuple[tuple["Formula", "Phrase"], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Formula:
     """An expression, a `Chain`, `Markup`, `Cases`, or a phrase to be set as one formula."""
 
@@ -29,13 +32,13 @@ class Formula:
     framed: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Styled:
     style: str
     content: "Phrase"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Reference:
     """The letter of a part, which is known only when the whole document is."""
 
@@ -47,7 +50,7 @@ Inline = str | Formula | Styled | Reference
 Phrase = tuple[Inline, ...]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Lead:
     """The bold words that open a paragraph."""
 
@@ -64,7 +67,7 @@ class Lead:
         return (*((self.letter + " " * bool(self.content),) if self.letter else ()), *self.content, *stop)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Paragraph:
     content: Phrase
     lead: Lead | None = None
@@ -72,13 +75,13 @@ class Paragraph:
     """Whether it only carries on after a display."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Heading:
     level: int
     content: Phrase
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Shown:
     """One formula of a display, with the worded reason of each link if it is a chain."""
 
@@ -86,60 +89,60 @@ class Shown:
     reasons: tuple[Phrase, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Display:
     items: tuple[Shown, ...]
     punctuation: str = ""
     continues: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Listing:
     numbered: bool
     items: tuple[tuple["Block", ...], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Note:
     kind: str
     blocks: tuple["Block", ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Essential:
     """Blocks that are kept at every level of detail."""
 
     blocks: tuple["Block", ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Verbatim:
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Tabular:
     header: tuple[Phrase, ...]
     rows: tuple[tuple[Phrase, ...], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Facts:
     pairs: tuple[tuple[Phrase, Phrase], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Picture:
     figure: Figure
     caption: Phrase = ()
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class PageBreak:
     pass
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Fresh:
     """Shows nothing. Parts are lettered from (a) again."""
 

@@ -1,13 +1,18 @@
 """Finishing a worded document: lettering its parts, and cutting it down to its answers."""
 
+import re
 from dataclasses import replace
 from string import ascii_lowercase
+
+from sympy import And
+from sympy.core.relational import Relational
 
 from symstat.document.steps import Chain
 from symstat.render import blocks
 from symstat.render.blocks import Block, Display, Formula, Heading, Paragraph
 
 DETAILS = ("answers", "normal", "full")
+_FULL_STOP = re.compile(r"\.(?: |$)")
 
 
 def letter_parts(document: tuple[Block, ...]) -> None:
@@ -31,10 +36,12 @@ def letter_parts(document: tuple[Block, ...]) -> None:
 def answers_only(document: tuple[Block, ...]) -> tuple[Block, ...]:
     kept: list[Block] = []
     waiting: blocks.Lead | None = None
+    answers: list[Block] = []
     for block in document:
         if isinstance(block, Heading) or (isinstance(block, Paragraph) and block.lead):
             waiting = block.lead if isinstance(block, Paragraph) else None
-        answers = _answers(block)
+        follows_answer = isinstance(block, Paragraph) and block.continues and bool(answers)
+        answers = _answers(block) or (_proviso(block) if follows_answer else [])
         if answers and waiting:
             first = answers[0]
             opens_paragraph = isinstance(first, Paragraph) and not first.lead
@@ -63,6 +70,18 @@ def _answers(block: Block) -> list[Block]:
         case blocks.Listing(_, items):
             return [answer for item in items for inner in item for answer in _answers(inner)]
     return []
+
+
+def _proviso(block: Block) -> list[Block]:
+    """The sentence straight after an answer, if it states a condition: without that the answer would be false."""
+    sentence: list[blocks.Inline] = []
+    for inline in next(blocks.phrases_in(block)):
+        stop = _FULL_STOP.search(inline) if isinstance(inline, str) else None
+        sentence.append(stop.string[: stop.start() + 1] if stop else inline)
+        if stop:
+            break
+    has_condition = any(isinstance(each, Formula) and isinstance(each.source, Relational | And) for each in sentence)
+    return [Paragraph(tuple(sentence), continues=True)] if has_condition else []
 
 
 def _result(formula: Formula) -> Formula:

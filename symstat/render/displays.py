@@ -185,5 +185,7 @@ def _fitted(relation: Box, box: Box, framed: bool, room: float, page: Page) -> l
 
 
 def _ended(box: Box, end: Box) -> Box:
-    is_framed = isinstance(boxes.items_of(box)[-1], Framed) and end != EMPTY
+    if boxes.items_of(box)[-1:] == (Atom("sign", "…"),) and end == Atom("sign", "."):
+        return box
+    is_framed = box != EMPTY and isinstance(boxes.items_of(box)[-1], Framed) and end != EMPTY
     return row(box, boxes.THIN, end) if is_framed else row(box, end)

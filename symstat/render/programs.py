@@ -56,7 +56,9 @@ def word(source: str, files: Mapping[str, bytes]) -> bytes:
         folder = Path(name)
         for file, content in {**files, "solution.md": source.encode("utf-8")}.items():
             (folder / file).write_bytes(content)
-        result = _run([program, "--from", _MARKDOWN, "solution.md", "--output", "solution.docx"], folder, {})
+        result = _run(
+            [program, "--from", _MARKDOWN, "--columns=1", "solution.md", "--output", "solution.docx"], folder, {}
+        )
         if result.returncode:
             raise SymstatError("bad-data", f"Pandoc failed:\n{result.stdout.decode('utf-8', 'replace')}\n{_INSTEAD}")
         return (folder / "solution.docx").read_bytes()

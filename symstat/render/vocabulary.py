@@ -95,8 +95,9 @@ class Vocabulary:
     def answer(self, item: Any) -> str:
         return self._draft.hold(self._formula(item, framed=True))
 
-    def display(self, *items: Any) -> str:
+    def display(self, *items: Any, caller: Caller = None) -> str:
         shown = []
+        items += (caller(),) if caller else ()
         for item in (each for group in items for each in (group if isinstance(group, tuple | list) else [group])):
             if isinstance(item, Chain):
                 reasons = tuple(self._phrase(link.reason) for link in item.links)

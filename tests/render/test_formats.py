@@ -117,6 +117,11 @@ def test_text_fits_its_width():
     assert max(len(line) for line in lines if "word word" not in line) <= 160
 
 
+def test_columns_of_text_line_up():
+    table = symstat.Document().table(["what", "n"], [[x + theta, 1], ["長さ", 2], ["$\\hat\\theta$", 3]])
+    assert table.render().splitlines()[2:] == ["θ + x  1", "長さ   2", "θ̂      3"]
+
+
 def test_html_needs_no_network():
     page = wide_things().render("html")
     assert {address[:5] for address in re.findall(r'(?:src="|href="|url\()([^")]*)', page)} == {"data:"}

@@ -70,3 +70,7 @@ def test_detail_adds_working_and_keeps_the_answers(name):
     assert len(answers) < len(normal) <= len(full)
     assert all(output.formula(Hat(unknown)) in answers for unknown in derivation.model.unknowns)
     assert max(map(len, normal.splitlines())) <= output.TEXT_WIDTH + 10  # accents take no room
+
+
+def test_an_answer_keeps_its_condition():
+    assert "α > 2" in output.render(solved("heavy-tail-1")[1], detail="answers")

@@ -48,6 +48,11 @@ def test_a_value_in_markup_gets_its_brackets(word):
     assert word(body, it=a + b) == "2(a + b), (a + b)², 1 − (a + b), g(a + b), (a + b)/2, θ!\n"
 
 
+def test_bars_pair_up_or_mean_given(word):
+    assert word("$|a|$, $P(a | b)$, $(0, 1]$").endswith(", P(a ∣ b), (0, 1]\n")
+    assert r"\lvert a\rvert < 1" in word("$|a| < 1$", "latex")
+
+
 def test_answers_keep_their_letters_and_lose_their_working(word):
     result = Chain(a, (Link(2 * b / 3), Link(b, relation="≈"), Link(b**2)), answer=True)
     body = "{{ essential('Given.') }} {{ part('Idle') }} Words. {{ part('Busy') }} Words {{ it }}. More."

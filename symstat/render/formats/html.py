@@ -1,6 +1,7 @@
 """HTML that needs no network and no script, and the kind of it that Moodle takes."""
 
 import html
+import re
 from collections.abc import Sequence
 
 from symstat.document.steps import Figure
@@ -16,6 +17,7 @@ from symstat.render.maths.latex import Dialect
 from symstat.render.pictures import data_address, drawn
 
 _LONGEST_UNBROKEN = 9
+_BEFORE_PUNCTUATION = re.compile(r"<math>(?:(?!</math>).)*</math>[,.;:)]+")
 
 
 class HtmlWriter(MarkedUpWriter):
@@ -49,6 +51,10 @@ class HtmlWriter(MarkedUpWriter):
             ):
                 parts.append([])
         return "<wbr>".join(f"<math>{mathml.write(boxes.row(*part))}</math>" for part in parts if part)
+
+    def joined(self, parts: list[str]) -> str:
+        """A browser would let a line end between a formula and its comma."""
+        return _BEFORE_PUNCTUATION.sub(r'<span class="whole">\g<0></span>', "".join(parts))
 
     def display(self, arrangement: Arrangement) -> str:
         if arrangement.single is not None:

@@ -3,7 +3,7 @@
 import re
 
 from symstat.document.steps import Figure
-from symstat.render.blocks import Phrase
+from symstat.render.blocks import Block, Paragraph, Phrase
 from symstat.render.displays import Arrangement
 from symstat.render.formats.aligned import as_one_formula
 from symstat.render.formats.marked_up import MarkedUpWriter
@@ -27,13 +27,18 @@ class MarkdownWriter(MarkedUpWriter):
         return _SPECIAL.sub(r"\\\g<0>", text).translate(_ENTITIES)
 
     def joined(self, parts: list[str]) -> str:
-        """A digit straight after a formula would undo its closing dollar, and "1." at the start would open a list."""
+        """A digit straight after a formula would undo its closing dollar."""
         kept = [part for part in parts if part]
         spaced = (
             f" {part}" if index and kept[index - 1][-1] == "$" and (part[0].isdigit() or part[0] == "$") else part
             for index, part in enumerate(kept)
         )
-        return _OPENS_A_BLOCK.sub(r"\1\\", "".join(spaced))
+        return "".join(spaced)
+
+    def block(self, block: Block) -> str:
+        """A paragraph that starts with "1." or "-" would be read as a list."""
+        written = super().block(block)
+        return _OPENS_A_BLOCK.sub(r"\1\\", written) if isinstance(block, Paragraph) else written
 
     def styled(self, style: str, content: Phrase) -> str:
         if style != "code":

@@ -1,6 +1,7 @@
 """Plain Unicode text, for a terminal or a .txt file."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -11,12 +12,13 @@ from symstat.render.displays import Line, Page, arranged
 from symstat.render.formulas import box_of
 from symstat.render.maths import unicode
 from symstat.render.maths.boxes import Box
+from symstat.render.maths.breaking import broken
 from symstat.render.tabulating import fitted
 
 _INDENT = "    "
 _GLUE = "\ufdd4"
-"""A space within a short formula, at which no line should end."""
-_LONGEST_UNBROKEN = 44
+"""A space within a formula, at which no line should end."""
+_WIDEST_LABEL = 18
 _COLOURS = {"strong": "1", "emph": "3", "good": "32", "bad": "1;31", "warning": "33", "quiet": "2"}
 _COLOUR = re.compile("\x1b\\[[\\d;]*m")
 
@@ -31,15 +33,17 @@ class TextWriter:
 
     @staticmethod
     def plain(phrase: Phrase) -> str:
-        return TextWriter(0).phrase(phrase).replace(_GLUE, " ")
+        return TextWriter(sys.maxsize).phrase(phrase).replace(_GLUE, " ")
 
     def phrase(self, phrase: Phrase) -> str:
         parts = []
         for inline in phrase:
             match inline:
                 case blocks.Formula():
-                    text = unicode.write(box_of(inline, slashed=True))
-                    parts.append(text.replace(" ", _GLUE) if len(text) <= _LONGEST_UNBROKEN else text)
+                    lines = broken(
+                        box_of(replace(inline, framed=False), slashed=True), self.width - _WIDEST_LABEL, _measure
+                    )
+                    parts.append(" ".join(unicode.write(line).strip().replace(" ", _GLUE) for line in lines))
                 case blocks.Styled(style, content):
                     parts.append(self._coloured(self.phrase(content), style))
                 case blocks.Reference(_, text) | str(text):
@@ -138,7 +142,7 @@ def _measure(box: Box) -> float:
 
 
 def _length(text: str) -> int:
-    return unicode.columns(_COLOUR.sub("", text))
+    return unicode.columns(_COLOUR.sub("", text).replace(_GLUE, " "))
 
 
 def _padded(text: str, width: int, right: bool = False) -> str:

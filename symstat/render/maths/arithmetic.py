@@ -206,14 +206,14 @@ def multiplied(factors: Sequence[Laid], apart: bool = False) -> Laid:
         return signed(multiplied([_unsigned(factors[0]), *factors[1:]], apart), True)
     parts: list[Box] = []
     for index, factor in enumerate(factors):
-        stays_open = factor.binding == Binding.OPEN and index == len(factors) - 1
+        stays_open = factor.binding >= Binding.OPEN and index == len(factors) - 1
         box = factor.box if stays_open else factor.at_least(Binding.PRODUCT)
         sign = _between(parts[-1], box) if parts else []
         runs_on = parts and apart and not sign and boxes.is_kind(leading(box), "letter")
         if runs_on and _is_crowded(parts[-1], box):
             sign = [boxes.DOT]
         parts += [*sign, box]
-    return Laid(row(*parts), Binding.OPEN if factors[-1].binding == Binding.OPEN else Binding.PRODUCT)
+    return Laid(row(*parts), min(factors[-1].binding, Binding.PRODUCT) if stays_open else Binding.PRODUCT)
 
 
 def _is_crowded(before: Box, after: Box) -> bool:
@@ -236,11 +236,7 @@ def _unsigned(negative: Laid) -> Laid:
 def _between(before: Box, after: Box) -> list[Box]:
     """The sign of multiplication, where writing side by side would be misread."""
     last, first = items_of(before)[-1], leading(after)
-    if boxes.is_kind(first, "number"):
-        return [boxes.TIMES if _is_numeric(before) else boxes.DOT]
-    if before == Atom("number", "0"):
-        return [boxes.DOT]
-    if isinstance(first, Fraction):
+    if boxes.is_kind(first, "number") or isinstance(first, Fraction) or before == Atom("number", "0"):
         return [boxes.TIMES if _is_numeric(before) and _is_numeric(after) else boxes.DOT]
     if boxes.is_kind(leading(last), "word") or boxes.is_kind(first, "word"):
         return [boxes.DOT if isinstance(first, Fenced) else boxes.THIN]
@@ -251,8 +247,17 @@ def _between(before: Box, after: Box) -> list[Box]:
 
 
 def _is_numeric(box: Box) -> bool:
-    first = leading(box)
-    return _is_numeric(first.numerator) if isinstance(first, Fraction) else boxes.is_kind(first, "number")
+    """Whether it holds no letter, other than e and π."""
+    match box:
+        case Atom(kind, text):
+            return kind not in ("letter", "word") or text in "eπΓ"
+        case boxes.Row(items):
+            return all(map(_is_numeric, items))
+        case Fraction(above, below):
+            return _is_numeric(above) and _is_numeric(below)
+        case Scripts(body) | Radical(body) | Fenced(_, body):
+            return _is_numeric(body)
+    return False
 
 
 def decimal(value: Expr, places: int) -> Laid:

@@ -96,7 +96,7 @@ class Dialect:
             elif boxes.is_kind(item, "comma") or isinstance(item, boxes.Large):
                 written += " "
             parts.append(written)
-        joined = _joined(parts).lstrip()
+        joined = _joined(parts).lstrip().replace(r"\quad\quad", r"\qquad")
         return joined if joined.endswith("\\ ") else joined.rstrip()
 
     def _scripted(self, base: str, below: Box | None, above: Box | None) -> str:
@@ -105,9 +105,7 @@ class Dialect:
         for sign, script in (("_", below), ("^", above)):
             if script is not None:
                 written = self._row(boxes.items_of(script), tight=True)
-                spaced = (
-                    " _ " if self.markdown and sign == "_" and not (base[-1].isalnum() and len(written) == 1) else sign
-                )
+                spaced = " _ " if self.markdown and sign == "_" and not base[-1].isalnum() else sign
                 base += spaced + (written if len(written) == 1 and written.isalnum() else f"{{{written}}}")
         return base
 

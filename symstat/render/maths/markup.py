@@ -26,8 +26,6 @@ _ALIASES = {
     "widetilde": "tilde",
     "mathrm": "operatorname",
     "mathbb": "operatorname",
-    "lvert": "vert",
-    "rvert": "vert",
     "{": "lbrace",
     "}": "rbrace",
     "textrm": "text",
@@ -56,13 +54,18 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys("+−", "binary"),
     **dict.fromkeys(",;", "comma"),
 }
-_CLOSING = {"(": ")", "[": "]"}
+_CLOSING = {"(": ")", "[": "]", "|": "|"}
+_BARS: dict[str | Laid, str | Laid] = dict.fromkeys((r"\vert", r"\lvert", r"\rvert"), "|")
 _TYPED = {"-": "−", "'": "′", "*": "∗"}
 
 
 def read(parts: Sequence[str | Laid]) -> Box:
     """Markup, with formulas that are already laid out standing in it as groups."""
-    tokens = [token for part in parts for token in (_TOKEN.findall(part) if isinstance(part, str) else [part])]
+    tokens = [
+        _BARS.get(token, token)
+        for part in parts
+        for token in (_TOKEN.findall(part) if isinstance(part, str) else [part])
+    ]
     return _Reader(tokens[::-1]).sequence("")[0]
 
 
@@ -71,11 +74,14 @@ class _Reader:
         self.tokens = tokens
         """The next one last."""
         self.depth = 0
+        self.awaited: list[str] = []
+        """The closing tokens of the groups that are open."""
 
     def sequence(self, closing: str) -> tuple[Box, bool]:
         """Up to the closing token, and whether that came. A bracket left open ends with the group that holds it."""
         items: list[Laid] = []
-        while (token := self._peek()) is not None and token != closing and not (token == "}" and closing):
+        self.awaited.append(closing)
+        while (token := self._peek()) is not None and token != closing and (token == "|" or token not in self.awaited):
             if token in ("^", "_"):
                 self.tokens.pop()
                 base = items.pop().at_least(Binding.ATOM) if items else boxes.EMPTY
@@ -83,6 +89,7 @@ class _Reader:
             elif (item := self._item()).box != boxes.EMPTY:
                 is_unary = item.box == boxes.MINUS and (not items or _is_operator(items[-1].box))
                 items.append(Laid(boxes.NEGATIVE) if is_unary else item)
+        self.awaited.pop()
         if closed := token == closing:
             self.tokens.pop()
         return row(*(_in_context(items, index) for index in range(len(items)))), closed
@@ -114,7 +121,8 @@ class _Reader:
             return self.sequence("}")[0]
         if token in _CLOSING:
             body, closed = self.sequence(_CLOSING[token])
-            return boxes.Fenced(token, body, _CLOSING[token]) if closed else row(Atom("sign", token), body)
+            alone = Atom("relation", "∣") if token == "|" else Atom("sign", token)
+            return boxes.Fenced(token, body, _CLOSING[token]) if closed else row(alone, body)
         return _sign(_TYPED.get(token, token))
 
     def _command(self, typed: str) -> Box:

@@ -13,7 +13,7 @@ from symstat.render.maths.letters import LETTERS
 Power = tuple[Expr, Expr]
 
 _VARIABLES = ("x", "y")
-_LETTER_LIKE = (symbols.Hat, symbols.Subscripted, symbols.SampleMax, symbols.SampleMin, sympy.Indexed)
+_LETTER_LIKE = (symbols.Rounded, symbols.Hat, symbols.Subscripted, symbols.SampleMax, symbols.SampleMin, sympy.Indexed)
 _OPEN_ENDED = (sympy.Sum, sympy.Integral, sympy.Product, sympy.Limit, symbols.SampleSum, symbols.SampleProduct)
 # Factors go in this order, as in 2π C(m, x) nθ θ^x (1 − θ) x^θ e^(−x) Γ(α) √n log x ∑.
 _NUMBER, _CHOICE, _LETTER, _LETTER_POWER, _BRACKET, _LATE_POWER, _EXPONENTIAL, _FUNCTION, _ROOT, _LOG, _LAST = range(11)
@@ -81,7 +81,11 @@ def as_quotient(product: Expr) -> Quotient:
             coefficient = -coefficient
             above.append((-base, S.One))
         elif base is not S.Exp1 and exponent.is_Rational and exponent.q == 2 and abs(exponent.p) == 1:
-            (root_above if exponent.p > 0 else root_below).append((base, S.One))
+            for inner, power in _radicand(base):
+                is_below = _is_reciprocal(power, alone=True)
+                (root_above if is_below == (exponent.p < 0) else root_below).append(
+                    (inner, -power if is_below else power)
+                )
         elif base is not S.Exp1 and _is_reciprocal(exponent, alone=len(factors) == 1):
             below.append((base, -exponent))
         else:
@@ -114,6 +118,14 @@ def _powers(product: Expr) -> list[Power]:
     return numbers + _regrouped([power for power in exponents.items() if power[1] is not S.Zero])
 
 
+def _radicand(base: Expr) -> list[Power]:
+    """Its factors, so that √(a/b)/√n can be one root."""
+    powers = [_power(factor) for factor in Mul.make_args(base)]
+    is_quotient = any(_is_reciprocal(power, alone=True) for _, power in powers)
+    is_plain = not any(inner.is_Number or not power.is_Integer for inner, power in powers)
+    return powers if is_quotient and is_plain else [(base, S.One)]
+
+
 def _regrouped(powers: list[Power]) -> list[Power]:
     """A mean times a number is a sum over n, as in −n/∑ log Xᵢ; and beside a root, θ^(5/2) is θ²√θ."""
     if len(powers) == 1:
@@ -141,8 +153,8 @@ def with_root(powers: list[Power], radicand: list[Power]) -> list[Power]:
     """The factors, with one root of the radicand's in its place among them."""
     if not radicand:
         return powers
-    under = radicand[0][0] if len(radicand) == 1 else symbols.Times(*(base for base, _ in radicand))
-    return sorted([*powers, (under, S.Half)], key=_factor_key)
+    factors = [base**exponent for base, exponent in radicand]
+    return sorted([*powers, (factors[0] if len(factors) == 1 else symbols.Times(*factors), S.Half)], key=_factor_key)
 
 
 def _whole(number: int) -> list[Power]:

@@ -119,7 +119,8 @@ class Printer(Arithmetic):
     def _Tuple(self, node: Any) -> Laid:
         return Laid(bracketed(self._Listed(node).box))
 
-    _Pair = _Tuple
+    def _Pair(self, node: Any) -> Laid:
+        return Laid(bracketed(separated([self.box(end) for end in node.args], boxes.COMMA, boxes.THIN)))
 
     def _Listed(self, node: Any) -> Laid:
         items = [Atom("sign", "…") if isinstance(item, symbols.Dots) else self.box(item) for item in node.args]
