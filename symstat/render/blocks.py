@@ -58,6 +58,7 @@ class Lead:
     lettered: bool = False
     label: str | None = None
     letter: str = ""
+    within_part: bool = False
 
     @property
     def phrase(self) -> Phrase:

@@ -23,14 +23,27 @@ def letter_parts(document: tuple[Block, ...]) -> None:
             problems.append([])
         problems[-1].append(block)
     for problem in problems:
-        leads = [block.lead for block in problem if isinstance(block, Paragraph) and block.lead and block.lead.lettered]
-        for index, lead in enumerate(leads):
-            lead.letter = f"({ascii_lowercase[index % 26] * (1 + index // 26)})"
-        letters = {lead.label: lead.letter for lead in reversed(leads)}
-        for phrase in (phrase for block in problem for phrase in blocks.phrases_in(block)):
-            for inline in blocks.inlines_in(phrase):
-                if isinstance(inline, blocks.Reference):
-                    inline.text = letters.get(inline.label, inline.text)
+        _letter(problem)
+
+
+def _letter(problem: list[Block]) -> None:
+    count, letter = 0, ""
+    labelled: dict[str | None, list[tuple[int, str]]] = {}
+    references: list[tuple[int, str, blocks.Reference]] = []
+    for position, block in enumerate(problem):
+        if isinstance(block, Paragraph) and block.lead:
+            if block.lead.lettered:
+                letter = block.lead.letter = f"({ascii_lowercase[count % 26] * (1 + count // 26)})"
+                count += 1
+            labelled.setdefault(block.lead.label, []).append((position, letter))
+        inlines = (inline for phrase in blocks.phrases_in(block) for inline in blocks.inlines_in(phrase))
+        references += [(position, letter, inline) for inline in inlines if isinstance(inline, blocks.Reference)]
+    for position, own, reference in references:
+        # The nearest earlier part with that label, or else the first.
+        places = labelled.get(reference.label, [(0, "")])
+        _, found = max((place for place in places if place[0] <= position), default=places[0])
+        if found not in ("", own):
+            reference.text = found
 
 
 def answers_only(document: tuple[Block, ...]) -> tuple[Block, ...]:
@@ -38,8 +51,10 @@ def answers_only(document: tuple[Block, ...]) -> tuple[Block, ...]:
     waiting: blocks.Lead | None = None
     answers: list[Block] = []
     for block in document:
-        if isinstance(block, Heading) or (isinstance(block, Paragraph) and block.lead):
-            waiting = block.lead if isinstance(block, Paragraph) else None
+        if isinstance(block, Heading):
+            waiting = None
+        elif isinstance(block, Paragraph) and block.lead and not (waiting and block.lead.within_part):
+            waiting = block.lead
         follows_answer = isinstance(block, Paragraph) and block.continues and bool(answers)
         answers = _answers(block) or (_proviso(block) if follows_answer else [])
         if answers and waiting:

@@ -141,6 +141,15 @@ class Vocabulary:
         lowered = (replace(each, level=each.level + 1) if isinstance(each, blocks.Heading) else each for each in within)
         return self._draft.hold((blocks.Fresh(), *lowered, blocks.Fresh()))
 
+    def unlettered(self, *text: Any, caller: Caller = None) -> str:
+        within = self._draft.document(self._text(text, caller))
+        leads = [each.lead for each in blocks.walk(within) if isinstance(each, blocks.Paragraph) and each.lead]
+        parts = [lead for lead in leads if lead.lettered]
+        for lead in parts:
+            lead.lettered, lead.within_part = False, True
+            lead.content = lead.content if len(parts) > 1 else ()
+        return self._draft.hold(within)
+
     def verbatim(self, text: str) -> str:
         return self._draft.hold(blocks.Verbatim("\n".join(draft.printable(text).expandtabs(4).splitlines())))
 

@@ -99,9 +99,17 @@ _FORMULAS = st.recursive(
 )
 
 
+def _is_real(part):
+    return value_at(meaning(part), _POINT) is not None
+
+
 def reads_back(text, expression):
     expected = value_at(meaning(expression), _POINT)
-    assume(expected is not None and 1e-20 < abs(expected) < 1e20 and not expression.has(sympy.I))
+    assume(
+        expected is not None
+        and 1e-20 < abs(expected) < 1e20
+        and all(_is_real(part) for part in sympy.preorder_traversal(expression))
+    )
     return close(value_at(read(text, _NAMES), _POINT), expected)
 
 

@@ -43,6 +43,13 @@ def test_parts_are_lettered_and_can_be_named_ahead(word):
     assert word(body, it=a) == "(a) First. See (b) and above.\n\n(b) Of a. End.\n"
 
 
+def test_parts_within_a_part_take_its_letter(word):
+    one = "{% call unlettered() %}{{ part('Mean', label='m') }} One.{% endcall %}"
+    two = "{% call unlettered() %}{{ part('A', label='a') }} {{ ref('m') }} {{ part('B') }} {{ ref('a') }}{% endcall %}"
+    written = word("{{ part() }} Why? " + one + "{{ part() }} How? " + two)
+    assert written == "(a) Why?\n\nOne.\n\n(b) How?\n\nA. (a)\n\nB. above\n"
+
+
 def test_a_value_in_markup_gets_its_brackets(word):
     body = r"$2{{ it }}$, ${{ it }}^2$, $1 - {{ it }}$, $g({{ it }})$, $\frac{{ it }}{2}$, {{ '$\theta$' ~ '!' }}"
     assert word(body, it=a + b) == "2(a + b), (a + b)², 1 − (a + b), g(a + b), (a + b)/2, θ!\n"

@@ -66,15 +66,21 @@ class HtmlWriter(MarkedUpWriter):
         return self.macro("aligned", lines=lines)
 
     def _displayed(self, box: Box) -> str:
-        """Cut before each relation, so that a narrow screen can wrap it."""
-        parts: list[list[Box]] = [[]]
+        """A narrow screen wraps it between the formulas that stand side by side, and then before a relation."""
+        formulas: list[list[list[Box]]] = []
+        before: Box = boxes.QUAD
         for item in boxes.items_of(box):
-            if parts[-1] and (boxes.is_kind(item, "relation") or (parts[-1][-1] == boxes.QUAD and item != boxes.QUAD)):
-                parts.append([])
-            parts[-1].append(item)
-        return "<wbr>".join(
-            f'<math displaystyle="true">{mathml.write(boxes.row(*part))}</math>' for part in parts if part
-        )
+            if not formulas or (before == boxes.QUAD and item != boxes.QUAD and formulas[-1][0][0] != boxes.QUAD):
+                formulas.append([[]])
+            elif boxes.is_kind(item, "relation"):
+                formulas[-1].append([])
+            formulas[-1][-1].append(item)
+            before = item
+        written = [
+            "<wbr>".join(f'<math displaystyle="true">{mathml.write(boxes.row(*part))}</math>' for part in parts)
+            for parts in formulas
+        ]
+        return "".join(f'<span class="beside">{each}</span>' for each in written) if written[1:] else "".join(written)
 
     def figure(self, figure: Figure, caption: Phrase) -> str:
         address = data_address(drawn(figure, "svg"), "image/svg+xml")

@@ -34,7 +34,7 @@ def write(box: Box) -> str:
         case boxes.Fenced(opening, body, closing):
             return f"{opening}{write(body)}{closing}"
         case boxes.Fraction(above, below):
-            return f"{_grouped(above)}/{_grouped(below)}"
+            return f"{_grouped(above, True)}/{_grouped(below, True)}"
         case boxes.Binomial(above, below):
             return f"C({write(above)}, {write(below)})"
         case boxes.Radical(body):
@@ -65,7 +65,7 @@ def _row(items: tuple[Box, ...]) -> str:
 
 
 def _is_operator(box: Box) -> bool:
-    return is_kind(box, "binary", "relation", "comma", "space")
+    return is_kind(box, "binary", "relation", "comma", "space") or (isinstance(box, Atom) and box.text in ".,;:")
 
 
 def _gap(before: Box, after: Box, written: str) -> str:
@@ -88,10 +88,11 @@ def _gap(before: Box, after: Box, written: str) -> str:
     return " " if is_named or is_power_of_e or is_kind(first, "name", "text") else ""
 
 
-def _grouped(box: Box) -> str:
+def _grouped(box: Box, is_storey: bool = False) -> str:
     is_single = isinstance(box, Atom | boxes.Accent | boxes.Fenced)
-    is_indexed = isinstance(box, boxes.Scripts) and box.above is None
-    return write(box) if is_single or is_indexed else f"({write(box)})"
+    written = write(box)
+    is_tight = isinstance(box, boxes.Scripts) and (box.above is None or (is_storey and "^" not in written))
+    return written if is_single or is_tight else f"({written})"
 
 
 def _tight(box: Box) -> str:
