@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from symstat.errors import SymstatError as SymstatError
 
 if TYPE_CHECKING:
+    from symstat.api.check import check as check
+    from symstat.api.check import check_files as check_files
     from symstat.api.derive import derive as derive
     from symstat.api.document import Document as Document
     from symstat.api.export import export as export
@@ -27,6 +29,8 @@ _MODULE_OF = {
     "Model": "model",
     "Document": "document",
     "compare": "likelihood",
+    "check": "check",
+    "check_files": "check",
     "derive": "derive",
     "export": "export",
     "families": "families",

@@ -107,22 +107,26 @@ class Builder:
         if isinstance(node, tree.Logic | tree.Listing):
             join = sympy.Or if isinstance(node, tree.Logic) and node.word == "or" else sympy.And
             return join(*map(self.condition, node.items))
+        return sympy.And(*self.relations(node))
+
+    def relations(self, node: Node) -> list[Basic]:
+        """The links of one chain, or the ends of an `in`, in the order written."""
+        node = tree.bare(node)
         if isinstance(node, tree.Relation) and node.signs == ("in",):
             return self._membership(self.build(node.sides[0]), node.sides[1])
         if not isinstance(node, tree.Relation) or not set(node.signs) <= _RELATIONS.keys():
             raise node.refusal("A condition is expected here, such as X >= 6.")
         sides = [self.build(side) for side in node.sides]
-        return sympy.And(*(_RELATIONS[sign](*sides[at : at + 2], evaluate=False) for at, sign in enumerate(node.signs)))
+        return [_RELATIONS[sign](*sides[at : at + 2], evaluate=False) for at, sign in enumerate(node.signs)]
 
-    def _membership(self, member: Expr, among: Node) -> Basic:
+    def _membership(self, member: Expr, among: Node) -> list[Basic]:
         if isinstance(among, tree.Group) and among.brackets == "{}":
-            return sympy.Or(*(sympy.Eq(member, self.build(item), evaluate=False) for item in among.items))
+            return [sympy.Or(*(sympy.Eq(member, self.build(item), evaluate=False) for item in among.items))]
         if not isinstance(among, tree.Group) or len(among.items) != 2:
             raise among.refusal("An interval is expected here, such as (0, 1].")
         lower, upper = map(self.build, among.items)
         above = (sympy.Ge if among.brackets[0] == "[" else sympy.Gt)(member, lower, evaluate=False)
-        below = (sympy.Le if among.brackets[1] == "]" else sympy.Lt)(member, upper, evaluate=False)
-        return sympy.And(above, below)
+        return [above, (sympy.Le if among.brackets[1] == "]" else sympy.Lt)(member, upper, evaluate=False)]
 
     def _other(self, node: Node) -> Expr:
         raise node.refusal(f"{node.text} has no meaning here; a formula is expected.")

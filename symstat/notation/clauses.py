@@ -1,7 +1,8 @@
 """A model's text as clauses. The text itself shows which words are names and which are letters side by side."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from symstat.notation import tree
 from symstat.notation.parser import parse_tokens, whole
@@ -76,7 +77,7 @@ def _defines(clause: list[Piece], start: int) -> bool:
     """Whether the bracket after the name at `start` is followed by an equals sign."""
     rest = [piece for piece in clause if piece.span.start > start]
     depth = 0
-    for piece, following in zip(rest, rest[1:], strict=False):
+    for piece, following in pairwise(rest):
         depth += (_kind(piece) == "OPEN") - (_kind(piece) == "CLOSE")
         if depth == 0 and _kind(piece) == "CLOSE":
             return following.text in ("=", ":=", "\\propto")
@@ -86,6 +87,14 @@ def _defines(clause: list[Piece], start: int) -> bool:
 def _is_family(piece: Piece, families: Collection[str], names: Collection[str]) -> bool:
     is_function = piece.text in FUNCTIONS
     return piece.bracket == "(" and piece.text.lower() in families and piece.text not in names and not is_function
+
+
+def _keywords(clause: list[Piece]) -> Iterator[str]:
+    """The words of `rate=` and `shape1=` in a family's brackets."""
+    for at, piece in enumerate(clause[1:], 1):
+        following = [each.text for each in clause[at + 1 : at + 3] if each.kind != "number"]
+        if piece.kind == "word" and clause[at - 1].text in ("(", ",") and following[:1] == ["="]:
+            yield piece.text
 
 
 def _settled_words(clauses: list[list[Piece]]) -> tuple[set[str], set[str]]:
@@ -98,13 +107,14 @@ def _settled_words(clauses: list[list[Piece]]) -> tuple[set[str], set[str]]:
                 continue
             uses.setdefault(piece.text, []).append(piece)
             opens = _kind(before) in _BESIDE_A_LONE_NAME
-            if (opens and _kind(after) in _BESIDE_A_LONE_NAME and (before is None or before.text != "=")) or (after is not None and after.text == "="):
+            if opens and _kind(after) in _BESIDE_A_LONE_NAME and (before is None or before.text != "="):
                 alone.add(piece.text)
     unbracketed = {word for word, found in uses.items() if not all(piece.bracket for piece in found)}
     letters = {word for word in uses if len(word) == 1 or word in LETTERS} | {"e", "pi"}
     names = (unbracketed & letters | alone & FUNCTIONS.keys()) - {"Sigma", "Pi"}
+    names |= {word for clause in clauses for word in _keywords(clause)}
     functions: set[str] = set()
-    known = (letters, KEYWORDS, FUNCTIONS, BIG, ACCENTS)
+    known = (letters, names, KEYWORDS, FUNCTIONS, BIG, ACCENTS)
     for word in sorted(uses, key=lambda word: (word not in alone, len(word))):
         if any(word in table for table in known) or uses[word][0].kind == "command":
             continue

@@ -22,7 +22,7 @@ class _Level:
 
 def paired(tokens: list[Token]) -> list[Token]:
     """The tokens, with their kinds settled."""
-    tokens = _without_padding(tokens)
+    tokens = _without_padding(_without_hats_on_operators(tokens))
     levels = [_Level(-1)]
     for position, token in enumerate(tokens):
         level = levels[-1]
@@ -48,6 +48,19 @@ def paired(tokens: list[Token]) -> list[Token]:
         raise NotationError("syntax", "This bracket is never closed.", tokens[levels[-1].start].span)
     _finish(levels[0], tokens)
     return tokens
+
+
+def _without_hats_on_operators(tokens: list[Token]) -> list[Token]:
+    """An estimated standard error may wear a hat, which adds nothing to its meaning."""
+    kept: list[Token] = []
+    for token in tokens:
+        kept.append(token)
+        kinds = [each.type for each in kept[-4:]]
+        if kinds == ["ACCENT", "OPEN", "FUNCTION", "CLOSE"]:
+            kept[-4:] = [kept[-2]]
+        elif kinds[-2:] == ["FUNCTION", "MARK"] and token.value == "hat":
+            kept.pop()
+    return kept
 
 
 def _without_padding(tokens: list[Token]) -> list[Token]:

@@ -137,6 +137,8 @@ def derivative_of(top: Node, bottom: Node, span: Span) -> Node | None:
     variables: list[Node] = []
     for variable in below[1::2]:
         variables += [variable.base if isinstance(variable, tree.Power) else variable] * _order(variable)
+    if _order(above[0]) == len(below) // 2:  # a power below is then the variable, as in ∂/∂σ²
+        variables = list(below[1::2])
     if _order(above[0]) != len(variables):
         raise tree.NotationError("syntax", "The orders above and below the line differ.", span)
     if len(above) == 1:

@@ -40,7 +40,7 @@ def with_suffixes(node: Node, suffixes: list[Suffix]) -> Node:
     if isinstance(node, Prefix):
         lower, upper = limits_of([suffix for suffix in suffixes if suffix.sign != "'"])
         return replace(node, lower=lower, upper=upper, primes=signs.count("'"), span=node.span.to(suffixes[-1].span))
-    if isinstance(node, tree.Group) and node.brackets != "{}" and sorted(signs) == ["^", "_"]:
+    if isinstance(node, tree.Group) and node.brackets != "{}" and _are_limits(node, signs):
         lower, upper = limits_of(suffixes)
         assert lower is not None
         return tree.Between(bare(node), lower, upper, span=node.span.to(suffixes[-1].span))
@@ -58,6 +58,11 @@ def with_suffixes(node: Node, suffixes: list[Suffix]) -> Node:
                 suffixes[count:],
             )
     return node
+
+
+def _are_limits(group: tree.Group, signs: list[str]) -> bool:
+    """`[F]_a^b`, but not `(1-p)^X_i`."""
+    return signs[:1] == ["_"] and "^" in signs or group.brackets == "[]" and signs == ["^", "_"]
 
 
 def _exponent(argument: Node, suffixes: list[Suffix]) -> Node:

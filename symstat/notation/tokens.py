@@ -196,7 +196,7 @@ class Reader:
             self._add("FUNCTION", word, piece)
         elif word in FUNCTIONS and not is_symbol:
             self._add("FUNCTION", FUNCTIONS[word], piece)
-        elif word in BRACKETED and bracket and not is_symbol and self._last().type != "SCRIPT":
+        elif word in BRACKETED and bracket and not is_symbol and (len(word) > 1 or self._last().type != "SCRIPT"):
             self._add("FUNCTION", BRACKETED[word], piece)
         else:
             self._add("NAME", LETTERS.get(word, word), piece)

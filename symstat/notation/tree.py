@@ -1,5 +1,6 @@
 """The tree of a piece of mathematics as it was written. Every node knows its place in the source."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -48,7 +49,9 @@ class Node:
 
     @property
     def text(self) -> str:
-        return self.span.text
+        """As written, but a script on its own comes back to the line: the index of `Xᵢ` is `i`."""
+        written = self.span.text
+        return unicodedata.normalize("NFKC", written) if not any(self.children()) else written
 
     def refusal(self, reason: str, code: Code = "syntax") -> NotationError:
         return NotationError(code, reason, self.span)

@@ -1,0 +1,201 @@
+"""`check`: a verdict for each line of a hand derivation."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from sympy import Rational
+
+from symstat import limits
+from symstat.api.model import as_model
+from symstat.api.presentable import Presentable
+from symstat.checking import checker, record, working
+from symstat.checking.setting import Data
+from symstat.document.steps import Step, step
+from symstat.errors import SymstatError
+from symstat.models.model import Model
+
+TEXT_ENDINGS = (".tex", ".txt", ".md", ".markdown", ".qmd", ".rmd")
+_UNWRAPPED = 10**6
+
+
+class Report(record.Report, Presentable):
+    """The verdicts on a derivation. It prints line by line, and `save` writes a marked-up copy."""
+
+    def summary(self) -> Step:
+        return working.summary(self)
+
+    def working(self) -> Step:
+        return working.marked_copy(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"verdict": self.verdict, "first_error": self.first_error, "steps": [self._step(each) for each in self.steps]}
+
+    def _step(self, line: record.CheckedLine) -> dict[str, Any]:
+        slip = line.worst.slip
+        return {
+            "line": line.line,
+            "verdict": line.verdict,
+            "message": _sentence(step("check.message", verdict=line.verdict, comments=working.comments(line, self.hints))),
+            "read_as": _sentence(step("check.reading", readings=tuple(working.readings(line.findings)))),
+            "slip": slip and slip.name,
+        }
+
+
+def _sentence(part: Step) -> str:
+    from symstat.render.output import render
+
+    return " ".join(render(part, width=_UNWRAPPED).split())
+
+
+def check(
+    text: str,
+    *,
+    model: str | Model | None = None,
+    data: Iterable[float] | None = None,
+    counts: Iterable[int] | None = None,
+    method: str | None = None,
+    hints: bool = False,
+) -> Report:
+    """Check a derivation in plain text, Unicode, Markdown or LaTeX, line by line.
+
+    A line `model: ...` in the text may stand in for `model`. With `data`, `n` and the sample's sums take their values;
+    `counts[i]` is how often `data[i]` occurs. `method` says whether a hat means the estimator by `"moments"` or by
+    `"likelihood"`; otherwise the text decides. With `hints`, the report names each slip but gives no right answer.
+    """
+    if not isinstance(text, str):
+        raise SymstatError("syntax", f"The derivation is text, not {type(text).__name__}. For a file, use check_files.")
+    return _checker(model, data, counts, method, hints)(text)
+
+
+def _checker(model: str | Model | None, data: Any, counts: Any, method: str | None, hints: bool) -> Callable[[str], Report]:
+    if method not in (None, *checker.METHODS):
+        raise SymstatError("syntax", f'The method is "moments" or "likelihood", not {method!r}.')
+    declared, exact = None if model is None else as_model(model), _exact(data, counts)
+    return lambda text: Report.of(checker.check(text, declared, exact, as_model, method, hints))
+
+
+def _exact(data: Any, counts: Any) -> Data | None:
+    """Each value as the decimal that it prints as, in the order given."""
+    if hasattr(data, "to_arrays"):
+        data, counts = data.to_arrays()
+    if data is None:
+        if counts is not None:
+            raise SymstatError("bad-data", "There are counts, but no data for them to count.")
+        return None
+    values = _numbers(data, "data")
+    times = [Fraction(1)] * len(values) if counts is None else _numbers(counts, "counts")
+    if len(times) != len(values) or any(count < 0 or count.denominator > 1 for count in times):
+        raise SymstatError("bad-data", "The counts must be whole numbers from 0 up, one for each value.")
+    pairs = [(value, int(count)) for value, count in zip(values, times, strict=True) if count]
+    if len(pairs) > limits.CHECKED_VALUES:
+        totals: Counter[Fraction] = Counter()
+        for value, count in pairs:
+            totals[value] += count
+        pairs = list(totals.items())
+    if not pairs:
+        raise SymstatError("bad-data", "The data are empty.")
+    if len(pairs) > limits.CHECKED_VALUES:
+        raise SymstatError("limit", f"The data of a derivation may have {limits.CHECKED_VALUES:,} different values at most.")
+    return Data([Rational(value.numerator, value.denominator) for value, _ in pairs], [count for _, count in pairs])
+
+
+def _numbers(given: Any, name: str) -> list[Fraction]:
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise SymstatError("bad-data", f"Give the {name} as a list of numbers, not as {type(given).__name__}.")
+    numbers = []
+    for position, value in enumerate(given, 1):
+        try:
+            numbers.append(Fraction(repr(float(value))))
+        except (TypeError, ValueError, OverflowError):
+            raise SymstatError("bad-data", f"Value {position} of the {name} is {value!r}, not a finite number.") from None
+    return numbers
+
+
+class Marks(Mapping[str, Report], Presentable):
+    """A report for each file, by its name. `failures` holds the refusal of each file that could not be checked."""
+
+    def __init__(self, outcomes: Mapping[str, Report | SymstatError]) -> None:
+        self._outcomes = outcomes
+        self._reports = {name: each for name, each in outcomes.items() if isinstance(each, Report)}
+        self.failures = {name: each for name, each in outcomes.items() if isinstance(each, SymstatError)}
+
+    def __getitem__(self, name: str) -> Report:
+        return self._reports[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._reports)
+
+    def __len__(self) -> int:
+        return len(self._reports)
+
+    @property
+    def verdict(self) -> str:
+        verdicts = {report.verdict for report in self.values()}
+        return "wrong" if "wrong" in verdicts else "correct" if verdicts == {"correct"} and not self.failures else "incomplete"
+
+    def summary(self) -> Step:
+        outcomes = [each if isinstance(each, Report) else str(each) for each in self._outcomes.values()]
+        return working.marks_table(list(self._outcomes), outcomes)
+
+    def working(self) -> Step:
+        copies = tuple(working.marked_copy(report, name) for name, report in self.items())
+        return step("check.class_copy", marks=self.summary(), copies=copies)
+
+    def to_dict(self) -> dict[str, Any]:
+        refused = {name: {"verdict": "refused", "code": each.code, "message": str(each)} for name, each in self.failures.items()}
+        return {"verdict": self.verdict, "files": {name: refused.get(name) or self[name].to_dict() for name in self._outcomes}}
+
+
+def check_files(
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    model: str | Model | None = None,
+    data: Iterable[float] | None = None,
+    counts: Iterable[int] | None = None,
+    method: str | None = None,
+    hints: bool = False,
+    progress: Callable[[float], object] = lambda share: None,
+) -> Marks:
+    """Check files, and the text files in folders, as `check` does. A file that cannot be read does not stop the rest."""
+    one = _checker(model, data, counts, method, hints)
+    given = [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
+    files = [*dict.fromkeys(file for path in given for file in (_files_in(path) if path.is_dir() else [path]))]
+    if not files:
+        raise SymstatError("bad-data", f"No file to check was found. In a folder they end in {', '.join(TEXT_ENDINGS)}.")
+    outcomes: dict[str, Report | SymstatError] = {}
+    for done, file in enumerate(files, 1):
+        try:
+            outcomes[str(file)] = one(text_of(file))
+        except SymstatError as refusal:
+            outcomes[str(file)] = refusal
+        progress(done / len(files))
+    return Marks(outcomes)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Work in a form that cannot be checked is listed too, so that nobody's goes unnoticed."""
+    endings = (*TEXT_ENDINGS, ".docx", ".doc", ".odt", ".rtf", ".pdf")
+    found = [file for file in folder.rglob("*") if file.is_file() and file.suffix.lower() in endings]
+    visible = [file for file in found if not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)]
+    return sorted(file for file in visible if file.suffix != ".pdf" or file.with_suffix(".tex") not in visible)
+
+
+def text_of(file: Path) -> str:
+    try:
+        with file.open("rb") as opened:
+            return decoded(opened.read(4 * limits.DERIVATION_CHARACTERS + 4), file.name)
+    except OSError as failure:
+        raise SymstatError("bad-data", f"{file} cannot be read: {failure.strerror}.") from None
+
+
+def decoded(content: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(content, cp_isolation=["ascii", "utf_8", "utf_16", "utf_32", "cp1252"], threshold=1).best()
+    if found is None or content.startswith((b"%PDF", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0")) or "\0" in str(found):
+        raise SymstatError("bad-data", f"{name} is not a text file. Save it as plain text, Markdown or LaTeX.")
+    return str(found)

@@ -1,0 +1,136 @@
+"""Probabilities, and the model's own functions: f(x), p(x), F(x) and M(t)."""
+
+import sympy
+from sympy import Basic, Dummy, Expr, Piecewise, S
+from sympy.core.relational import Relational
+
+from symstat.checking import quantities
+from symstat.checking.reader import Met, Reader
+from symstat.checking.setting import Unsettled
+from symstat.checking.world import Formula, within_steps
+from symstat.models.model import Model
+from symstat.moments.expectation import probability
+from symstat.moments.record import Evaluation
+from symstat.notation import tree
+from symstat.notation.builder import Builder
+from symstat.notation.tree import Node
+from symstat.sampling.statistic import Largest, Observation, Smallest, is_random, random_parts
+
+MODEL_FUNCTIONS = ("f", "p", "F", "M")
+_LOOSENED = {sympy.Lt: sympy.Le, sympy.Le: sympy.Lt, sympy.Gt: sympy.Ge, sympy.Ge: sympy.Gt}
+
+
+def taken(reader: Reader, found: Evaluation, of: Basic) -> Expr:
+    reader.met |= Met.OPERATOR
+    reader.conditions += found.conditions
+    return quantities.Missing.of(of) if found.value is None else found.value
+
+
+def _model(reader: Reader) -> Model:
+    if reader.setting.model is None:
+        raise Unsettled("needs_model")
+    return reader.setting.model
+
+
+def is_event(reader: Reader, node: Node, builder: Builder) -> bool:
+    return isinstance(tree.bare(node), tree.Relation | tree.Logic) and is_random(_event(reader, [node], builder))
+
+
+def _event(reader: Reader, nodes: list[Node] | tuple[Node, ...], builder: Builder) -> Basic:
+    """A small x is the observation too, unless it is compared with a capital one."""
+    event = sympy.And(*map(builder.condition, nodes))
+    if reader.slip == "strict_for_weak":
+        swapped = {each: _LOOSENED[type(each)](*each.args) for each in event.atoms(Relational) if type(each) in _LOOSENED}
+        event = event.xreplace(swapped)
+    return event if is_random(event) else event.xreplace({reader.setting.x: reader.setting.observation})
+
+
+def chance(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
+    event = _event(reader, node.arguments, builder)
+    known = [each for each in node.given if node.bar and is_event(reader, each, builder)]
+    given = _event(reader, known, builder) if known else S.true
+    value = _probability(reader, sympy.And(event, given))
+    return reader.quantity(node, "probability", value / _probability(reader, given) if known else value)
+
+
+def conditional_mean(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
+    event, statistic = _event(reader, node.given, builder), builder.build(node.arguments[0])
+    if node.name != "E" or not quantities.is_single(sympy.Tuple(event, statistic)):
+        raise Unsettled("unknown_name", name=node.text)
+    share = _probability(reader, event)
+    return quantities.expectation(reader, statistic * Piecewise((1, event), (0, True))) / share
+
+
+def _probability(reader: Reader, event: Basic) -> Expr:
+    model, sample, parts = _model(reader), reader.sample, random_parts(event)
+    if len(parts) == 1 and isinstance(parts[0], Largest | Smallest) and isinstance(event, Relational):
+        # The maximum is below a bound, and the minimum above one, just when every observation is.
+        event = event if event.lhs == parts[0] else event.reversed
+        if event.lhs == parts[0] and event.rel_op not in ("==", "!="):
+            for_all = event.rel_op.startswith("<") == isinstance(parts[0], Largest)
+            each = (event if for_all else event.negated).xreplace({parts[0]: reader.setting.observation})
+            return _probability(reader, each) ** sample.n if for_all else 1 - _probability(reader, each) ** sample.n
+    if len(parts) > 1 and isinstance(event, sympy.And) and all(map(quantities.is_single, event.args)):
+        groups = ([each for each in event.args if each.has(part)] for part in parts)
+        return sympy.Mul(*(_probability(reader, sympy.And(*group)) for group in groups))
+    if len(parts) != 1 or not isinstance(parts[0], Observation) or event.has(*reader.setting.without_hats):
+        raise Unsettled("no_distribution")
+    # The engine takes the model's variable for the observation, so a bound named x needs another name.
+    bound = Dummy("x", **sample.x.assumptions0)
+    event = event.xreplace({reader.setting.x: bound, parts[0]: sample.x})
+    for relation in event.atoms(Relational):
+        for side in relation.args:
+            if side.is_Symbol and side != sample.x and side not in model.region.symbols and side not in reader.ranges:
+                reader.conditions += _on_support(reader, side.xreplace({bound: sample.x}))
+    region = reader.region(event.xreplace({sample.x: bound}), *reader.conditions)
+    region = region.restricted(*(each.xreplace({sample.x: bound}) for each in region.constraints if each.has(sample.x)))
+    region = type(region)(
+        tuple(each for each in region.symbols if each != sample.x),
+        tuple(each for each in region.constraints if not each.has(sample.x)),
+        region.integers,
+    )
+    return taken(reader, probability(model, event, region), event).xreplace({bound: sample.x})
+
+
+def _on_support(reader: Reader, value: Expr) -> list[Relational]:
+    return within_steps(reader.sample, value) if _model(reader).discrete else reader.sample.within_support(value)
+
+
+def model_function(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
+    sample, setting = reader.sample, reader.setting
+    argument = builder.build(node.arguments[0])
+    if node.index is not None and node.index.text.upper() not in ("X", sample.x.name.upper(), setting.letter):
+        if node.index.text not in setting.parameters and builder.lookup(getattr(node.index, "name", "")) is None:
+            raise Unsettled("unknown_name", name=node.text)
+    if node.name == "M":
+        t = argument if argument.is_Symbol else Dummy("t", real=True)
+        earlier = len(reader.conditions)
+        value = quantities.expectation(reader, sympy.exp(t * setting.observation)).diff(t, node.primes)
+        reader.conditions[earlier:] = [each.xreplace({t: argument}) for each in reader.conditions[earlier:]]
+        return reader.quantity(node, "function", Formula((t,), value)(argument))
+    if node.name == "F":
+        at = argument if not node.primes and not is_random(argument) else setting.x
+        value = _probability(reader, sympy.Le(setting.observation, at, evaluate=False))
+        value = value if at == argument else Formula((sample.x,), value.diff(sample.x, node.primes))(argument)
+        return reader.quantity(node, "probability", value)
+    return reader.quantity(node, "function", density(reader, argument.xreplace({setting.x: sample.x}), node.primes))
+
+
+def density(reader: Reader, argument: Expr, order: int = 0) -> Expr:
+    """The formula of the piece on which the argument lies, or else all of them. An observation is on the support."""
+    model, x = _model(reader), reader.sample.x
+    if not model.pieces:
+        raise Unsettled("no_distribution")
+    reader.met |= Met.OPERATOR
+    is_free = argument.is_Symbol and argument not in reader.ranges and argument not in model.region.symbols
+    reader.conditions += _on_support(reader, argument) if is_free else []
+    region, cases = reader.region(argument), []
+    for piece in model.pieces:
+        formula = Formula((x,), piece.formula.diff(x, order) if order else piece.formula)(argument)
+        inside = sympy.And(argument >= piece.lower, argument <= piece.upper)
+        holds = True if len(model.pieces) == 1 and is_random(argument) else None if is_random(argument) else region.holds(inside)
+        if holds:
+            return formula
+        if holds is None:
+            cases.append((formula, sympy.Eq(argument, piece.lower) if piece.lower == piece.upper else inside))
+    return Piecewise(*cases, (0, True))

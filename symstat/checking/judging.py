@@ -1,0 +1,273 @@
+"""Whether one link holds in one world, under any reading that the conventions allow."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import islice, product
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from symstat.checking import decimals
+from symstat.checking.comparison import View, compare, refuted_for_large_samples, seems_true
+from symstat.checking.decimals import Results, whole_decimal
+from symstat.checking.meanings import value_of
+from symstat.checking.quantities import Missing, Opaque
+from symstat.checking.reader import Met, Mode, Reader
+from symstat.checking.record import Counterexample
+from symstat.checking.setting import Unsettled
+from symstat.checking.views import Link, Reading, at_maximum, is_number, limit_of, views
+from symstat.checking.world import World
+from symstat.document.steps import Step, step
+from symstat.errors import SymstatError
+from symstat.notation import tree
+from symstat.notation.tree import Node, Number
+
+_MOST_READINGS = 48
+_APPROXIMATE: tuple[Mode, ...] = ("leading", "second", "single")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    holds: bool | None
+    reading: Reading
+    """The one that holds, or else the plainest."""
+    view: View | None = None
+    counterexample: Counterexample | None = None
+    notes: tuple[Step, ...] = ()
+    only_approximate: bool = False
+
+
+def reason(name: str, /, **values: Any) -> Step:
+    return step(f"check_reasons.{name}", **values)
+
+
+@dataclass(frozen=True)
+class Judge:
+    world: World
+    link: Link
+    results: Results
+    deadline: float
+    is_lenient: bool = False
+    """Whether `=` may stand for a large-sample approximation."""
+    slip: str | None = None
+    changes: Mapping[Node, Callable[..., Any]] = field(default_factory=dict)
+
+    def judge(self) -> Judgement:
+        if self.link.sign == "->":
+            return self._limit()
+        approximates = self.link.sign == "≈" or self.is_lenient
+        first = self.read("leading" if approximates else "exact")
+        approximates |= Met.ERROR in first.met or any(is_number(self.world.settled(side)) for side in self._scalars(first)) and Met.SPREAD in first.met and self.world.has_numbers
+        found = self._under(self._modes(first, approximates))
+        if found.holds or Met.NONLINEAR not in first.met:
+            return found if found.holds is not False else self._within_rounding(found)
+        if approximates:
+            # Where there is no exact value, the large-sample one decides.
+            large = self._under(_APPROXIMATE)
+            return self._within_rounding(large) if large.holds is False else found
+        return self._for_large_samples(found) if self.link.sign == "=" else found
+
+    def seems_true(self) -> bool:
+        """Without a proof, to guess at slips."""
+        try:
+            modes = self._modes(self.read("leading"), True)[:1]
+            return any(any(map(seems_true, self._views(each))) for each in islice(self._readings(modes), 6))
+        except (Unsettled, SymstatError):
+            return False
+
+    def read(self, mode: Mode, picks: Mapping[Hashable, int] | None = None, readings: Any = None) -> Reading:
+        link = self.link
+        reader = Reader(self.world, self.deadline, mode, picks or {}, changes=self.changes, slip=self.slip, level=link.level)
+        reader.readings = readings or reader.readings
+        rounded = [whole_decimal(side) if link.sign in ("=", "≈") and side not in self.changes else None for side in (link.left, link.right)]
+        left = value_of(reader, link.left) if rounded[0] is None else decimals.exactly(rounded[0])
+        left_met = reader.met
+        right = value_of(reader, link.right) if rounded[1] is None else decimals.exactly(rounded[1])
+        tolerance = max((decimals.half_unit(each) for each in rounded if each), default=S.Zero)
+        return Reading(link, reader, left, right, left_met, tolerance)
+
+    def _scalars(self, reading: Reading) -> list[Expr]:
+        return [side for side in (reading.left, reading.right) if not side.is_Matrix]
+
+    def _modes(self, first: Reading, approximates: bool) -> tuple[Mode, ...]:
+        if Met.NONLINEAR not in first.met:
+            return (first.reader.mode,)
+        if self.link.sign in ("<", "<=", ">", ">=", "!="):
+            return ("exact", "jensen")
+        return ("leading", "single", "second", "exact") if approximates else ("exact",)
+
+    def _readings(self, modes: Sequence[Mode]) -> Iterator[Reading]:
+        """The plainest first. The others are worked out only if it fails."""
+        seen = set()
+        for mode in modes:
+            first = self.read(mode)
+            others = self._other_readings(mode, first)
+            for reading in (each for group in ([first], others) for each in group):
+                if (reading.left, reading.right) not in seen:
+                    seen.add((reading.left, reading.right))
+                    yield reading
+
+    def _other_readings(self, mode: Mode, first: Reading) -> Iterator[Reading]:
+        sources = self._sources(first)
+
+        def readings(number: Number) -> list[Expr]:
+            return [value for value in sources(number) if value != decimals.exactly(number)]
+
+        offered = self.read(mode, readings=readings).reader.offered
+        choices = product(*map(range, offered.values()))
+        # A writer who rounds at all usually rounds everything.
+        for picks in (*([(1,) * len(offered)] if offered else []), *islice(choices, 1, _MOST_READINGS)):
+            try:
+                yield self.read(mode, dict(zip(offered, picks, strict=True)), readings)
+            except SymstatError:
+                continue
+
+    def _sources(self, first: Reading) -> Callable[[Number], list[Expr]]:
+        link = self.link
+        on_the_left = set(link.left.walk())
+
+        @cache
+        def parts(is_left: bool) -> list[Expr]:
+            return decimals.parts_of(first.reader, link.right if is_left else link.left)
+
+        return cache(lambda number: self.results.sources(number, parts(number in on_the_left)))
+
+    def _views(self, reading: Reading) -> list[View]:
+        if self.link.sign == "∝" or Met.LIKELIHOOD in reading.met and self._drops_constants(reading):
+            return self._proportional(reading)
+        found = views(reading)
+        return [extra, *found] if (extra := at_maximum(reading)) else found
+
+    def _under(self, modes: Sequence[Mode]) -> Judgement:
+        failed: list[Judgement] = []
+        for reading in self._readings(modes):
+            found = self._of_matrices(reading) if len(self._scalars(reading)) < 2 else self._of_scalars(reading)
+            if found.holds:
+                return replace(found, notes=(*found.notes, *_ambiguities(reading), *_provisos(reading)))
+            failed.append(found)
+        unsure = next((each for each in failed if each.holds is None), None)
+        if unsure and unsure.view and compare(unsure.view, search=True).holds:
+            return replace(unsure, holds=True, notes=())
+        return unsure or replace(failed[0], notes=(*failed[0].notes, *_ambiguities(failed[0].reading)))
+
+    def _of_scalars(self, reading: Reading) -> Judgement:
+        failed = []
+        for view in self._views(reading):
+            reading.reader.tick()
+            holds, counterexample = compare(view)
+            if holds:
+                return Judgement(True, reading, view, notes=(reason("constants_dropped"),) if view.kind == "kernel" and self.link.sign == "=" else ())
+            failed += [Judgement(holds, reading, view, counterexample)] if view.can_refute else []
+        unsure = next((each for each in failed if each.holds is None), None)
+        if unsure or not failed:
+            is_opaque = sympy.Tuple(reading.left, reading.right).has(Opaque)
+            return replace(unsure or Judgement(None, reading), notes=(reason("no_value" if is_opaque else "no_proof"),))
+        missing = sympy.Tuple(reading.left, reading.right).has(Missing)
+        return replace(failed[0], notes=(reason("missing", is_left=reading.left.has(Missing)),) if missing else ())
+
+    def _of_matrices(self, reading: Reading) -> Judgement:
+        left, right = reading.left, reading.right
+        if not (left.is_Matrix and right.is_Matrix and left.shape == right.shape):
+            raise Unsettled("sizes_differ")
+        unsure = None
+        for row, column in product(*map(range, left.shape)):
+            found = self._of_scalars(replace(reading, left=left[row, column], right=right[row, column]))
+            if found.holds is False:
+                return replace(found, notes=(reason("entry", row=row + 1, column=column + 1),))
+            unsure = unsure or (found if found.holds is None else None)
+        return replace(unsure, view=None) if unsure else Judgement(True, reading)
+
+    def _drops_constants(self, reading: Reading) -> bool:
+        """A log-likelihood may leave out the terms that hold no unknown, or write `+ C` for them."""
+        kinds = [subject.kind for subject in reading.reader.subjects.values()]
+        if "slope_of_likelihood" in kinds or self.link.sign != "=" or reading.left.is_Mul or reading.right.is_number:
+            return False
+        setting = self.world.setting
+        constant = [each for each in sympy.Add.make_args(reading.right) if not each.has(*setting.unknowns, *setting.without_hats)]
+        own = [each for each in sympy.Add.make_args(reading.left) if not each.has(*setting.unknowns, *setting.without_hats)]
+        return all(each.is_Symbol and each != self.world.sample.n for each in constant) and bool(own or constant) and reading.left.has(*setting.unknowns)
+
+    def _proportional(self, reading: Reading) -> list[View]:
+        """As functions of the unknowns or, for a density, of the variable."""
+        setting, left, right = self.world.setting, reading.left, reading.right
+        is_density = sympy.Tuple(left, right).has(setting.sample.x) and Met.LIKELIHOOD not in reading.met
+        variables = [setting.sample.x] if is_density else list(setting.unknowns)
+        weights = [sympy.Symbol(f"weight#{at}", real=True) if at else S.One for at in range(len(variables))]
+        divisors = (left, right) if self.link.sign == "∝" else (S.One, S.One)
+        slopes = [
+            sympy.Add(*(weight * side.diff(each) for weight, each in zip(weights, variables, strict=True))) / divisor
+            for side, divisor in zip((left, right), divisors, strict=True)
+        ]
+        return [View("kernel", self.world, *(self.world.settled(each) for each in slopes))]
+
+    def _limit(self) -> Judgement:
+        reading = self.read("exact")
+        if reading.left.has(Opaque) and not reading.left.has(Missing):
+            reading = self.read("leading")
+        limit = limit_of(reading)
+        if limit is None:
+            return Judgement(None, reading, notes=(reason("no_limit"),))
+        view = View("limit", self.world, self.world.settled(limit), self.world.settled(reading.right))
+        holds, counterexample = compare(view)
+        return Judgement(holds, reading, view, counterexample, () if holds is not None else (reason("no_limit"),))
+
+    def _for_large_samples(self, exact: Judgement) -> Judgement:
+        """`=` needs the exact value. Without one, the terms in 1/n may still show that it is false."""
+        found = exact
+        if exact.holds is None:
+            examples = [(view, refuted_for_large_samples(view)) for view in views(self.read("bounded")) if view.kind != "general" or not _has_population_view(self.read("bounded"))]
+            if examples and all(example for _, example in examples):
+                found = Judgement(False, self.read("leading"), replace(examples[0][0], kind="large"), examples[0][1])
+        if self._under(_APPROXIMATE[:1] + _APPROXIMATE[2:]).holds:
+            notes = (*(found.notes if found.holds is False else ()), reason("only_approximate"))
+            return replace(found, notes=notes, only_approximate=True)
+        return found
+
+    def _within_rounding(self, failed: Judgement) -> Judgement:
+        """A decimal that matches no known value may be a part that the writer worked out and rounded."""
+        reading = failed.reading
+        if reading.tolerance or self.link.sign not in ("=", "≈") or failed.view is None or not failed.view.is_numeric:
+            return failed
+        sources = self._sources(reading)
+        written = [each for side in (self.link.left, self.link.right) for each in side.walk() if isinstance(each, Number)]
+        loose = [each for each in written if each.places is not None and decimals.figures(each) > 1 and not sources(each)]
+        if not loose:
+            return failed
+
+        def readings(number: Number) -> list[Expr]:
+            ends = [decimals.exactly(number) + side * decimals.half_unit(number) for side in (-1, 1)]
+            return ends if number in loose else sources(number)
+
+        offered = self.read(reading.reader.mode, readings=readings).reader.offered
+        sides = set()
+        for picks in islice(product(*map(range, offered.values())), 2 * _MOST_READINGS):
+            view = views(self.read(reading.reader.mode, dict(zip(offered, picks, strict=True)), readings))[0]
+            gap = decimals.approximately(view.left - view.right) if view.is_numeric else None
+            sides |= set() if gap is None else {gap > 0}
+            if len(sides) > 1:
+                is_fine = all(decimals.figures(each) > 2 for each in loose)
+                return Judgement(True, reading, view) if is_fine else Judgement(None, reading, notes=(reason("too_coarse"),))
+        return failed
+
+
+def _has_population_view(reading: Reading) -> bool:
+    return any(view.kind == "population" for view in views(reading))
+
+
+def _ambiguities(reading: Reading) -> Iterator[Step]:
+    """Where the text has two readings, which was taken."""
+    for node in reading.reader.offered:
+        pick = reading.reader.picks.get(node, 0)
+        if isinstance(node, tree.Either) and (pick or not node.firm):
+            yield reason("two_readings", text=node.text, taken=node.readings[pick], other=node.readings[1 - pick])
+
+
+def _provisos(reading: Reading) -> Iterator[Step]:
+    """What the parameters must satisfy for the moments to exist."""
+    world = reading.world
+    own = set(world.sample.region.symbols) - set(world.constants)
+    conditions = [each for each in reading.reader.conditions if each.free_symbols <= own]
+    if conditions and (needed := world.sample.region.restricted(*world.assumptions).beyond(conditions)):
+        yield reason("provided", conditions=needed)

@@ -1,0 +1,100 @@
+"""The record of a checked derivation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from sympy import Expr
+
+from symstat.document.steps import Step
+from symstat.models.model import Model
+from symstat.notation.tree import Node
+
+Verdict = Literal["given", "correct", "carried", "undecided", "unreadable", "wrong"]
+FROM_BEST_TO_WORST: tuple[Verdict, ...] = ("given", "correct", "carried", "undecided", "unreadable", "wrong")
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Values at which the two sides differ. A side that has no real value there is None."""
+
+    point: Mapping[Expr, Expr]
+    left: Any
+    right: Any
+    sample: tuple[Expr, ...] = ()
+    """The first observations; any others repeat the last."""
+    law: tuple[Expr, ...] = ()
+    """Without a model, the values that X was given, each with the same probability."""
+    functions: Mapping[Expr, Expr] = field(default_factory=dict)
+    view: str = "general"
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A known mistake that gives what was written, and the part in which it lies."""
+
+    name: str
+    place: Node | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one link of a chain, or on a formula that could not be read."""
+
+    line: int
+    verdict: Verdict
+    text: str
+    left: Node | None = None
+    sign: str = "="
+    right: Node | None = None
+    continues: bool = False
+    """Whether its left side is the right side of the finding before."""
+    notes: tuple[Step, ...] = ()
+    counterexample: Counterexample | None = None
+    correction: tuple[Expr | None, Expr] | None = None
+    """What a quantity really is. Where that is None, it is the left side."""
+    slip: Slip | None = None
+    follows: int | None = None
+    """For a carried link, the line of the mistake."""
+
+
+@dataclass(frozen=True)
+class CheckedLine:
+    """A line that states a relation. It takes the worst verdict of its links."""
+
+    line: int
+    text: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def worst(self) -> Finding:
+        return max(self.findings, key=lambda finding: FROM_BEST_TO_WORST.index(finding.verdict))
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.worst.verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    text: str
+    models: tuple[Model, ...]
+    steps: tuple[CheckedLine, ...]
+    remarks: tuple[tuple[int, str], ...]
+    """Formulas inside remarks, which claim nothing, with their lines."""
+    hints: bool = False
+    """Whether the right answers are withheld."""
+
+    @cached_property
+    def first_error(self) -> int | None:
+        return next((step.line for step in self.steps if step.verdict == "wrong"), None)
+
+    @property
+    def verdict(self) -> Literal["correct", "wrong", "incomplete"]:
+        if self.first_error is not None:
+            return "wrong"
+        return "correct" if self.steps and not self.count("undecided", "unreadable") else "incomplete"
+
+    def count(self, *verdicts: Verdict) -> int:
+        return sum(step.verdict in verdicts for step in self.steps)

@@ -1,0 +1,157 @@
+"""A report as steps for the templates: each line as it was read, its mark, and what went wrong."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import sympy
+from sympy import Expr
+
+from symstat.checking.display import shown
+from symstat.checking.record import FROM_BEST_TO_WORST, CheckedLine, Counterexample, Finding, Report
+from symstat.checking.setting import FAILURES
+from symstat.document.meaning import rounded
+from symstat.document.steps import Chain, Link, Relation, Step, step
+from symstat.document.symbols import Hat
+
+_SIGNS: dict[str, Relation] = {"=": "=", ":=": "=", "≈": "≈", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "∝": "∝"}
+_LONGEST_QUOTE = 300
+
+
+def summary(report: Report) -> Step:
+    return step("check.summary", lines=tuple(_line(each, report.hints) for each in report.steps), **_overall(report))
+
+
+def marked_copy(report: Report, name: str | None = None) -> Step:
+    from symstat.models.working import stated
+
+    lines = tuple(_line(each, report.hints) for each in report.steps)
+    return step("check.marked_copy", name=name, models=tuple(map(stated, report.models)), lines=lines, **_overall(report))
+
+
+def _overall(report: Report) -> dict[str, Any]:
+    counts = tuple((verdict, count) for verdict in FROM_BEST_TO_WORST if (count := report.count(verdict)))
+    remarks = tuple(dict.fromkeys(line for line, _ in report.remarks))
+    return {"verdict": report.verdict, "first_error": report.first_error, "counts": counts, "remarks": remarks}
+
+
+def _line(line: CheckedLine, hints: bool) -> dict[str, Any]:
+    return {
+        "number": line.line,
+        "verdict": line.verdict,
+        "text": line.text.strip()[:_LONGEST_QUOTE],
+        "readings": tuple(readings(line.findings)),
+        "comments": comments(line, hints),
+    }
+
+
+def readings(findings: Sequence[Finding]) -> Iterator[Chain | str]:
+    """The chains of a line as they were read. What cannot be typeset is quoted."""
+    chain: Chain | None = None
+    for finding in findings:
+        read = _read(finding)
+        if chain is not None and read is not None and finding.continues:
+            chain = Chain(chain.head, (*chain.links, *read.links))
+            continue
+        yield from [chain] if chain else []
+        yield from [] if read else [_quoted(finding)]
+        chain = read
+    yield from [chain] if chain else []
+
+
+def _read(finding: Finding) -> Chain | None:
+    if finding.left is None or finding.right is None or finding.sign not in _SIGNS:
+        return None
+    try:
+        return Chain(shown(finding.left), (Link(shown(finding.right), relation=_SIGNS[finding.sign]),))
+    except FAILURES:
+        return None
+
+
+def _quoted(finding: Finding) -> str:
+    text = f"{finding.left.text} {finding.sign} {finding.right.text}" if finding.left and finding.right else finding.text
+    return " ".join(text.split())[:_LONGEST_QUOTE]
+
+
+def comments(line: CheckedLine, hints: bool) -> tuple[Step, ...]:
+    """What there is to say about the line's links, each thing once."""
+    said: list[Step] = []
+    for finding in line.findings:
+        if finding.verdict == "wrong":
+            said.append(_mistake(finding, hints, is_only=len(line.findings) == 1))
+        elif finding.verdict == "carried":
+            said += [step("check.carried", line=finding.follows)] if finding.follows != line.line else []
+        else:
+            said += finding.notes
+    return tuple(each for at, each in enumerate(said) if each not in said[:at])
+
+
+def _mistake(finding: Finding, hints: bool, is_only: bool) -> Step:
+    slip, correction = finding.slip, None if hints else finding.correction
+    link = _read(finding)
+    if correction is not None:
+        head = correction[0] if correction[0] is not None else link and link.head
+        correction = head and Chain(head, (Link(correction[1]),))  # type: ignore[assignment]
+    return step(
+        "check.mistake",
+        link=None if is_only else link or _quoted(finding),
+        notes=finding.notes,
+        example=None if hints or finding.counterexample is None else _example(finding.counterexample),
+        correction=correction,
+        slip=slip and step(f"slips.{slip.name}"),
+        place=shown(slip.place) if slip and slip.place else None,
+    )
+
+
+def _example(example: Counterexample) -> Step:
+    point = {**example.functions, **{_lettered(symbol): value for symbol, value in example.point.items()}}
+    left, right = _told_apart(example.left, example.right)
+    return step(
+        "check.example",
+        view=example.view,
+        point=tuple(Chain(name, (Link(_short(value)),)) for name, value in point.items()),
+        sample=tuple(map(_short, example.sample)),
+        law=example.law,
+        left=left,
+        right=right,
+    )
+
+
+def _lettered(symbol: Expr) -> Expr:
+    return Hat(sympy.Symbol(symbol.name.removesuffix("_hat"))) if symbol.name.endswith("_hat") else symbol
+
+
+def _short(value: Expr) -> Expr:
+    return rounded(value, 4) if value.is_Rational and value.q > 20 else value
+
+
+def _told_apart(left: Any, right: Any) -> list[Expr | None]:
+    """With enough figures to differ, and no zeros after the last."""
+    sides: list[Expr | None] = []
+    for figures in range(4, 30):
+        sides = [None if side is None else _trimmed(side, figures) for side in (left, right)]
+        if sides[0] != sides[1] or left == right:
+            break
+    return sides
+
+
+def _trimmed(value: Any, figures: int) -> Expr:
+    if value != 0 and not 1e-30 < abs(value) < 1e30:
+        return sympy.Float(value, figures)
+    number, places = rounded(sympy.Float(value, 40), figures).args
+    while places > 0 and (number * 10 ** (places - 1)).is_Integer:
+        places -= 1
+    return rounded(number, places=int(places))
+
+
+def marks_table(names: Sequence[str], outcomes: Sequence[Report | str]) -> Step:
+    """One row for each file: its report, or why it has none."""
+    rows = []
+    for name, outcome in zip(names, outcomes, strict=True):
+        if isinstance(outcome, str):
+            rows.append({"name": name, "verdict": "refused", "reason": outcome.split("\n")[0]})
+            continue
+        wrong = next((each.worst for each in outcome.steps if each.verdict == "wrong"), None)
+        counts = {verdict: outcome.count(verdict) for verdict in FROM_BEST_TO_WORST}
+        slip = step(f"slips.{wrong.slip.name}") if wrong and wrong.slip else None
+        rows.append({"name": name, "verdict": outcome.verdict, "first_error": outcome.first_error, "counts": counts, "slip": slip})
+    return step("check.marks", rows=tuple(rows))

@@ -1,0 +1,64 @@
+"""`symstat check`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import symstat
+from symstat import limits
+from symstat.cli.data import DataChoice, data_options, progress_bar
+from symstat.cli.output import Output, output_options
+
+_EXIT_CODES = {"correct": 0, "wrong": 1, "incomplete": 3}
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
+@click.option("--model", metavar="MODEL", help="The model, unless a 'model:' line in the text gives it.")
+@click.option("--data", metavar="FILE", help="The data, which give n and the sample's sums their values.")
+@data_options
+@click.option(
+    "--method", type=click.Choice(["moments", "likelihood"]), help="Which estimator a hat means; else the text decides."
+)
+@click.option("--hint", "hints", is_flag=True, help="Name the place and the slip, but give no right answer.")
+@output_options
+def check(
+    files: tuple[Path, ...],
+    model: str | None,
+    data: str | None,
+    data_choice: DataChoice,
+    method: str | None,
+    hints: bool,
+    output: Output,
+) -> None:
+    """Check a hand derivation line by line.
+
+    FILE is plain text, Markdown or LaTeX; - is standard input. Several files, or a folder, give a table of marks.
+    The exit status is 1 if a step is wrong, and 3 if none is but some could not be checked.
+
+    \b
+    Examples:
+      symstat check working.txt --model "Exponential(theta)"
+      symstat check working.tex --model "Geometric(theta)" --data trees.csv -o marked.pdf
+      symstat check working.txt --model "Binomial(10, theta)" --values 9,5 --hint
+      symstat check submissions/ --model "Poisson(theta)" -o marks.html
+    """
+    from symstat.api.check import decoded, text_of
+
+    options: dict[str, Any] = {"model": model, "data": data_choice.open(data), "method": method, "hints": hints}
+    for path in output.paths:
+        if any(path.exists() and file.exists() and path.samefile(file) for file in files):
+            raise click.UsageError(f"The marked copy would replace {path}, which is being checked. Choose another name.")
+    result: Any
+    if len(files) > 1 or files[0].is_dir():
+        with progress_bar("Checking") as advance:
+            result = symstat.check_files(files, progress=advance, **options)
+    elif str(files[0]) == "-":
+        content = sys.stdin.buffer.read(4 * limits.DERIVATION_CHARACTERS + 4)
+        result = symstat.check(decoded(content, "Standard input"), **options)
+    else:
+        result = symstat.check(text_of(files[0]), **options)
+    output.emit(result)
+    sys.exit(_EXIT_CODES[result.verdict])
