@@ -9,8 +9,9 @@ from sympy.core.relational import Relational
 
 from symstat.algebra.evaluate import float_at
 from symstat.algebra.region import Region
+from symstat.algebra.roots import Root
 from symstat.algebra.text import as_text
-from symstat.document.symbols import Probability
+from symstat.document.symbols import Expect, Probability
 from symstat.estimation.record import Target
 from symstat.models.model import Model, Piece
 from symstat.numeric.printing import Formula
@@ -54,6 +55,9 @@ def range_of(target: Target, model: Model, region: Region) -> tuple[float, float
         return region.span(quantity)
     if isinstance(target.shown, Probability):
         return 0.0, 1.0
+    if model.pieces and (isinstance(quantity, Root) or target.shown == Expect(model.variable, model.variable)):
+        spans = support_of(model).spans
+        return spans[0].lower, spans[-1].upper
     region = region.restricted(*target.conditions)
     if quantity.has(sympy.Integral, sympy.Sum):
         return -math.inf, math.inf

@@ -14,6 +14,7 @@ from symstat.algebra.evaluate import true_at, value_at
 from symstat.numeric.printing import Formula, print_formula
 from symstat.numeric.runtime.accuracy import Floats, Formulae, Long, Tracked, stacked
 from symstat.numeric.runtime.decimals import LONG_FUNCTIONS
+from symstat.numeric.runtime.unclosed import increasing_root, series_sum
 
 _FLOAT_DIGITS = 15
 _HAS_LONG_FORM = {*LONG_FUNCTIONS, "abs", "zeta", "where", "inf", "nan", "equal", "not_equal"}
@@ -35,7 +36,7 @@ class Formulas:
 
 def compiled(name: str, formula: Formula) -> Formulae:
     printed = print_formula(name, formula)
-    namespace: dict[str, Any] = {"np": np, "Any": Any}
+    namespace: dict[str, Any] = {"np": np, "Any": Any, "increasing_root": increasing_root, "series_sum": series_sum}
     namespace |= {called: _numerically(*part) for called, part in printed.foreign.items()}
     if "special." in printed.source:
         from scipy import special
@@ -45,7 +46,8 @@ def compiled(name: str, formula: Formula) -> Formulae:
     exec(compile(printed.source, f"<symstat {name}>", "exec"), namespace)
     function: Formulae = namespace[name]
     called = set(re.findall(r"\b(?:np|special)\.(\w+)", printed.source))
-    if called <= _HAS_LONG_FORM and not printed.foreign and not _FLOAT_CONSTANT.search(printed.source):
+    slow = printed.foreign or "    def " in printed.source
+    if called <= _HAS_LONG_FORM and not slow and not _FLOAT_CONSTANT.search(printed.source):
         return function
 
     @wraps(function)
@@ -54,7 +56,7 @@ def compiled(name: str, formula: Formula) -> Formulae:
         if not any(isinstance(argument, Long) for argument in arguments):
             return function(*arguments)
         point = {symbol: str(Long.of(value).value) for symbol, value in zip(formula.arguments, arguments, strict=True)}
-        digits = 18 if printed.foreign else decimal.getcontext().prec
+        digits = 18 if slow else decimal.getcontext().prec
         return [_long_value(S(result), point, digits) for result in formula.results]
 
     return with_any_function

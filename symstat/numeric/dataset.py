@@ -1,8 +1,9 @@
 """A source of data together with its checks: reduced to samples for an estimator, or gathered row by row."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,9 +84,8 @@ class Grouped:
         self.skipped, self.extremes = groups.skipped, groups.extremes
         self.codes = groups.n.nonzero()[0]
         chosen = slice(None) if len(self.codes) == len(groups.n) else self.codes
-        sums = [PowerSums(each.centre[chosen], [row[chosen] for row in each.sums]) for each in groups.sums]
         rows = (lambda index: dataset.rows(self.codes[index])) if dataset.keeps_rows else None
-        self.sample = Sample(groups.n[chosen], sums, groups.lowest[chosen], groups.highest[chosen], rows)
+        self.sample = chosen_samples(Sample(groups.n, groups.sums, groups.lowest, groups.highest), chosen, rows)
 
     @cached_property
     def positions(self) -> dict[Hashable, int | None]:
@@ -115,3 +115,12 @@ class Data:
     def arrays(self) -> Rows:
         """The values and their counts (None if each counts once), less missing values and counts of zero."""
         return self.dataset.rows(self.code)
+
+    def alone(self) -> Sample:
+        """This sample without the other groups."""
+        return chosen_samples(self.sample, [self.position], self.sample.rows and (lambda _: self.arrays()))
+
+
+def chosen_samples(sample: Sample, chosen: Any, rows: Callable[[int], Rows] | None) -> Sample:
+    sums = [PowerSums(each.centre[chosen], [row[chosen] for row in each.sums]) for each in sample.sums]
+    return Sample(sample.n[chosen], sums, sample.lowest[chosen], sample.highest[chosen], rows)

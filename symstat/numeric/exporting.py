@@ -16,15 +16,19 @@ from symstat.numeric.bundling import bundle
 from symstat.numeric.printing import Formula, docstring, listed, print_formula
 from symstat.numeric.program import Program
 from symstat.numeric.runtime.data import Span, Support
+from symstat.numeric.runtime.unclosed import increasing_root, series_sum
 
 _ADVISORY = ("spread_noise", "curvatures")
 """Formulas behind notes, which a module can do without."""
 
 
 def module_source(program: Program) -> str:
-    runtime = bundle((kind.__module__, kind.__name__) for kind in (program.kind, Support, Span))
-    used = [name for name in program.all_formulas if re.search(rf"[.\"]{name}\b", runtime.definitions)]
+    wanted = [(kind.__module__, kind.__name__) for kind in (program.kind, Support, Span)]
+    callers = bundle(wanted).definitions
+    used = [name for name in program.all_formulas if re.search(rf"[.\"]{name}\b", callers)]
     formulas = [textwrap.indent(_printed(name, program.all_formulas[name]()), "    ") for name in used]
+    helpers = [each for each in (increasing_root, series_sum) if f"{each.__name__}(" in "".join(formulas)]
+    runtime = bundle([*wanted, *((each.__module__, each.__name__) for each in helpers)])
     needs_special = any("special." in formula for formula in formulas)
     defaults = {field.name: field.default for field in fields(program.kind)}
     settings = {name: _literal(value) for name, value in program.all_settings.items() if value != defaults[name]}

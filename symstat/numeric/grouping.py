@@ -86,7 +86,7 @@ class Groups:
 def reduce_groups(reducer: Reducer, with_extremes: bool, chunk: Chunk) -> Groups:
     rows = usable(reducer, chunk)
     assert rows.codes is not None and chunk.codes is not None
-    n = _totals(rows.codes, 1.0 if rows.counts is None else rows.counts, chunk.groups)
+    n = _totals(rows.codes, rows.counts, chunk.groups)
     columns = zip(reducer.evaluated(rows.values, rows.kept), reducer.orders, strict=True)
     sums = [_power_sums(column, rows.counts, rows.codes, n, order) for column, order in columns]
     seen = n > 0 if rows.kept is None else np.bincount(chunk.codes + 1, minlength=chunk.groups + 1)[1:] > 0
@@ -99,31 +99,27 @@ def reduce_groups(reducer: Reducer, with_extremes: bool, chunk: Chunk) -> Groups
 
 def _power_sums(values: Floats, counts: Floats | None, codes: Codes, n: Floats, order: int) -> PowerSums:
     """One pass about a common centre, and two more over the rows of any group that lies too far from it."""
-    common = values[:64].mean() if len(values) else 0.0
-    centre, sums = np.full(len(n), common), _about(values, common, counts, codes, len(n), order)
+    first = values[:256]
+    common = first.mean() if first.sum() ** 2 > 0.9 * len(first) * (first @ first) else 0.0
+    centre, sums = np.full(len(n), common), _about(values - common if common else values, counts, codes, len(n), order)
     far = ~(sums[0] ** 2 < 0.99 * n * sums[1]) & (n > 0)
     if far.any():
         rows = far.take(codes).nonzero()[0]
         values, codes, counts = values[rows], codes[rows], None if counts is None else counts[rows]
         centre[far] = (_totals(codes, values if counts is None else values * counts, len(n)) / n)[far]
-        own = _about(values, centre.take(codes), counts, codes, len(n), order)
-        sums = [np.where(far, better, first) for better, first in zip(own, sums, strict=True)]
+        own = _about(values - centre.take(codes), counts, codes, len(n), order)
+        sums = [np.where(far, better, rough) for better, rough in zip(own, sums, strict=True)]
     return PowerSums(centre, [n, *sums])
 
 
-def _about(
-    values: Floats, centre: Floats | float, counts: Floats | None, codes: Codes, groups: int, order: int
-) -> list[Floats]:
-    deviations = values - centre
+def _about(deviations: Floats, counts: Floats | None, codes: Codes, groups: int, order: int) -> list[Floats]:
     powers = deviations if counts is None else deviations * counts
     sums = [_totals(codes, powers, groups)]
     for _ in range(1, order):
-        powers = np.multiply(powers, deviations, out=powers if order == 2 else None)
+        powers = powers * deviations
         sums.append(_totals(codes, powers, groups))
     return sums
 
 
-def _totals(codes: Codes, terms: Floats | float, groups: int) -> Floats:
-    totals = np.zeros(groups)
-    np.add.at(totals, codes, terms)
-    return totals
+def _totals(codes: Codes, terms: Floats | None, groups: int) -> Floats:
+    return np.bincount(codes, terms, groups).astype(float, copy=False)

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, ImmutableMatrix, Matrix, Pow, S
+from sympy import Add, Expr, ImmutableMatrix, Matrix, Pow, S, Symbol
 
 from symstat.algebra.slopes import slope
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
-from symstat.estimation.record import Derivation, Summary
+from symstat.estimation.record import Derivation, Estimate, Summary
 from symstat.estimation.summaries import central_moment
 from symstat.moments.expectation import expectation
 from symstat.numeric.bounds import placing, where_holding
+from symstat.numeric.gradients import delta_variance, gradient, needs_differences
 from symstat.numeric.printing import Formula
 from symstat.numeric.program import Program, refuse_open_constants
 from symstat.numeric.runtime.matching import MomentEstimator
@@ -20,13 +21,14 @@ from symstat.numeric.runtime.solving import RootEstimator, SystemEstimator
 from symstat.numeric.wording import in_words, requirements, summary_words
 
 
-def moment_program(derivation: Derivation, method: str = "moments") -> Program:
+def moment_program(derivation: Derivation, method: str = "moments", on_edge: str = "") -> Program:
     model, summaries, implicit = derivation.model, derivation.summaries, derivation.solution.implicit
     refuse_open_constants(model)
     maker = _Maker(derivation)
     orders = tuple(max(2, *(each.order for each in summaries if each.statistic == base)) for base in maker.bases)
     settings: dict[str, Any] = {
         "orders": orders,
+        "on_edge": on_edge,
         "summaries": tuple((maker.bases.index(each.statistic), each.order) for each in summaries),
     }
     formulas: list[Callable[[], Formula]] = [maker.statistics, maker.solve, maker.deviations, maker.covariances]
@@ -46,6 +48,25 @@ def moment_program(derivation: Derivation, method: str = "moments") -> Program:
     targets = tuple(estimate.target for estimate in derivation.estimates.values())
     by_name = {formula.__name__: formula for formula in formulas}
     return Program(model, targets, method, kind, by_name, derivation.region.parameters, settings, derivation=derivation)
+
+
+def curvatures(unknowns: tuple[Symbol, ...], quantities: Iterable[Expr], covariance: ImmutableMatrix | None) -> Formula:
+    """With H a target's Hessian and V the covariance matrix, the second-order term has the variance tr((HV)^2)/2."""
+    results = []
+    for quantity in quantities:
+        slopes = [slope(quantity, unknown) for unknown in unknowns]
+        slopes = [S.NaN if needs_differences(each) else each for each in slopes]
+        hessian = ImmutableMatrix([[slope(each, unknown) for unknown in unknowns] for each in slopes])
+        if (
+            covariance is None
+            or any(each is S.NaN for each in slopes)
+            or hessian.has(sympy.Derivative, sympy.Integral, sympy.Sum, sympy.DiracDelta)
+        ):
+            results.append(S.NaN)
+            continue
+        product, positions = hessian * covariance, range(len(slopes))
+        results.append(_root(Add(*(product[i, j] * product[j, i] for i in positions for j in positions)) / 2))
+    return Formula(unknowns, tuple(results), "n times the targets' standard errors where they are flat.")
 
 
 def _root(variance: Expr | None, conditions: Iterable[Any] = ()) -> Expr:
@@ -102,7 +123,7 @@ class _Maker:
         return placing(self._derivation.solution.implicit, self._region)
 
     def deviations(self) -> Formula:
-        results = tuple(_root(each.n_variance, each.conditions) for each in self._estimates)
+        results = tuple(_root(self._n_variance(each), each.conditions) for each in self._estimates)
         names = ", ".join(self._derivation.estimates)
         return Formula(self._unknowns, results, f"sqrt(n) times the standard errors of {names}, by the delta method.")
 
@@ -115,7 +136,7 @@ class _Maker:
 
     def expected(self) -> Formula:
         results = tuple(summary.population for summary in self._derivation.summaries)
-        return Formula(self._unknowns, results, f"The model's {', '.join(self._words.values())}.")
+        return Formula(self._unknowns, results, f"Under the model: the {', the '.join(self._words.values())}.")
 
     def requirements(self) -> Formula:
         doc = "What the data must satisfy for an estimate to exist."
@@ -132,8 +153,14 @@ class _Maker:
         derivation = self._derivation
         values = {mean: moment.value for mean, moment in zip(derivation.means, derivation.moments, strict=True)}
         change = Matrix([[slope(each.in_means, mean) for mean in values] for each in derivation.summaries])
-        weights = derivation.delta.weights(range(len(self._estimates))) * change.inv("LU").xreplace(values)
-        results = tuple(tidy(weight, self._region) for weight in weights)
+        to_summaries = change.inv("LU").xreplace(values)
+        own = (derivation.delta.weights(range(len(self._unknowns))) * to_summaries).applyfunc(self._tidy)
+        results: tuple[Expr, ...] = ()
+        for position, estimate in enumerate(self._estimates):
+            if needs_differences(row := derivation.delta.weights([position])):
+                results += tuple(Matrix([gradient(estimate.target.quantity, self._unknowns)]) * own)
+            else:
+                results += tuple(map(self._tidy, row * to_summaries))
         return Formula(self._unknowns, results, "The derivative of each estimator in each summary, row by row.")
 
     def mean_and_deviation(self) -> Formula:
@@ -160,17 +187,14 @@ class _Maker:
         return Formula((), (words,), "What is compared with the model's spread.")
 
     def curvatures(self) -> Formula:
-        """With H the Hessian and V the covariance matrix, the second-order term has the variance tr((HV)^2)/2."""
-        covariance, results = self._derivation.n_covariance, []
-        for estimate in self._estimates[len(self._unknowns) :]:
-            slopes = [slope(estimate.target.quantity, unknown) for unknown in self._unknowns]
-            hessian = ImmutableMatrix([[slope(each, unknown) for unknown in self._unknowns] for each in slopes])
-            if covariance is None or hessian.has(sympy.Derivative, sympy.Integral, sympy.Sum, sympy.DiracDelta):
-                results.append(S.NaN)
-                continue
-            product, positions = hessian * covariance, range(len(slopes))
-            results.append(_root(Add(*(product[i, j] * product[j, i] for i in positions for j in positions)) / 2))
-        return Formula(self._unknowns, tuple(results), "n times the targets' standard errors where they are flat.")
+        quantities = [each.target.quantity for each in self._estimates[len(self._unknowns) :]]
+        return curvatures(self._unknowns, quantities, self._derivation.n_covariance)
+
+    def _n_variance(self, estimate: Estimate) -> Expr | None:
+        covariance = self._derivation.n_covariance if needs_differences(estimate.n_variance) else None
+        if covariance is None:
+            return estimate.n_variance
+        return delta_variance(estimate.target.quantity, self._unknowns, covariance)
 
     def _central(self, summary: Summary, order: int) -> tuple[Expr | None, tuple[Any, ...]]:
         raw = [expectation(self._model, summary.statistic**power) for power in range(1, order + 1)]
@@ -180,6 +204,9 @@ class _Maker:
         if self._region.restricted(*conditions).is_empty:
             return None, ()
         return tidy(central_moment([moment.value for moment in raw]), self._region.restricted(*conditions)), conditions
+
+    def _tidy(self, expression: Expr) -> Expr:
+        return tidy(expression, self._region)
 
     def _of_sample(self, results: list[Expr], doc: str) -> Formula:
         return Formula((*self._words, *self._derivation.solution.implicit), tuple(results), doc, self._words)

@@ -7,13 +7,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Any
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol
+from sympy import Add, Basic, Dummy, Expr, Mul, Pow, S, Symbol
 from sympy.core.relational import Relational
 from sympy.printing.precedence import PRECEDENCE, precedence
 
+from symstat.algebra.roots import Root
 from symstat.numeric.stabilising import stabilised
 
 _NUMPY = "exp expm1 log log1p sin cos tan sinh cosh tanh sign floor"
@@ -81,6 +83,7 @@ def print_formula(name: str, formula: Formula) -> Printed:
     lines = [listed(f"def {name}(", arguments, ") -> tuple[Any, ...]:")]
     if formula.doc:
         lines.append(textwrap.indent(docstring(formula.doc), "    "))
+    lines += printer.inner_functions
     lines += [_wrapped(f"    {left} = ", right) for left, right in printer.assignments]
     lines.append(listed("    return (", returned, ",)" if len(returned) == 1 else ")"))
     return Printed("\n".join(lines) + "\n", printer.foreign)
@@ -108,8 +111,19 @@ def _wrapped(opening: str, code: str) -> str:
     if len(opening + code) <= _WIDTH or "'" in code or '"' in code:
         return opening + code
     indent = " " * (len(opening) - len(opening.lstrip()))
-    body = textwrap.wrap(code, _WIDTH - len(indent) - 4, break_long_words=False, break_on_hyphens=False)
+    body = [""]
+    for term in _split(code, "+-") if len(_split(code, "+-")) > 1 else _split(code, "*/"):
+        if body[-1] and len(indent + body[-1] + term) > _WIDTH - 4:
+            body.append("")
+        body[-1] = (body[-1] + term).lstrip()
     return "\n".join([opening + "(", *(f"{indent}    {line}" for line in body), indent + ")"])
+
+
+def _split(code: str, operators: str) -> list[str]:
+    """Before each of these operators that is outside all brackets."""
+    depths = list(accumulate((letter == "(") - (letter == ")") for letter in code))
+    cuts = [found.start() for found in re.finditer(f" [{re.escape(operators)}] ", code) if not depths[found.start()]]
+    return [code[start:end] for start, end in pairwise([0, *cuts, len(code)])]
 
 
 def _mapped(results: tuple[Any, ...], change: Any) -> tuple[Any, ...]:
@@ -130,8 +144,9 @@ class _Printer:
     def __init__(self, expressions: list[Basic]) -> None:
         self.assignments: list[tuple[str, str]] = []
         self.foreign: dict[str, tuple[Expr, tuple[Symbol, ...]]] = {}
+        self.inner_functions: list[str] = []
         self._names: dict[Basic, str] = {}
-        self._taken = {"np", "special"}
+        self._taken = {"np", "special", "increasing_root", "series_sum"}
         self._uses: Counter[Basic] = Counter()
         while expressions:
             node = expressions.pop()
@@ -152,14 +167,14 @@ class _Printer:
     def result(self, result: Any) -> str:
         if isinstance(result, tuple):
             return "(" + ", ".join(map(self.result, result)) + ("," if len(result) == 1 else "") + ")"
-        return repr(result) if isinstance(result, str) else self.code(result)
+        return repr(result) if isinstance(result, str) else self.code(result, whole=True)
 
-    def code(self, node: Any, around: int = 0) -> str:
+    def code(self, node: Any, around: int = 0, whole: bool = False) -> str:
         """In brackets, unless the node binds more tightly than what is `around` it."""
         if node not in self._names:
             text = self._written(node)
-            repeated = self._uses[node] > 1 and (len(text) > 18 or node.is_Function)
-            if node.is_Atom or not (repeated or (around and len(text) > _LONGEST_PART)):
+            repeated = self._uses[node] > 1 and (len(text) > 18 or node.is_Function) and not node.is_Boolean
+            if node.is_Atom or not (repeated or (not whole and len(text) > _LONGEST_PART)):
                 return f"({text})" if precedence(node) <= around else text
             self.assignments.append((self.name(node, f"t{len(self.assignments) + 1}"), text))
         return self._names[node]
@@ -203,8 +218,25 @@ class _Printer:
         if node.is_Float or (node.is_Function and node.is_number):
             return repr(float(node))
         symbols = tuple(sorted(node.free_symbols, key=str))
+        if (call := self._unclosed(node, symbols)) is not None:
+            return call
         self.foreign[name := f"_numerically_{len(self.foreign) + 1}"] = node, symbols
         return f"{name}({', '.join(map(self.code, symbols))})"
+
+    def _unclosed(self, node: Any, symbols: tuple[Symbol, ...]) -> str | None:
+        """A root or a series, as a call on an inner function."""
+        if isinstance(node, Root):
+            solver, (body, variable, *ends) = "increasing_root", node.args
+        elif isinstance(node, sympy.Sum) and len(node.limits) == 1 and node.limits[0][1].is_finite:
+            solver, body, (variable, *ends) = "series_sum", node.function, node.limits[0]
+        else:
+            return None
+        name = self.name(Dummy(), "equation" if isinstance(node, Root) else "term")
+        inner = print_formula(name, Formula((variable, *symbols), (body,), density=True))
+        if inner.foreign:
+            return None
+        self.inner_functions.append(textwrap.indent(inner.source, "    "))
+        return f"{solver}({', '.join([name, *map(self.code, (*ends, *symbols))])})"
 
     def _sum(self, node: Add) -> str:
         terms = sorted(node.args, key=lambda term: (term.as_coeff_Mul()[0].is_negative, term.is_Number))

@@ -94,7 +94,7 @@ class Program:
 
     @np.errstate(all="ignore")
     def _simulated(self, values: Floats, counts: Floats | None, rows: Callable[[int], Rows], level: float) -> Estimates:
-        estimator, height = self.estimator, max(1, BLOCK // 2 // values.shape[1])
+        estimator, height = self.estimator, max(1, BLOCK // 4 // values.shape[1])
         reducer, pieces = estimator.reducer(), []
         for start in range(0, len(values), height):
             weights = None if counts is None else counts[start : start + height]

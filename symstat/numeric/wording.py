@@ -5,6 +5,7 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
+from symstat.algebra.rational import size
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.text import as_text
 from symstat.estimation.record import Derivation, Summary
@@ -47,7 +48,7 @@ def requirements(derivation: Derivation) -> tuple[tuple[Any, ...], ...]:
         ring.expression(part) for ratio in ratios for side in (ratio.top, ratio.bottom) for part, _ in side.factor()[1]
     ]
     found = []
-    for factor in dict.fromkeys([*symbols, *factors]):
+    for factor in dict.fromkeys([*symbols, *sorted(factors, key=size)]):
         if factor.free_symbols and (direction := region.apparent_sign(factor)):
             subject, needed, other = _compared(direction * factor, symbols)
             found.append((in_words(subject, derivation), subject, needed, in_words(other, derivation), other))

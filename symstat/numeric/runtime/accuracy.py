@@ -101,7 +101,7 @@ class Tracked:
         values = [number.value for number in numbers]
         value, carried = self._call(function, values), 0
         for index, (given, number) in enumerate(zip(arguments, numbers, strict=True)):
-            if not isinstance(given, int):
+            if not isinstance(given, int) and (np.ndim(number.error) or number.error):
                 moved = [*values[:index], number.value + 16 * number.error, *values[index + 1 :]]
                 carried += abs(self._call(function, moved) - value) / 16
         result = self._rounded(value, carried)
@@ -184,7 +184,7 @@ def trusted(values: Floats, errors: Floats, tolerance: float) -> NDArray[np.bool
     return (errors < tolerance * abs(values)) | (errors == 0)
 
 
-def precisely(compute: Callable[[], Sequence[Any]]) -> tuple[Floats, Floats]:
+def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tuple[Floats, Floats]:
     """The results of a computation on `Long` numbers, and their error bounds, with as many digits as it takes.
 
     A sum that still vanishes at the highest precision is zero.
@@ -195,7 +195,7 @@ def precisely(compute: Callable[[], Sequence[Any]]) -> tuple[Floats, Floats]:
             numbers = [Long.of(result) for result in compute()]
             settled = not context.flags[decimal.Clamped]
         values, errors = np.array([(float(each.value), float(each.error)) for each in numbers]).T
-        if settled and not (errors > EPSILON * abs(values)).any():
+        if (errors < negligible).all() or (settled and not (errors > EPSILON * abs(values)).any()):
             break
     return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
 

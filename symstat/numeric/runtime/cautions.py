@@ -21,9 +21,13 @@ def unmet_requirements(formulas: Any, summaries: Floats) -> list[str]:
         left, right = np.broadcast_arrays(left, right, summaries[0])[:2]
         equal = abs(left - right) <= 1e-14 * abs(left)
         for index in (equal | ((left < right) if needed == "above" else (left > right))).nonzero()[0].tolist():
-            found = "equals" if equal[index] else "is below" if needed == "above" else "is above"
-            figures = f"{left[index]:.6g}" + (f" against {right[index]:.6g}" if other != f"{right[index]:.6g}" else "")
-            finding = f"{subject} {found} {other}" + ("" if equal[index] else f" ({figures})")
+            found = "is below" if needed == "above" else "is above"
+            figures = (
+                f"{left[index]:.6g} against {right[index]:.6g}"
+                if other.startswith("the ")
+                else f"it is {left[index]:.6g}"
+            )
+            finding = f"{subject} equals {other}" if equal[index] else f"{subject} {found} {other} ({figures})"
             reasons[index] = f"No estimate exists: {finding}, but under this model it is always {needed}."
     return reasons
 

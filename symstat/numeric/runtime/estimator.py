@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from symstat.numeric.runtime.accuracy import stacked
+from symstat.numeric.runtime.accuracy import Floats, accurately, stacked
 from symstat.numeric.runtime.data import Support, written
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
 from symstat.numeric.runtime.samples import Reducer, Sample, as_rows
@@ -29,6 +29,11 @@ class Estimator:
 
     def estimate(self, sample: Sample, level: float) -> Estimates:
         raise NotImplementedError
+
+    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
+        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN where there is none."""
+        entries = accurately(self.formulas.covariances, *unknowns)
+        return entries.reshape(self.unknowns, self.unknowns, -1)
 
     def reducer(self, skip_missing: bool = False) -> Reducer:
         statistics = self.formulas.statistics if self.orders else lambda values: ()

@@ -64,6 +64,8 @@ class MomentEstimator(Estimator):
     """Each is a statistic, by position, and an order: 1 for its mean, 2 for its variance, and so on."""
     steady: bool = False
     """Whether the formulas subtract nothing, so that their rounding need not be followed."""
+    on_edge: str = ""
+    """If given, why an estimate on the edge of the parameter space is no estimate."""
 
     def estimate(self, sample: Sample, level: float) -> Estimates:
         found, on_edge = self.solved(sample)
@@ -83,7 +85,9 @@ class MomentEstimator(Estimator):
         estimate, se = values[:count], values[count : 2 * count] / np.sqrt(sample.n)
         outside, on_edge = self._position(values, errors)
         failed = outside | ~np.isfinite(estimate[: self.unknowns]).all(axis=0)
-        failed |= (abs(values[2 * count :]) > observed.leeway + errors[2 * count :]).any(axis=0)
+        failed |= (
+            abs(values[2 * count :] - observed.values) > observed.leeway + observed.errors + errors[2 * count :]
+        ).any(axis=0)
         found = Estimates(estimate, se, se)
         if redone:
             self._own_up(found, errors, doubtful & ~failed, sample)
@@ -91,6 +95,8 @@ class MomentEstimator(Estimator):
             chosen = failed.nonzero()[0]
             reasons = ["No estimate exists."] * len(chosen) if sample.simulated else self.reasons(observed[chosen])
             found.failures |= dict(zip(chosen.tolist(), reasons, strict=True))
+        if self.on_edge:
+            found.failures = dict.fromkeys(on_edge.nonzero()[0].tolist(), self.on_edge) | found.failures
         if found.failures:
             estimate[:, found.failed] = se[:, found.failed] = np.nan
         return found, on_edge
@@ -111,14 +117,14 @@ class MomentEstimator(Estimator):
         return Observed(values, errors, 1e-7 * spreads + 1e-10 * magnitudes, 1e-5 if sample.simulated else TOLERANCE)
 
     def results(self, summaries: Sequence[Any], roots: Sequence[Any]) -> list[Any]:
-        """The estimates; their standard errors times sqrt(n); and the residuals of the moment equations."""
-        unknowns = self.formulas.solve(*summaries, *roots)
-        residuals = [model - data for model, data in zip(self.formulas.expected(*unknowns), summaries, strict=True)]
-        return [*self.formulas.targets(*unknowns), *self.formulas.deviations(*unknowns), *residuals]
+        """The estimates; their standard errors times sqrt(n); and the summaries that the fitted model has."""
+        formulas = self.formulas
+        unknowns = formulas.solve(*summaries, *roots)
+        return [*formulas.targets(*unknowns), *formulas.deviations(*unknowns), *formulas.expected(*unknowns)]
 
-    def roots(self, observed: Observed) -> tuple[list[Tracked], NDArray[np.bool_] | None]:
-        """The unknowns that have no closed form, and the samples that certainly have none."""
-        return [], None
+    def roots(self, observed: Observed) -> tuple[Sequence[Any], Any, Any]:
+        """The unknowns that have no closed form; the samples for which they are accurate; those that have none."""
+        return (), True, False
 
     def exact_roots(self, observed: Observed, exact: Exact) -> Callable[[], Sequence[Any]]:
         return tuple
@@ -137,15 +143,15 @@ class MomentEstimator(Estimator):
                 return values, np.zeros(values.shape), np.zeros(shape, dtype=bool)
             except FloatingPointError:
                 pass
-        roots, rootless = self.roots(observed)
+        roots, settled, rootless = self.roots(observed)
         values, errors = bounded(self.results(tracked_rows(observed.values, observed.errors), roots), shape)
-        settled = trusted(values[:count], errors[:count], observed.tolerance).all(axis=0)
+        settled &= trusted(values[:count], errors[:count], observed.tolerance).all(axis=0)
         settled &= (errors[count:] <= observed.leeway * (observed.tolerance / TOLERANCE)).all(axis=0)
         if not settled.all():
             constant = ((observed.values == 0) & (observed.errors == 0)).any(axis=0)
             settled |= constant & ~np.isfinite(values[: self.unknowns]).all(axis=0)
-            settled |= self._position(values, errors)[0] | (False if rootless is None else rootless)
-        return values, errors, ~settled
+            settled |= self._position(values, errors)[0] | rootless
+        return values, errors, np.logical_not(settled)
 
     def _in_decimals(self, sample: Sample, observed: Observed, index: int) -> tuple[Floats, Floats]:
         def solved(exact: Exact) -> tuple[Floats, Floats]:

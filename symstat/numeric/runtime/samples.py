@@ -1,6 +1,5 @@
 """Reduce data to what an estimator needs of it, block by block."""
 
-import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +18,7 @@ Rows: TypeAlias = tuple[Floats, Floats | None]
 """Values and their counts."""
 Result = TypeVar("Result")
 
-BLOCK = 1 << 17
+BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Reducer:
         """The statistics of checked values."""
         columns = self.statistics(values)
         for column in columns:
-            if column is not values and not math.isfinite(column.sum()) and not np.isfinite(column).all():
+            if column is not values and not np.isfinite(column).all():
                 index = int(np.isfinite(column).argmin())
                 fault = f"a statistic that the estimator needs has no finite value at {written(values[index])}."
                 raise BadValue(index if kept is None else int(np.flatnonzero(kept)[index]), fault)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symstat.numeric.runtime.accuracy import EPSILON, Floats, Long, Tracked, bounded, precisely, stacked
+from symstat.numeric.runtime.accuracy import Floats, Long, Tracked, bounded, precisely, stacked
 from symstat.numeric.runtime.cautions import NO_MATCH
 from symstat.numeric.runtime.matching import Exact, MomentEstimator, Observed, rows_of, tracked_rows
 from symstat.numeric.runtime.roots import GRID, brackets, descend, jacobian, refine
@@ -30,15 +30,15 @@ class SearchingEstimator(MomentEstimator):
         sides = self.formulas.equations(*summaries, *self.formulas.placed(*u))
         return [left - right for left, right in zip(sides[::2], sides[1::2], strict=True)]
 
-    def roots(self, observed: Observed) -> tuple[list[Tracked], NDArray[np.bool_]]:
+    def roots(self, observed: Observed) -> tuple[Sequence[Any], Any, Any]:
         u, hopeful = self.search(observed)
         shape = u.shape[1:]
         gaps, errors = bounded(self.gaps(tracked_rows(observed.values, observed.errors), tracked_rows(u, 0 * u)), shape)
         slopes = jacobian(lambda at: stacked(self.gaps(rows_of(observed.values), rows_of(at)), shape), u, gaps)
         slopes = np.nan_to_num(slopes / (errors + abs(gaps)).T[..., None], posinf=0, neginf=0)
         firmness = abs(slopes[:, 0, 0]) if len(u) == 1 else np.linalg.svd(slopes, compute_uv=False)[:, -1]
-        roots = self.formulas.placed(*tracked_rows(u, 1 / firmness + EPSILON * abs(u)))
-        return list(roots), np.isnan(u[0]) & ~hopeful
+        accurate = firmness * observed.tolerance > 10
+        return self.formulas.placed(*tracked_rows(u, 0 * u)), accurate, np.isnan(u[0]) & ~hopeful
 
     def exact_roots(self, observed: Observed, exact: Exact) -> Callable[[], Sequence[Any]]:
         u = self.exact_search(observed, exact)
@@ -68,9 +68,10 @@ class RootEstimator(SearchingEstimator):
             u[samples] = np.where(self._fits(part, found), found, np.nan)
         if not np.isnan(u).any():
             return u[None], bracketed
-        # Where the gap was still closing when rounding took over, the root may lie beyond.
-        least, next_least = np.sort(np.where(abs(heights) > 0, abs(heights), np.inf), axis=0)[:2]
-        return u[None], bracketed | (least < 0.9 * next_least) | (least == np.inf)
+        # Where the gap had not levelled off when floats gave out, the root may lie beyond. A few are tried anyway.
+        least, second, third = np.sort(np.where(abs(heights) > 0, abs(heights), np.inf), axis=0)[:3]
+        closing = (least < 0.9 * second) | (second - least > 1e-3 * least + third - second) | (least == np.inf)
+        return u[None], bracketed | closing | (np.isnan(u).sum() <= 5)
 
     def exact_search(self, observed: Observed, exact: Exact) -> Floats:
         def gap(u: Floats) -> Floats:
@@ -90,12 +91,16 @@ class RootEstimator(SearchingEstimator):
         left, right = self.formulas.equations(*observed.values, *self.formulas.placed(Tracked(GRID[:, None])))
         if not subject or isinstance(right, Tracked):
             return reasons
-        reached = left.value[left.error < 1e-6 * np.maximum(abs(left.value), 1)]
+        reached = np.sort(left.value[left.error < 1e-5 * np.maximum(abs(left.value), 1)])
+        if len(reached) < 4:
+            return reasons
+        # An extreme that the grid has not settled on is no limit.
         least, greatest = (
-            0 if abs(end) < 1e-12 else end for end in (reached.min(initial=np.inf), reached.max(initial=-np.inf))
+            round(end, 12) if abs(end - near) < 1e-2 * max(abs(end), 1e-9) else np.nan
+            for end, near in (reached[:2], reached[:-3:-1])
         )
         for index, value in enumerate(right):
-            if reasons[index] == NO_MATCH and not least < value < greatest:
+            if reasons[index] == NO_MATCH and (value <= least or value >= greatest):
                 bound = f"above {least:.4g}" if value <= least else f"below {greatest:.4g}"
                 reasons[index] = (
                     f"No estimate exists: {subject} is {value:.6g}, but under this model it is always {bound}."
@@ -105,7 +110,7 @@ class RootEstimator(SearchingEstimator):
     def _scan(self, observed: Observed) -> Floats:
         """The gap at each point of the grid, or zero where rounding hides its sign."""
         (gap,) = self.gaps(tracked_rows(observed.values, observed.errors), [Tracked(GRID[:, None])])
-        heights = np.where(np.isnan(gap.value) | (abs(gap.value) > 4 * gap.error), gap.value, 0)
+        heights = np.where(np.isnan(gap.value) | (abs(gap.value) > 1e4 * gap.error), gap.value, 0)
         return heights * np.ones(observed.values.shape[1])
 
     def _fits(self, observed: Observed, u: Floats) -> NDArray[np.bool_]:
@@ -144,7 +149,7 @@ class SystemEstimator(SearchingEstimator):
 
     def exact_search(self, observed: Observed, exact: Exact) -> Floats:
         def misses(u: Floats) -> Floats:
-            return precisely(lambda: self._misses(exact(), observed.leeway[:, 0], _longs(u)))[0][:, None]
+            return precisely(lambda: self._misses(exact(), observed.leeway[:, 0], _longs(u)), 1e-25)[0][:, None]
 
         return descend(misses, self.search(observed)[0], steps=12)[0]
 

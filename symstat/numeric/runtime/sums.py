@@ -24,7 +24,12 @@ class PowerSums:
         """Each row of a matrix is a sample."""
         if counts is None:
             n = np.full(len(values), float(values.shape[1]))
-            centre = np.einsum("ij->i", values) / n
+            total = np.einsum("ij->i", values)
+            if order == 2 and values.shape[1] == _ROW:
+                squares = np.vecdot(values, values)
+                if (total * total < 0.95 * _ROW * squares).all() and squares.max() < np.inf:
+                    return PowerSums(np.zeros(len(n)), [n, total, squares])  # Zero is near enough to the mean.
+            centre = total / n
         else:
             n = counts.sum(axis=1)
             centre = np.vecdot(values, counts) / n

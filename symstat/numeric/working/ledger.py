@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sympy import Abs, Expr, Rational, S, Symbol, sqrt
+from sympy import Abs, Dummy, Expr, Rational, S, Symbol, exp, sqrt
 
 from symstat.algebra.evaluate import close, float_at, value_at
 from symstat.algebra.rational import size
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
-from symstat.document.meaning import rounded
-from symstat.document.symbols import Hat, Over, StandardError, Times
+from symstat.document.meaning import meaning, rounded
+from symstat.document.symbols import Hat, Over, Plus, StandardError, Times
 from symstat.estimation.record import Target
 from symstat.numeric.functions import Functions
 from symstat.numeric.record import Fit
+from symstat.numeric.runtime.intervals import student_multiplier
+from symstat.numeric.runtime.matching import MomentEstimator
 from symstat.numeric.runtime.results import normal_multiplier
 from symstat.numeric.working.rounding import Entry, as_typed, end_places, estimate_places, in_full, places_for, settle
 from symstat.numeric.working.totals import Taken, taken_from_data
@@ -40,6 +42,7 @@ class Ledger:
         self.formulas: dict[Hashable, Expr] = {}
         z = normal_multiplier(fit.level)
         self.z = in_full(as_typed(float(f"{z:.4g}")))
+        self.multiplier = rounded(student_multiplier(fit.n, fit.level)) if fit.n > 1 else None
         n = fit.model.sample_size
         self._entries: dict[Hashable, Entry] = {n: Entry(S(fit.n), 0, exact=rounded(fit.n, places=0))}
         for taken in self.taken:
@@ -125,16 +128,41 @@ class Ledger:
             return
         key, error, bounds = self.key(name), self.error_key(name), self.bounds(name)
         added = [self._add(error, found.se, places_for(found.se, 3), self._error_formula(target))]
-        unknown, *others = self.fit.model.unknowns
+        candidates = self._end_formulas(target)
         for side, sign in enumerate((-1, 1)):
             places = end_places(found.wald[side], found, (-math.inf, math.inf))
-            added.append(self._add(self.end_key(name, "wald", side), found.wald[side], places, key + sign * z * error))
+            wald = (found.estimate or 0) + sign * float(z) * found.se
+            added.append(self._add(self.end_key(name, "wald", side), wald, places, key + sign * z * error))
             if math.isfinite(end := found.interval[side]):
-                own_ends = () if others or key == unknown else (self.end_key(unknown.name, "end", i) for i in (0, 1))
-                images = (target.quantity.xreplace({unknown: own}) for own in own_ends)
-                added.append(self._add(self.end_key(name, "end", side), end, end_places(end, found, bounds), *images))
+                entry = self._add(self.end_key(name, "end", side), end, end_places(end, found, bounds), *candidates)
+                entry.minor = bool(entry.inputs)
         for entry in added:
             entry.minor = not self.is_unknown(name)
+
+    def _end_formulas(self, target: Target) -> list[Expr]:
+        """Those that may give an end of the recommended interval."""
+        fit, name = self.fit, target.name
+        key, error, unknown = self.key(name), self.error_key(name), fit.model.unknowns[0]
+        if interval_kind(fit) != "transformed":
+            own_ends = () if len(fit.model.unknowns) > 1 else (self.end_key(unknown.name, "end", i) for i in (0, 1))
+            return [] if key == unknown else [target.quantity.xreplace({unknown: end}) for end in own_ends]
+        if self.multiplier is None:
+            return []
+        reach, factor = Times(self.multiplier, error), self.end_key(name, "factor", 0)
+        if self.bounds(name) == (-math.inf, math.inf):
+            return [Plus(key, -reach), Plus(key, reach)]
+        rest = Plus(1, -key)
+        scales = {
+            (0, math.inf): (key, [Over(key, factor), Times(key, factor)]),
+            (0, 1): (Times(key, rest), [Over(key, Plus(key, part(rest, factor))) for part in (Times, Over)]),
+        }
+        slope_of_scale, ends = scales.get(self.bounds(name), (None, []))  # type: ignore[arg-type]
+        formula = ends and exp(Over(reach, slope_of_scale), evaluate=False)
+        value = formula and float_at(_plain(formula), {known: each.true for known, each in self._entries.items()})
+        if not value or value > 1e100:
+            return []
+        self._add(factor, value, places_for(value - 1, 3), formula).minor = True
+        return ends
 
     def _error_formula(self, target: Target) -> Expr | None:
         fit = self.fit
@@ -158,15 +186,28 @@ class Ledger:
         for formula in formulas:
             if formula is None or size(formula) > _LONGEST_SUBSTITUTED:
                 continue
-            plain = formula.replace(Times, lambda *factors: math.prod(factors))
+            plain = _plain(formula)
             value = float_at(plain, point)
-            if value is not None and abs(value - true) <= max(10.0**-places / 10, 4 * math.ulp(true)):
+            if value is not None and abs(value - true) <= max(10.0**-places / 3, 4 * math.ulp(true)):
                 self.formulas[key] = formula
                 entry.inputs = [known for known in point if _stands_alone(known, plain)]
                 entry.compute = lambda values, plain=plain: value_at(plain, values, 20)  # type: ignore[misc]
                 break
         self._entries[key] = entry
         return entry
+
+
+def interval_kind(fit: Fit) -> str:
+    """How the recommended intervals were found."""
+    if fit.se_method == "model" and not issubclass(fit.program.kind, MomentEstimator):
+        return "own"
+    return "score" if len(fit.model.unknowns) == 1 and fit.se_method == "model" else "transformed"
+
+
+def _plain(formula: Expr) -> Expr:
+    """The arithmetic that a displayed formula stands for. Names such as a hat keep what is under them as it is."""
+    names = {name: Dummy() for name in formula.atoms(Hat, StandardError)}
+    return meaning(formula.xreplace(names)).xreplace({dummy: name for name, dummy in names.items()})
 
 
 def _stands_alone(key: Hashable, formula: Expr) -> bool:

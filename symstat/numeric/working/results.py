@@ -10,9 +10,7 @@ from symstat.document.steps import Chain, Step, chain, step
 from symstat.document.symbols import Hat, Observed, Over, Pair, PlusMinus, Probability, SampleMean, Times
 from symstat.estimation.working.names import Names
 from symstat.numeric.record import Fit
-from symstat.numeric.runtime.intervals import student_multiplier
-from symstat.numeric.runtime.matching import MomentEstimator
-from symstat.numeric.working.ledger import Ledger, ledger_of
+from symstat.numeric.working.ledger import Ledger, interval_kind, ledger_of
 from symstat.numeric.working.rounding import in_full
 
 
@@ -66,13 +64,6 @@ def recommended(ledger: Ledger, name: str) -> Expr:
     return Pair(*(ledger.shown.get(ledger.end_key(name, "end", side), end) for side, end in enumerate((-oo, oo))))
 
 
-def interval_kind(fit: Fit) -> str:
-    """How the recommended intervals were found."""
-    if fit.se_method == "model" and not issubclass(fit.program.kind, MomentEstimator):
-        return "own"
-    return "score" if len(fit.model.unknowns) == 1 and fit.se_method == "model" else "transformed"
-
-
 def interval(fit: Fit, name: str) -> Step:
     ledger, found = ledger_of(fit), fit.estimates[name]
     shown, key, error = ledger.targets[name].shown, ledger.key(name), ledger.error_key(name)
@@ -95,15 +86,16 @@ def interval(fit: Fit, name: str) -> Step:
         wald=wald if is_normal else None,
         leaves=leaves and (leaves, in_full(meaning(rounded(lower if leaves == "below" else upper)))),
         better=_better(ledger, name),
+        ends=recommended(ledger, name),
     )
 
 
 def _better(ledger: Ledger, name: str) -> Step:
     fit, ends, kind = ledger.fit, recommended(ledger, name), interval_kind(ledger.fit)
     unknown, shown = fit.model.unknowns[0], ledger.targets[name].shown
+    images = [ledger.formulas.get(ledger.end_key(name, "end", side)) for side in (0, 1)]
+    worked = None if None in images else chain(Pair(*map(ledger.with_numbers, images)), ends, answer=True)
     if len(fit.model.unknowns) == 1 and kind != "transformed" and not ledger.is_unknown(name):
-        images = [ledger.formulas.get(ledger.end_key(name, "end", side)) for side in (0, 1)]
-        worked = None if None in images else chain(Pair(*map(ledger.with_numbers, images)), ends, answer=True)
         increasing = worked and images[0].has(ledger.end_key(unknown.name, "end", 0))  # type: ignore[union-attr]
         return step("fit.carried", shown=shown, unknown=unknown, ends=ends, worked=worked, increasing=increasing)
     if kind == "score":
@@ -117,16 +109,17 @@ def _better(ledger: Ledger, name: str) -> Step:
     if kind == "own" or fit.n == 1:
         return step("fit.own_interval", ends=ends)
     scale = ("plain", "log", "logit")[sum(map(math.isfinite, ledger.bounds(name)))]
-    multiplier = rounded(student_multiplier(fit.n, fit.level))
-    first = name == fit.program.names[0]
+    factor = ledger.formulas.get(key := ledger.end_key(name, "factor", 0)) if worked else None
     return step(
         "fit.transformed",
+        first=name == fit.program.names[0],
         scale=scale,
-        multiplier=multiplier,
+        multiplier=ledger.multiplier,
         z=ledger.z,
         n=fit.model.sample_size,
+        factor=factor and chain(ledger.with_numbers(factor), ledger.shown[key]),
+        worked=worked,
         ends=ends,
-        first=first,
     )
 
 

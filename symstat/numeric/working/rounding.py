@@ -100,7 +100,7 @@ def _rational(number: Any) -> Rational | None:
 def _agrees(value: Rational | None, entry: Entry) -> bool:
     if value is None:
         return False
-    leeway = S(10) ** -entry.places / (1 if entry.minor else 40)  # A near tie may never settle.
+    leeway = S(10) ** -entry.places / (1 if entry.minor else 500)  # A near tie may never settle.
     same = rounded(value, places=entry.places) == rounded(entry.true, places=entry.places)
     return bool(same or abs(value - entry.true) < leeway)
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from symstat.document.steps import Step, step
 from symstat.numeric.record import Fit, GroupedFit
-from symstat.numeric.working.ledger import ledger_of
+from symstat.numeric.working.ledger import interval_kind, ledger_of
 from symstat.numeric.working.observations import data_table, sums
-from symstat.numeric.working.results import conclusion, estimate, interval, interval_kind, standard_error
+from symstat.numeric.working.results import conclusion, estimate, interval, standard_error
 from symstat.numeric.working.summary import group_table
 
 _MOST_GROUPS_WORKED = 4

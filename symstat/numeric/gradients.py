@@ -1,0 +1,82 @@
+"""Derivatives that SciPy can compute, for targets whose exact ones it cannot.
+
+The incomplete gamma and beta functions have no usable derivative in their shape parameters, so those alone are taken
+by differences, good to about ten digits.
+"""
+
+from collections.abc import Sequence
+
+import sympy
+from sympy import Add, Dummy, Expr, Function, ImmutableMatrix, Mul, S, Symbol, gamma
+
+from symstat.algebra.roots import Root
+from symstat.algebra.slopes import slope
+
+_STENCIL = {-2: S(1) / 12, -1: -S(2) / 3, 1: S(2) / 3, 2: -S(1) / 12}
+
+
+class _Regularised(Function):  # type: ignore[misc]
+    """A distribution function, which varies in a shape parameter `a` on a scale of about `a / sqrt(1 + a)`."""
+
+    shapes = 1
+
+    def written_out(self) -> Expr:
+        raise NotImplementedError
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        before, own, after = self.args[: argindex - 1], self.args[argindex - 1], self.args[argindex:]
+        if argindex > self.shapes:
+            free = Dummy(positive=True)
+            return self.func(*before, free, *after).written_out().diff(free).xreplace({free: own})
+        step = own / (1000 * sympy.sqrt(1 + own))
+        return sum(weight * self.func(*before, own + k * step, *after) for k, weight in _STENCIL.items()) / step
+
+
+class _Lower(_Regularised):
+    def written_out(self) -> Expr:
+        return sympy.lowergamma(*self.args) / gamma(self.args[0])
+
+
+class _Upper(_Regularised):
+    def written_out(self) -> Expr:
+        return sympy.uppergamma(*self.args) / gamma(self.args[0])
+
+
+class _Beta(_Regularised):
+    shapes = 2
+
+    def written_out(self) -> Expr:
+        return sympy.betainc(*self.args) / _complete(*self.args[:2])
+
+
+def _complete(a: Expr, b: Expr) -> Expr:
+    return gamma(a) * gamma(b) / gamma(a + b)
+
+
+def needs_differences(expression: Expr | None) -> bool:
+    """Whether SymPy's derivatives have left something in it that cannot be computed well."""
+    return expression is not None and bool(expression.has(sympy.Derivative, sympy.meijerg, sympy.Subs, Root))
+
+
+def gradient(quantity: Expr, unknowns: Sequence[Symbol]) -> list[Expr]:
+    prepared = (
+        quantity.replace(sympy.beta, _complete)
+        .replace(sympy.lowergamma, lambda a, z: gamma(a) * _Lower(a, z))
+        .replace(sympy.uppergamma, lambda a, z: gamma(a) * _Upper(a, z))
+        .replace(sympy.betainc, lambda a, b, start, end: _complete(a, b) * _Beta(a, b, start, end))
+    )
+    roots = dict(zip(sympy.ordered(prepared.atoms(Root)), sympy.numbered_symbols(cls=Dummy, real=True), strict=False))
+    plain, slopes = prepared.xreplace(roots), []
+    for unknown in unknowns:
+        change = slope(plain, unknown)
+        for root, symbol in roots.items():  # by the implicit function theorem
+            function = root.args[0].xreplace({root.args[1]: symbol})
+            change -= slope(plain, symbol) * slope(function, unknown) / slope(function, symbol)
+        restored = change.xreplace({symbol: root for root, symbol in roots.items()})
+        slopes.append(restored.replace(lambda part: isinstance(part, _Regularised), lambda part: part.written_out()))
+    return slopes
+
+
+def delta_variance(quantity: Expr, unknowns: Sequence[Symbol], covariance: ImmutableMatrix) -> Expr:
+    slopes = list(enumerate(gradient(quantity, unknowns)))
+    return Add(*(Mul(left, right, covariance[i, j], evaluate=False) for i, left in slopes for j, right in slopes))

@@ -1,0 +1,42 @@
+"""The acceptance cases, through `fit` and through an exported module."""
+
+import json
+from pathlib import Path
+from statistics import NormalDist
+
+import pytest
+
+import symstat
+
+LINES = (Path(__file__).parents[1] / "cases" / "fit.jsonl").read_text(encoding="utf-8").splitlines()
+CASES = {case["id"]: case for case in map(json.loads, LINES)}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name):
+    case, module = CASES[name], {}
+    data = [float(each) if isinstance(each, str) else each for each in case["data"]]
+    options = {key: case[key] for key in ("moments", "targets") if key in case}
+    given = {key: case[key] for key in ("counts", "level") if key in case}
+    exec(symstat.export(case["model"], **options), module)
+    if "error" in case["expect"]:
+        with pytest.raises(symstat.SymstatError) as ours:
+            symstat.fit(case["model"], data, **given, **options)
+        with pytest.raises(module["SymstatError"]) as exported:
+            module["fit"](data, **given)
+        assert ours.value.code == exported.value.code == case["expect"]["error"]
+        assert ours.value.message == exported.value.message
+        return
+    result = symstat.fit(case["model"], data, **given, **options).to_dict()
+    assert module["fit"](data, **given) == result
+    assert result["n"] == sum(case.get("counts", [len(data)]))
+    z = NormalDist().inv_cdf((1 + case.get("level", 0.95)) / 2)
+    for key, expected in case["expect"].items():
+        found = result["estimates"][key]
+        assert {part: found[part] for part in expected} == pytest.approx(expected, rel=1e-8, abs=0)
+        if expected["se"] is None:
+            assert found["wald"] is found["interval"] is None
+        else:
+            ends = [found["estimate"] + sign * z * found["se"] for sign in (-1, 1)]
+            assert found["wald"] == pytest.approx(ends, rel=1e-12)
+            assert found["interval"][0] <= found["estimate"] <= found["interval"][1]
