@@ -70,7 +70,7 @@ def integral_estimates(context: Any, function: Function, lower: Any, upper: Any,
     if not terms:
         return
     step, first, last = _COARSE_STEP, min(terms), max(terms)
-    previous = step * sum(terms.values())
+    previous, change = step * sum(terms.values()), None
     for _ in range(_LEVELS):
         count, step = round((last - first) / step), step / 2
         try:
@@ -80,7 +80,10 @@ def integral_estimates(context: Any, function: Function, lower: Any, upper: Any,
             return
         value, size = step * sum(terms.values()), step * sum(map(abs, terms.values()))
         peak = grid.node(max(terms, key=lambda position: abs(terms[position])))
-        yield Estimate(value, abs(value - previous) + cut_off + grid.end_error, size, peak)
+        # Each halving of the step gains at least as many digits as the last did, once they have begun to gain.
+        earlier, change = change, abs(value - previous)
+        error = change * min(1, 100 * change / earlier) if earlier and earlier < 1e-2 * size else change
+        yield Estimate(value, error + cut_off + grid.end_error, size, peak)
         if cut_off > max(1e-6, tolerance) * size:
             return
         previous = value

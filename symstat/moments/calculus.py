@@ -109,7 +109,8 @@ def finished(worked: Worked, region: Region) -> Outcome:
 
 def _in_gammas(value: Expr) -> Expr:
     """Beta functions and binomial coefficients in the parts that can cancel against those of a kernel."""
-    parts = {each: each.rewrite(sympy.gamma, deep=False) for each in value.atoms(sympy.beta) if value.has(sympy.gamma)}
+    betas = [each for each in value.atoms(sympy.beta, sympy.catalan) if each.is_number or value.has(sympy.gamma)]
+    parts = {each: each.rewrite(sympy.gamma, deep=False) for each in betas}
     parts |= {each: sympy.expand_func(each) for each in value.atoms(sympy.binomial) if each.args[1].is_Integer}
     return value.xreplace(parts) if parts and not value.has(sympy.Integral, sympy.Sum) else value
 

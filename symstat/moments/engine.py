@@ -17,13 +17,13 @@ from symstat.moments.task import Move, Task, Worked, plain_move
 
 _DEEPEST = 12
 _MOST_CHANGES = 3
-_MOST_FAILURES = 60
+_MOST_FAILURES = 24
 _ROUTES: tuple[Route, ...] = ("rule", "sympy", "numeric")
 
 
-def by_rules(task: Task) -> Worked | None:
+def by_rules(task: Task, seconds: float = limits.RULE_SECONDS) -> Worked | None:
     """The working of a task whose constant factors have been taken out, if the rules can find it."""
-    return _Search().work(task)
+    return _Search(seconds).work(task)
 
 
 def carry_out(task: Task, move: Move, work: Callable[[Task], Worked | None]) -> Worked | None:
@@ -81,11 +81,11 @@ def _memory(task: Task) -> list[Worked]:
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
         self._open: set[Task] = set()
         self._failed: set[Task] = set()
         self._changes = 0
-        self._deadline = time.thread_time() + limits.RULE_SECONDS
+        self._deadline = time.thread_time() + seconds
 
     def work(self, task: Task) -> Worked | None:
         remembered = _memory(task)

@@ -16,10 +16,25 @@ _WITH_POLES = (sympy.tan, sympy.cot, sympy.sec, sympy.csc, sympy.coth, sympy.csc
 @lru_cache(maxsize=1024)
 def convergence(task: Task) -> tuple[Expr, ...] | None:
     """What must be positive for the task to converge; None if that could not be established."""
+    if task.span.discrete and infinite_step(task) is not None:
+        return (S.Zero,)
     try:
         return tuple(need for place, side in weak_spots(task) for need in _needs_near(task, place, side))
     except Unknown:
         return None
+
+
+def infinite_step(task: Task) -> Expr | None:
+    """A step of a sum at which the term is infinite, as `1/x` is at 0."""
+    span, x = task.span, task.span.variable
+    inner = [each.base for each in task.body.atoms(sympy.Pow) if each.exp.is_Rational and each.exp < 0]
+    inner += [each.args[0] for each in task.body.atoms(sympy.log)]
+    for _, root in filter(None, (line(each, span) for each in inner if each.has(x) and not each.is_Function)):
+        on_a_step = (root if span.lower is -oo else root - span.lower).is_Integer
+        inside = span.order(span.lower, root) in (0, -1) and span.order(span.upper, root) in (0, 1)
+        if on_a_step and inside and task.body.xreplace({x: root}).has(S.ComplexInfinity):
+            return root
+    return None
 
 
 def weak_spots(task: Task) -> list[tuple[Expr, int]]:

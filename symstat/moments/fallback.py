@@ -1,6 +1,7 @@
 """Where no rule applies: settle existence by analysis, then ask SymPy, then leave the task to numbers."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy
@@ -26,21 +27,31 @@ _DISTANCES = (10**4, 10**8)
 
 @dataclass
 class Patience:
-    """The time that SymPy may still spend on one model, so that a derivation never waits for it more than once."""
+    """The time that may still go on one model's hard cases, so that a derivation does not wait for each in turn."""
 
     seconds: float = limits.INTEGRAL_SECONDS
+    """For SymPy."""
+    failures: int = 0
+    """How often the rules have searched in vain."""
+
+    @property
+    def rule_seconds(self) -> float:
+        return limits.RULE_SECONDS / min(1 + self.failures, 5)
 
 
 def by_any_route(task: Task, patience: Patience, *, rules: bool = True) -> Worked:
     def work(part: Task) -> Worked:
         return by_any_route(part, patience, rules=rules)
 
-    worked = by_rules(task) if rules else None
+    worked = by_rules(task, patience.rule_seconds) if rules else None
+    patience.failures += worked is None
     if worked and (worked.value is not None or not _converges_somewhere(task)):
         return worked
-    for move in reductions.pieces(task):  # quadrature needs a smooth integrand
-        if worked := carry_out(task, move, work):
-            return worked
+    # Quadrature needs a smooth integrand, and some components of a mixture may yield to the rules.
+    for move in (*reductions.pieces(task), *(reductions.components(task) if rules else ())):
+        with suppress(SymstatError):
+            if worked := carry_out(task, move, work):
+                return worked
     needs = convergence(task)
     if needs is None:
         needs = _needs_by_probing(task)

@@ -13,6 +13,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from symstat.algebra.evaluate import Point, float_at
+from symstat.moments.special import AS_GAMMAS
 
 Function = Callable[[float], float]
 
@@ -25,12 +26,10 @@ _PLAIN: dict[type, Function] = {
         for name in ["log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc"]
     },
 }
-_GAMMAS: dict[type, Callable[..., list[tuple[Expr, int]]]] = {
-    sympy.gamma: lambda z: [(z, 1)],
-    sympy.factorial: lambda z: [(z + 1, 1)],
-    sympy.binomial: lambda top, bottom: [(top + 1, 1), (bottom + 1, -1), (top - bottom + 1, -1)],
-    sympy.beta: lambda a, b: [(a, 1), (b, 1), (a + b, -1)],
-}
+
+
+class _BeyondFloats(ArithmeticError):
+    """An argument of the gamma function is negative or huge."""
 
 
 def number(expression: Expr, point: Point) -> float:
@@ -47,6 +46,10 @@ def number(expression: Expr, point: Point) -> float:
         return math.pow(number(expression.base, point), number(expression.exp, point))
     if isinstance(expression, sympy.gamma | sympy.exp):
         return (math.exp if isinstance(expression, sympy.exp) else math.gamma)(number(expression.args[0], point))
+    return _slowly(expression, point)
+
+
+def _slowly(expression: Expr, point: Point) -> float:
     value = float_at(expression, point)
     if value is None:
         raise ValueError("no value")
@@ -65,16 +68,16 @@ def function_of(expression: Expr, x: Symbol, point: Point) -> Function:
         expression.is_Pow
         and expression.exp.is_Integer
         and abs(expression.exp) < 9
-        and expression.base.func not in _GAMMAS
+        and expression.base.func not in AS_GAMMAS
     ):
         base, power = function_of(expression.base, x, point), int(expression.exp)
         return lambda value: base(value) ** power
     if expression.func in _PLAIN:
         outer, inner = _PLAIN[expression.func], function_of(expression.args[0], x, point)
         return lambda value: outer(inner(value))
-    if expression.is_Mul or expression.is_Pow or expression.func in (sympy.exp, *_GAMMAS):
+    if expression.is_Mul or expression.is_Pow or expression.func in (sympy.exp, *AS_GAMMAS):
         return _product(expression, x, point)
-    return lambda value: number(expression, {**point, x: value})
+    return lambda value: _slowly(expression, {**point, x: value})
 
 
 def _combined(combine: Callable[[float, float], float], functions: list[Function]) -> Function:
@@ -88,8 +91,8 @@ def _product(expression: Expr, x: Symbol, point: Point) -> Function:
         base, power = factor.as_base_exp()
         if isinstance(factor, sympy.exp):
             logarithms.append(function_of(power, x, point))
-        elif base.func in _GAMMAS and power.is_Integer:
-            for argument, side in _GAMMAS[base.func](*base.args):
+        elif base.func in AS_GAMMAS and power.is_Integer:
+            for argument, side in AS_GAMMAS[base.func](*base.args):
                 logarithms.append(_log_gamma(function_of(argument, x, point), side * int(power)))
         elif factor.has(x) and not (power.is_Integer and abs(power) < 9):
             logarithms.append(_log_power(function_of(base, x, point), function_of(power, x, point)))
@@ -98,7 +101,15 @@ def _product(expression: Expr, x: Symbol, point: Point) -> Function:
     if logarithms:
         total = _combined(operator.add, logarithms)
         factors.append(lambda value: math.exp(total(value)))
-    return _combined(operator.mul, factors)
+    quickly = _combined(operator.mul, factors)
+
+    def carefully(value: float) -> float:
+        try:
+            return quickly(value)
+        except _BeyondFloats:
+            return _slowly(expression, {**point, x: value})
+
+    return carefully if expression.has(*AS_GAMMAS) else quickly
 
 
 def _log_power(base: Function, power: Function) -> Function:
@@ -115,7 +126,7 @@ def _log_gamma(argument: Function, power: int) -> Function:
         if z <= 0 and z == int(z) and power < 0:
             return -math.inf
         if not 0 < z < _LARGEST_GAMMA_ARGUMENT:
-            raise ArithmeticError("outside the range of the log-gamma function")
+            raise _BeyondFloats
         return power * math.lgamma(z)
 
     return logarithm

@@ -1,11 +1,13 @@
 """Expectations and probabilities of a model that is given by its moment generating function alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from math import comb
 
 import sympy
 from sympy import Add, Expr, S, oo
 
-from symstat.algebra.evaluate import close, value_at
+from symstat.algebra.evaluate import Point, context, value_at
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
@@ -24,7 +26,9 @@ from symstat.moments.taylor import derivative_at_zero, removable_derivative
 M = sympy.Symbol("M")
 
 _MOST_PROBABILITIES = 16
-_STEP = sympy.Rational(1, 10**9)
+_STEP_DIGITS = 7
+
+_Term = tuple[Expr, int, Expr]
 
 
 def from_generating_function(model: Model, statistic: Expr, region: Region) -> Outcome:
@@ -52,14 +56,30 @@ def from_generating_function(model: Model, statistic: Expr, region: Region) -> O
     outcome = finished(Worked(whole_of(region), Move("definition", tell), (), value, tuple(needs)), region)
     if outcome.value is None:
         return outcome
-    differences = Add(*(multiple * _difference(formula, t, order, place) for multiple, order, place in terms))
-    points = outcome.region.points(2)
-    gaps = [(value_at(outcome.value, point, 12), value_at(differences, point, 12)) for point in points]
-    return replace(outcome, confirmed=all(close(*pair, 1e-9) or _both_vanish(*pair) for pair in gaps))
+    checks = (_agrees(outcome.value, formula, t, terms, point) for point in outcome.region.points(2))
+    return replace(outcome, confirmed=all(checks))
 
 
-def _both_vanish(*values: float | None) -> bool:
-    return all(value is not None and abs(value) < 1e-12 for value in values)
+def _agrees(value: Expr, formula: Expr, t: sympy.Symbol, terms: Sequence[_Term], point: Point) -> bool:
+    """By central differences in high precision, which never evaluate the formula at the place itself."""
+    parts = []
+    for multiple, order, place in terms:
+        digits = 20 + _STEP_DIGITS * order
+        step, (scale, centre) = (
+            context(digits).mpf(10) ** -_STEP_DIGITS,
+            (value_at(e, point, digits) for e in (multiple, place)),
+        )
+        if scale is None or centre is None:
+            return False
+        heights = [
+            value_at(formula, {**point, t: centre + (2 * j - order + step) * step}, digits) for j in range(order + 1)
+        ]
+        if None in heights:
+            return False
+        difference = sum((-1) ** (order - j) * comb(order, j) * height for j, height in enumerate(heights))
+        parts.append(scale * difference / (2 * step) ** order)
+    due = value_at(value, point, 12)
+    return due is not None and bool(abs(sum(parts) - due) <= 1e-8 * (1 + sum(map(abs, parts))))
 
 
 def _derivative(formula: Expr, t: sympy.Symbol, order: int) -> Expr | None:
@@ -68,14 +88,7 @@ def _derivative(formula: Expr, t: sympy.Symbol, order: int) -> Expr | None:
     return removable_derivative(formula, t, order) if found is None else found
 
 
-def _difference(formula: Expr, t: sympy.Symbol, order: int, place: Expr) -> Expr:
-    """A central difference, which never evaluates the formula at the place itself."""
-    steps = ((j, place + (2 * j - order) * _STEP + _STEP**2) for j in range(order + 1))
-    terms = ((-1) ** (order - j) * sympy.binomial(order, j) * formula.xreplace({t: at}) for j, at in steps)
-    return Add(*terms) / (2 * _STEP) ** order
-
-
-def _as_derivatives(model: Model, statistic: Expr, region: Region) -> list[tuple[Expr, int, Expr]]:
+def _as_derivatives(model: Model, statistic: Expr, region: Region) -> list[_Term]:
     """The statistic as terms `multiple * x^order * exp(place * x)`."""
     x = model.variable
     span = Span(x, -oo, oo, region)

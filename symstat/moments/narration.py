@@ -134,7 +134,12 @@ class Narrator:
     def _side_by_side(self, own: Expr, parts: Sequence[tuple[Expr, Worked]]) -> list[_Line]:
         columns = [self._lines(part, multiple) for multiple, part in parts]
         lines = []
-        for row in range(max(map(len, columns))):
+        height = max(map(len, columns))
+        if len({part.move.name for _, part in parts}) == 1:  # the same method, whose last moves should coincide
+            columns = [
+                [column[0], *[_Line(column[0].expression)] * (height - len(column)), *column[1:]] for column in columns
+            ]
+        for row in range(height):
             terms = (column[min(row, len(column) - 1)].expression for column in columns)
             reasons = tuple(reason for column in columns if row < len(column) for reason in column[row].reasons)
             lines.append(_Line(plus(own, *terms), reasons))

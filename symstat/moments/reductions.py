@@ -12,7 +12,7 @@ from symstat.document.steps import Chain, Step, chain
 from symstat.moments.conditions import stated
 from symstat.moments.events import Undecided, cut, roots_of, truth_on
 from symstat.moments.existence import convergence
-from symstat.moments.form import Terms, is_whole, terms_of
+from symstat.moments.form import Terms, form_of, is_whole, terms_of
 from symstat.moments.task import Aside, Move, Span, Task, Telling, because, over, plain_move
 from symstat.moments.taylor import derivative_at_zero
 
@@ -27,6 +27,21 @@ def linearity(task: Task) -> Iterator[Move]:
     if list(terms) != [task.body] and (len(terms) != 1 or not task.rescaled):
         name = "linearity" if len(terms) > 1 else "simplify"
         yield plain_move(name, ((multiple, task.of(part)) for part, multiple in in_order(terms, task.span.variable)))
+
+
+def components(task: Task) -> Iterator[Move]:
+    """A sum of unlike formulas, as in a mixture, is taken apart before anything is done to any of them."""
+    span = task.span
+    for factor in Mul.make_args(task.body):
+        if factor.is_Add and sum(_is_formula(term, span.variable) for term in factor.args) > 1:
+            rest = Mul(*(other for other in Mul.make_args(task.body) if other is not factor))
+            terms = sorted(factor.args, key=sympy.default_sort_key)
+            yield plain_move("linearity", ((S.One, task.of(rest * term)) for term in terms))
+            return
+
+
+def _is_formula(term: Expr, x: Symbol) -> bool:
+    return term.has(x) and not term.is_polynomial(x)
 
 
 def in_order(terms: Terms, x: Symbol) -> list[tuple[Expr, Expr]]:
@@ -46,12 +61,20 @@ def symmetry(task: Task) -> Iterator[Move]:
     kind = parity(task.body, x)
     half = task.between(S.One if span.discrete else S.Zero, span.upper)
     middle = task.body.xreplace({x: S.Zero}) if span.discrete else S.Zero
-    if kind == 1:
+    # Such a formula has a standard form on the whole line, but none on half of it.
+    keep_whole = not span.discrete and not task.body.has(*KINKS) and _has_exponential_sum(task)
+    if kind == 1 and not keep_whole:
         yield plain_move("even", [(S(2), half)], middle, discrete=span.discrete)
     elif kind == -1:
-        yield plain_move("odd", [(S.Zero, half)], middle, discrete=span.discrete)
+        if not keep_whole:
+            yield plain_move("odd", [(S.Zero, half)], middle, discrete=span.discrete)
         if (needs := convergence(half)) is not None:
             yield replace(plain_move("odd", (), middle, discrete=span.discrete), needs=needs)
+
+
+def _has_exponential_sum(task: Task) -> bool:
+    powers = form_of(task.body, task.span).powers
+    return any(base.is_Add and base.has(sympy.exp) and not is_whole(power) for base, power in powers.items())
 
 
 def parity(expression: Expr, x: Symbol) -> int | None:

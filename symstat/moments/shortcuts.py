@@ -142,13 +142,21 @@ def _by_general_order(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
     account = replace(general.account(head), where={head: general.value} if lesson.letter else {})
     chains = tuple(lesson.chain(x**order) for order in orders)
     gammas = any(each.has(sympy.gamma) for each in put_in)
+    factorials = general.value.has(sympy.gamma) and not gammas
     half = any(each.count(sympy.pi) != general.value.count(sympy.pi) for each in put_in)
     gammas = ((gammas or half) and put_in != [outcome.value for outcome in particular]) or half
-    values = {"k": k, "orders": tuple(orders), "chains": chains, "gammas": gammas, "half": half}
+    values = {
+        "k": k,
+        "orders": tuple(orders),
+        "chains": chains,
+        "gammas": gammas,
+        "half": half,
+        "factorials": factorials and not half,
+    }
     return [
         because("general_order", head=head, k=k),
         *lesson.narrator.tell(account),
-        because("particular_orders", **values),
+        because("particular_orders", conditions=_conditions(lesson, orders), **values),
     ]
 
 
@@ -159,12 +167,12 @@ def _by_standardising(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
         return []
     span = span_of(model.pieces[0], model, region)
     changes = [move.change for move in lesson.outcome(x).worked.moves() if move.change is not None]
-    linears = (_linear_part(each, span) for each in (changes[:1] + [model.pieces[0].formula] if changes else ()))
+    linears = (_linear_part(each, span) for each in ([changes[0], model.pieces[0].formula] if changes else ()))
     inner = next((linear for linear in linears if linear and linear[1] != 0), None)
     if inner is None or any(end not in (-oo, oo, inner[1]) for end in span.ends):
         return []
     centre, scale = inner[1], tidy(abs(1 / inner[0]), region)
-    z = unused_symbol("zvuq", {x, *region.symbols})
+    z = unused_symbol("zvuq" if span.lower is -oo or len(changes) > 1 else "uvzq", {x, *region.symbols})
     standard = (lesson.name - centre) / scale
     powers = [Mul((x - centre) ** order, scale**-order) for order in range(1, max(orders) + 1)]
     outcomes = [lesson.outcome(each) for each in powers]

@@ -1,10 +1,22 @@
 """Special functions, in elementary terms where their arguments allow."""
 
+from collections.abc import Callable
+
 import sympy
 from sympy import Add, Expr, S, factorial, pi, sqrt
 
 from symstat.algebra.region import Region
 from symstat.moments.form import raised
+
+AS_GAMMAS: dict[type, Callable[..., list[tuple[Expr, int]]]] = {
+    sympy.gamma: lambda z: [(z, 1)],
+    sympy.factorial: lambda z: [(z + 1, 1)],
+    sympy.binomial: lambda top, bottom: [(top + 1, 1), (bottom + 1, -1), (top - bottom + 1, -1)],
+    sympy.beta: lambda a, b: [(a, 1), (b, 1), (a + b, -1)],
+    sympy.RisingFactorial: lambda z, k: [(z + k, 1), (z, -1)],
+    sympy.FallingFactorial: lambda z, k: [(z + 1, 1), (z - k + 1, -1)],
+}
+"""The arguments of the gamma functions that make up each function, with 1 above the line and -1 below."""
 
 _HIGHEST_ORDER = 30
 

@@ -34,7 +34,7 @@ _LETTERS = {
     "zeta": ("srp",),
     "lagrange": ("acb", "wzq"),
 }
-_LIKE = {"incomplete_gamma": "gamma"} | dict.fromkeys(
+_LIKE = {"incomplete_gamma": "gamma", "factorial": "gamma"} | dict.fromkeys(
     ("beta_prime", "incomplete_beta", "incomplete_beta_prime", "wallis"), "beta"
 )
 

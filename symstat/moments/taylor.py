@@ -38,6 +38,8 @@ def coefficient(expression: Expr, symbol: Symbol, order: int) -> Expr:
     """That of `symbol^order` in the expansion about zero."""
     if not expression.has(symbol):
         return S.Zero if order else expression
+    if expression.has(sympy.Derivative, sympy.Subs):
+        return S.NaN
     if expression == symbol:
         return S.One if order == 1 else S.Zero
     if expression.is_Add:

@@ -20,13 +20,23 @@ def expectation_steps(model: Model, statistic: Expr, region: Region, search: boo
     return grouped(_steps(Lesson(model, region, search), [statistic]))
 
 
-def moment_steps(model: Model, statistics: Sequence[Expr]) -> tuple[Step, ...]:
-    """The working for the statistics, with shared facts said once. With `x` and `x^2`, it ends with the variance."""
+def moment_steps(model: Model, statistics: Sequence[Expr], answers: Sequence[Expr] | None = None) -> tuple[Step, ...]:
+    """The working for the statistics, with shared facts said once. The variance ends it, if they give that.
+
+    The means of `answers` are boxed: by default, of as many statistics as there are unknowns.
+    """
     x = model.variable
     statistics = [each for each in statistics if each is not S.One]
-    lesson = Lesson(model, model.region, answers=frozenset(statistics[: len(model.unknowns)]))
+    lesson = Lesson(
+        model, model.region, answers=frozenset(statistics[: len(model.unknowns)] if answers is None else answers)
+    )
     steps = _steps(lesson, statistics)
-    if x in statistics and x**2 in statistics and lesson.outcome(x**2).value is not None:
+    if (
+        x in statistics
+        and x**2 in statistics
+        and lesson.outcome(x**2).value is not None
+        and lesson.outcome(x).value != 0
+    ):
         steps.append(_variance(lesson))
     return grouped(steps)
 
@@ -63,10 +73,14 @@ def _by_components(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
             parts=tuple((w, each.name) for w, each in zip(weights, lessons, strict=True)),
         )
     ]
-    for each in lessons:
+    for index, each in enumerate(lessons):
         piece = each.model.pieces[0] if len(each.model.pieces) == 1 else None
         introduction = {"letter": each.name, "formula": piece and piece.formula, "discrete": model.discrete}
-        steps.append(because("component", steps=grouped(_steps(each, statistics)), **introduction))
+        if any(_is_alike(each, earlier, statistics) for earlier in lessons[:index]):
+            working: tuple[Step, ...] = (because("likewise", chains=tuple(map(each.chain, statistics))),)
+        else:
+            working = grouped(_steps(each, statistics))
+        steps.append(because("component", steps=working, **introduction))
     chains = []
     for statistic in (each for each in statistics if lesson.outcome(each).value is not None):
         heads = [each.head(statistic) for each in lessons]
@@ -75,6 +89,12 @@ def _by_components(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
         where = dict(zip(heads, values, strict=True))
         chains.append(lesson.chain(statistic, named, numbers, where=where))
     return [*steps, because("mixed", chains=tuple(chains))] if chains else steps
+
+
+def _is_alike(first: Lesson, second: Lesson, statistics: Sequence[Expr]) -> bool:
+    """Whether two components are of one family, so that the same working serves for both."""
+    exist = all(each.outcome(statistic).value is not None for each in (first, second) for statistic in statistics)
+    return exist and first.model.family is not None and first.model.family == second.model.family
 
 
 def _variance(lesson: Lesson) -> Step:

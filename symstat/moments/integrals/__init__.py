@@ -7,6 +7,7 @@ from symstat.moments.task import Rule
 RULES: tuple[Rule, ...] = (
     kernels.complete,
     elementary.term_by_term,
+    reductions.components,
     reductions.symmetry,
     substitution.centring,
     reductions.pieces,

@@ -7,6 +7,7 @@ import sympy
 from sympy import Add, Expr, Mul, S, oo
 from sympy.simplify.fu import TR8
 
+from symstat.algebra.rational import size
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Link
@@ -142,7 +143,7 @@ def trigonometric_products(task: Task) -> Iterator[Move]:
 
 
 def arctangents(task: Task) -> Iterator[Move]:
-    """On part of the line, a quadratic denominator is better met by an arctangent than by an incomplete beta function."""
+    """On part of the line, a quadratic denominator gives an arctangent rather than an incomplete beta function."""
     span = task.span
     quadratics = [base for base in form_of(task.body, span).powers if len(coefficients(base, span) or ()) == 3]
     if quadratics and not all(end.is_infinite or end is S.Zero for end in span.ends):
@@ -278,9 +279,10 @@ def chain_rule(task: Task) -> Iterator[Move]:
     for outer in outers:
         if outer.is_Symbol or (isinstance(outer, sympy.log) and span.sign(outer.args[0]) != 1):
             continue
-        multiple = tidy(task.body / slope(outer, x), span.region)
-        if multiple.has(x) or (needs := convergence(task)) is None:
+        quotient = form_of(task.body / slope(outer, x), span)
+        if quotient.powers or quotient.exponent or (needs := convergence(task)) is None:
             continue
+        multiple = quotient.constant
         upper, lower = limit_at_end(outer, span, 1), limit_at_end(outer, span, -1)
         if upper is not None and lower is not None:
             line = Link(Between(multiple * outer, x, *span.ends), because("chain_rule"))
@@ -291,7 +293,7 @@ def chain_rule(task: Task) -> Iterator[Move]:
 def factorising(task: Task) -> Iterator[Move]:
     span = task.span
     sums = {base for base, power in form_of(task.body, span).powers.items() if base.is_Add}
-    if sums and (factored := tidy(task.body, span.interior)) != task.body:
+    if sums and (factored := tidy(task.body, span.interior)) != task.body and size(factored) < 2 * size(task.body):
         yield plain_move("factorise", [(S.One, Task(factored, span))])
 
 

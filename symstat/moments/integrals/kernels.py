@@ -40,7 +40,9 @@ def _gamma(task: Task, form: Form) -> Move | None:
         return None
     shape, rate = found
     value = gamma(shape) * raised(rate, -shape, task.span.region)
-    return standard_move("gamma", task, form.constant, value, (shape, rate), needs=(shape, rate))
+    return standard_move(
+        "gamma" if not shape.is_Integer else "factorial", task, form.constant, value, (shape, rate), needs=(shape, rate)
+    )
 
 
 def _incomplete_gamma(task: Task, form: Form) -> Move | None:

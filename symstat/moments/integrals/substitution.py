@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 import sympy
-from sympy import Add, Expr, S, oo
+from sympy import Add, Expr, Mul, S, oo
 
 from symstat.algebra.rational import size
 from symstat.algebra.slopes import slope
@@ -17,11 +17,16 @@ _SHORT = 9
 
 
 def centring(task: Task) -> Iterator[Move]:
-    """On the whole line, move a single kink to the origin, where symmetry can be used."""
-    span = task.span
-    moduli = [each.args[0] for each in task.body.atoms(sympy.Abs) if each.has(span.variable)]
-    if span.ends == (-oo, oo) and len(moduli) == 1 and (linear := line(moduli[0], span)) and linear[1] != 0:
-        yield from _tried(task, [span.variable - linear[1]])
+    """Move a single kink, or the centre of a power inside a sum, to the origin, where symmetry or a kernel applies."""
+    span, x = task.span, task.span.variable
+    inner = [each.args[0] for each in task.body.atoms(sympy.Abs)] if span.ends == (-oo, oo) else []
+    for base, power in (factor.as_base_exp() for factor in Mul.make_args(task.body)):
+        if base.is_Add and not is_whole(power):
+            inner += [each.base for each in base.atoms(sympy.Pow) if each.exp.is_Integer and each.exp > 1]
+    linears = [line(each, span) for each in inner if each.has(x)]
+    roots = {linear and linear[1] for linear in linears}
+    if len(roots) == 1 and (root := roots.pop()) not in (None, 0):
+        yield from _tried(task, [_positive(x - root, span)])
 
 
 def substitutions(task: Task) -> Iterator[Move]:

@@ -17,6 +17,7 @@ RULES: tuple[Rule, ...] = (
     powers.reciprocal_powers,
     powers.partial_fractions,
     elementary.telescoping,
+    reductions.components,
     reductions.linearity,
     kernels.general,
     elementary.many_terms,

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import sympy
 from sympy import Add, Mul, S, oo
 
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.moments.display import plus
-from symstat.moments.existence import limit_at_end
-from symstat.moments.form import line
+from symstat.moments.existence import infinite_step, limit_at_end
 from symstat.moments.task import Move, Span, Task, Telling, because, plain_move, told
 
 _FEW = 4
@@ -18,16 +16,8 @@ _MOST_SHOWN = 12
 
 
 def undefined_term(task: Task) -> Iterator[Move]:
-    """A step at which the term is infinite, as `1/x` is at 0."""
-    span, x = task.span, task.span.variable
-    inner = [each.base for each in task.body.atoms(sympy.Pow) if each.exp.is_negative]
-    inner += [each.args[0] for each in task.body.atoms(sympy.log)]
-    for linear in filter(None, (line(each, span) for each in inner if each.has(x) and not each.is_Function)):
-        root = linear[1]
-        on_a_step = (root if span.lower is -oo else root - span.lower).is_Integer
-        inside = span.order(span.lower, root) in (0, -1) and span.order(span.upper, root) in (0, 1)
-        if on_a_step and inside and task.body.xreplace({x: root}).has(S.ComplexInfinity):
-            yield Move("undefined", told(Telling(because("undefined", x=x, place=root))), needs=(S.Zero,))
+    if (place := infinite_step(task)) is not None:
+        yield Move("undefined", told(Telling(because("undefined", x=task.span.variable, place=place))), needs=(S.Zero,))
 
 
 def few_terms(task: Task) -> Iterator[Move]:

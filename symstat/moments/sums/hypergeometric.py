@@ -35,7 +35,7 @@ class Standard:
 
 @dataclass(frozen=True)
 class Series:
-    """The sum over `j` of `first * z^j / j!`, times a rising factorial for each upper parameter, over one for each lower."""
+    """The terms `first * z^j / j!`, times a rising factorial for each upper parameter and over one for each lower."""
 
     origin: Expr
     """The value of the variable at which `j` is 0."""

@@ -10,16 +10,9 @@ from sympy import Expr, Mul, S
 
 from symstat.algebra.tidy import tidy
 from symstat.moments.form import coefficients, is_whole, line, raised
+from symstat.moments.special import AS_GAMMAS
 from symstat.moments.task import Span
 
-_GAMMAS = {
-    sympy.gamma: lambda z: [(z, 1)],
-    sympy.factorial: lambda z: [(z + 1, 1)],
-    sympy.binomial: lambda top, bottom: [(top + 1, 1), (bottom + 1, -1), (top - bottom + 1, -1)],
-    sympy.beta: lambda a, b: [(a, 1), (b, 1), (a + b, -1)],
-    sympy.RisingFactorial: lambda z, k: [(z + k, 1), (z, -1)],
-    sympy.FallingFactorial: lambda z, k: [(z + 1, 1), (z - k + 1, -1)],
-}
 _STEEPEST = 4
 
 
@@ -84,8 +77,8 @@ class _Splitter:
             start, step = self._linear(power)
             self.constants.append(raised(base, start, region))
             self.ratios.append(raised(base, step, region))
-        elif base.func in _GAMMAS and power.is_Integer:
-            for argument, side in _GAMMAS[base.func](*base.args):
+        elif base.func in AS_GAMMAS and power.is_Integer:
+            for argument, side in AS_GAMMAS[base.func](*base.args):
                 self._take_gamma(argument, side * int(power))
         elif linear := line(base, self.span):
             if self._linear(power)[1] not in (0, 1) or (not power.is_Integer and region.sign(linear[0]) != 1):
