@@ -1,13 +1,20 @@
 """`symstat properties`."""
 
+import re
+
 import click
 
 import symstat
 from symstat.cli.output import Output, output_options
 
 
-# A statistic such as -n/sum(log(X_i)) begins as an option does.
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A statistic such as -n/sum(log(X_i)) begins as an option does, unless a space is put before it."""
+        return super().parse_args(ctx, [re.sub(r"^-(?![-oh])(?=.*[xX\d(])", " -", each) for each in args])
+
+
+@click.command(cls=_Command)
 @click.argument("model")
 @click.argument("statistic")
 @click.option("--target", metavar="T", help="What the statistic estimates. Adds the bias, MSE and consistency.")

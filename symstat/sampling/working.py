@@ -50,13 +50,23 @@ def summary(found: Properties) -> Step:
 
 @dataclass(frozen=True)
 class Working:
-    """`name` is the letter by which the working calls the statistic."""
+    """The working calls the statistic by `letter`, or else T."""
 
     found: Properties
     letter: Expr | None = None
+    known: frozenset[Expr] = frozenset()
+    """Functions of one observation whose expectations the reader has seen."""
+    with_variance: bool = True
 
     def whole(self) -> Step:
-        parts = (*self.groundwork, self.expectation_part, self.variance_part, self.error_part, self.consistency_part)
+        parts = (
+            *self.groundwork,
+            self.expectation_part,
+            self.variance_part,
+            self.bias_part,
+            self.mse_part,
+            self.consistency_part,
+        )
         return step("properties.whole", **self.opening, parts=tuple(filter(None, parts)))
 
     @cached_property
@@ -84,9 +94,12 @@ class Working:
     def groundwork(self) -> tuple[Step, ...]:
         """The moments of one observation, and the distributions that the results use."""
         found, sample = self.found, self.found.sample
-        basis = (*found.first.basis, *found.spread.basis)
+        basis = (*found.first.basis, *(found.spread.basis if self.with_variance else ()))
         own = self._polynomial.moments if self._polynomial and self._polynomial.moments else basis
-        moments = moments_of(sample.model, own) if sample.model else ()
+        seen = all(
+            each.function in self.known for each in own if isinstance(each, Moment) and each.model is sample.model
+        )
+        moments = moments_of(sample.model, own) if sample.model and not seen else ()
         return (
             *([step("properties.moments", x=capital(sample.x), steps=moments)] if moments else []),
             *distribution_parts(sample, basis),
@@ -146,7 +159,7 @@ class Working:
         return step("properties.variance", body=body, conditions=conditions)
 
     @cached_property
-    def bias_step(self) -> Step | None:
+    def bias_part(self) -> Step | None:
         found, target = self.found, self.found.target
         if target is None or found.bias is None:
             return None
@@ -170,10 +183,9 @@ class Working:
         )
 
     @cached_property
-    def error_part(self) -> Step | None:
-        """The bias and the mean squared error."""
+    def mse_part(self) -> Step | None:
         found = self.found
-        if self.bias_step is None:
+        if found.target is None:
             return None
         mse = None
         if found.mse is not None:
@@ -185,9 +197,7 @@ class Working:
                 values and Link(values, relation=relation),
                 Link(found.mse, relation=relation),
             )
-        return step(
-            "properties.errors", bias=self.bias_step, mse=mse, exact=found.exact, best=self.best, name=self.name
-        )
+        return step("properties.mse", mse=mse, exact=found.exact, best=self.best, name=self.name)
 
     @cached_property
     def consistency_part(self) -> Step | None:
@@ -269,7 +279,7 @@ class Working:
             Expect(self.name, x): found.expectation,
             Variance(self.name, x): found.variance,
             self._bias: found.bias,
-            Operator(Symbol("MSE"), self.name): found.mse,
+            Operator(Symbol("MSE"), self.name): None if found.mse is None else found.variance + found.bias**2,
         }
         if found.target and found.target.shown != found.target.quantity:
             values[found.target.shown] = found.target.quantity
