@@ -1,6 +1,7 @@
 """Every answerable case has a worked solution that is true, line by line, and fits the page."""
 
 import json
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -74,3 +75,12 @@ def test_detail_adds_working_and_keeps_the_answers(name):
 
 def test_an_answer_keeps_its_condition():
     assert "α > 2" in output.render(solved("heavy-tail-1")[1], detail="answers")
+
+
+def test_pandoc_reads_every_formula_of_the_markdown(program):
+    """Quarto is built on it."""
+    source = output.render([solved(name)[1] for name in CASES], "markdown", detail="full")
+    command = [program("pandoc"), "--from", "markdown", "--mathml", "--fail-if-warnings"]
+    result = subprocess.run(command, input=source, capture_output=True, encoding="utf-8")
+    assert result.stderr == ""
+    assert "$" not in result.stdout

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from sympy import Expr, S, exp
 
 from symstat.document.meaning import rounded
+from symstat.document.symbols import SampleSum
 from symstat.render.maths import boxes
 from symstat.render.maths.boxes import Atom, Box, Fenced, Fraction, Radical, Scripts, bracketed, items_of, leading, row
 from symstat.render.maths.letters import lettering
@@ -170,7 +171,7 @@ class Arithmetic:
         if exponent is S.Half and base is not S.Exp1:
             return Laid(Radical(self.box(base)), Binding.POWER)
         above = self.small.box(exponent)
-        if base is S.Exp1 and (width(above) > _WIDEST_EXPONENT or boxes.is_tall(above) or exponent.has(exp)):
+        if base is S.Exp1 and (width(above) > _WIDEST_EXPONENT or boxes.is_tall(above) or exponent.has(exp, SampleSum)):
             return Laid(row(Atom("name", "exp"), bracketed(self.box(exponent))), Binding.POWER)
         laid = self.small.lay(base) if base.is_Rational else self.lay(base)
         return Laid(raised(laid, above), Binding.POWER)

@@ -105,7 +105,7 @@ class Dialect:
         for sign, script in (("_", below), ("^", above)):
             if script is not None:
                 written = self._row(boxes.items_of(script), tight=True)
-                spaced = " _ " if self.markdown and sign == "_" and not base[-1].isalnum() else sign
+                spaced = "_ " if self.markdown and sign == "_" and not base[-1].isalnum() else sign
                 base += spaced + (written if len(written) == 1 and written.isalnum() else f"{{{written}}}")
         return base
 

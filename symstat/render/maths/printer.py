@@ -1,28 +1,18 @@
-"""Functions, calculus, relations and the notation of statistics as boxes."""
+"""Any expression as boxes: the notation of statistics, on top of functions and arithmetic."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-import sympy
 from sympy import Basic, Expr, S
-from sympy.core.relational import Relational
 
 from symstat.document import symbols
 from symstat.render.maths import boxes
-from symstat.render.maths.arithmetic import Arithmetic, Binding, Laid, multiplied, raised, signed
-from symstat.render.maths.boxes import Accent, Atom, Box, Fenced, Grid, Large, Scripts, bracketed, row, separated
+from symstat.render.maths.arithmetic import Binding, Laid, multiplied, raised
+from symstat.render.maths.boxes import Accent, Atom, Box, Large, Scripts, bracketed, row, separated
+from symstat.render.maths.functions import Functions
 from symstat.render.maths.letters import lettering
-from symstat.render.maths.ordering import as_distance
 
-_CONSTANTS = {"Pi": "π", "Exp1": "e", "EulerGamma": "γ", "ImaginaryUnit": "i", "Catalan": "G", "GoldenRatio": "φ"}
-_RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
-_LETTERED = {"gamma": "Γ", "uppergamma": "Γ", "lowergamma": "γ", "beta": "B", "zeta": "ζ", "LambertW": "W"}
-_INDEXED = {"besseli": "I", "besselj": "J", "besselk": "K", "bessely": "Y", "expint": "E", "polylog": "Li"}
-_RENAMED = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "acot": "arccot", "Max": "max", "Min": "min"}
-_NEED_NO_BRACKETS = {"log", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
-_FENCES = {"Abs": "||", "floor": "⌊⌋", "ceiling": "⌈⌉"}
 _ABOUT_THE_MODEL = (
     symbols.Expect,
     symbols.Variance,
@@ -34,7 +24,6 @@ _ABOUT_THE_MODEL = (
     symbols.Hat,
 )
 _INDEX = Atom("letter", "i")
-_PRIME = Atom("sign", "′")
 
 
 @lru_cache(maxsize=4096)
@@ -43,192 +32,9 @@ def laid_out(expression: Basic, slashed: bool) -> Laid:
 
 
 @dataclass(frozen=True)
-class Printer(Arithmetic):
+class Printer(Functions):
     observed: bool = False
     """Whether the sample is written in lower case."""
-
-    def _Basic(self, node: Any) -> Laid:
-        """Any function or constant that has no method of its own."""
-        name = type(node).__name__
-        if name in _CONSTANTS:
-            return Laid(Atom("letter", _CONSTANTS[name]))
-        if name in _FENCES:
-            inside = as_distance(node.args[0]) if name == "Abs" else node.args[0]
-            return Laid(Fenced(_FENCES[name][0], self.box(inside), _FENCES[name][1]))
-        if name in _LETTERED:
-            return self._call(Atom("letter", _LETTERED[name]), node.args)
-        if name in _INDEXED:
-            return self._call(Scripts(_upright(_INDEXED[name]), self.small.box(node.args[0])), node.args[1:])
-        if name in _NEED_NO_BRACKETS and _is_bare(argument := self.lay(node.args[0])):
-            return Laid(row(Atom("name", name), argument.box), Binding.OPEN)
-        laid = self._call(Atom("name", _RENAMED.get(name, name)), node.args)
-        return Laid(laid.box, Binding.POWER) if name in _NEED_NO_BRACKETS else laid
-
-    def _call(self, function: Box, arguments: Sequence[Basic], brackets: str = "()") -> Laid:
-        inside = separated([self.small.box(argument) for argument in arguments], boxes.COMMA)
-        if len(arguments) == 1 and boxes.is_kind(function, "name") and brackets == "()":
-            inside = self.box(arguments[0])
-        return Laid(row(function, Fenced(brackets[0], inside, brackets[1])) if arguments else function)
-
-    def _AppliedUndef(self, call: Any) -> Laid:
-        return self._call(lettering(type(call).__name__), call.args)
-
-    def _Infinity(self, _: Any) -> Laid:
-        return Laid(Atom("sign", "∞"))
-
-    _ComplexInfinity = _Infinity
-
-    def _NegativeInfinity(self, _: Any) -> Laid:
-        return signed(self.lay(S.Infinity), True)
-
-    def _NaN(self, _: Any) -> Laid:
-        return Laid(Atom("text", "undefined"))
-
-    def _factorial(self, node: Any, sign: str = "!") -> Laid:
-        return Laid(row(self.lay(node.args[0]).at_least(Binding.ATOM), Atom("sign", sign)), Binding.POWER)
-
-    def _factorial2(self, node: Any) -> Laid:
-        return self._factorial(node, "!!")
-
-    def _binomial(self, node: Any) -> Laid:
-        return Laid(boxes.Binomial(*map(self.small.box, node.args)))
-
-    def _RisingFactorial(self, node: Any, direction: int = 1) -> Laid:
-        start, count = node.args
-        return self.lay(symbols.Times(start, start + direction, symbols.Dots(), start + direction * (count - 1)))
-
-    def _FallingFactorial(self, node: Any) -> Laid:
-        return self._RisingFactorial(node, -1)
-
-    def _loggamma(self, node: Any) -> Laid:
-        return Laid(row(Atom("name", "log"), self._call(Atom("letter", "Γ"), node.args).box), Binding.OPEN)
-
-    def _polygamma(self, node: Any) -> Laid:
-        return self._call(self._differentiated(Atom("letter", "ψ"), node.args[0]), node.args[1:])
-
-    def _erfinv(self, node: Any) -> Laid:
-        return self._call(Scripts(Atom("name", type(node).__name__[:-3]), None, self.box(S.NegativeOne)), node.args)
-
-    _erfcinv = _erfinv
-
-    def _differentiated(self, function: Box, order: Expr) -> Box:
-        if order.is_Integer and order < 4:
-            return row(function, *[_PRIME] * int(order))
-        return raised(Laid(function), bracketed(self.small.box(order)))
-
-    def _Tuple(self, node: Any) -> Laid:
-        return Laid(bracketed(self._Listed(node).box))
-
-    def _Pair(self, node: Any) -> Laid:
-        return Laid(bracketed(separated([self.box(end) for end in node.args], boxes.COMMA, boxes.THIN)))
-
-    def _Listed(self, node: Any) -> Laid:
-        items = [Atom("sign", "…") if isinstance(item, symbols.Dots) else self.box(item) for item in node.args]
-        return Laid(separated(items, boxes.COMMA), Binding.SUM)
-
-    def _MatrixBase(self, matrix: Any) -> Laid:
-        return Laid(Grid("matrix", tuple(tuple(map(self._entry, line)) for line in matrix.tolist())))
-
-    _ImmutableDenseMatrix = _MatrixBase
-
-    def _entry(self, entry: Expr) -> Box:
-        return self.small.box(entry) if entry.is_Rational else self.box(entry)
-
-    def _Piecewise(self, node: Any) -> Laid:
-        otherwise, when = Atom("text", "otherwise"), row(Atom("text", "if"), boxes.SPACE)
-        rows = (
-            (self.box(value), otherwise if where is S.true else row(when, self.small.box(where)))
-            for value, where in node.args
-        )
-        return Laid(Grid("cases", tuple(rows)), Binding.OPEN)
-
-    # Relations
-
-    def _Relational(self, relation: Any) -> Laid:
-        if relation.lhs.is_number and not relation.rhs.is_number:
-            relation = relation.reversed
-        sign = Atom("relation", _RELATIONS[relation.rel_op])
-        return Laid(row(self.box(relation.lhs), sign, self.box(relation.rhs)), Binding.SUM)
-
-    def _And(self, node: Any) -> Laid:
-        if len(node.args) == 2 and all(isinstance(part, Relational) and hasattr(part, "lts") for part in node.args):
-            for low, high in (node.args, node.args[::-1]):
-                if low.gts == high.lts and not low.gts.is_number:
-                    signs = [Atom("relation", "≤" if "=" in part.rel_op else "<") for part in (low, high)]
-                    ends = [self.box(side) for side in (low.lts, low.gts, high.gts)]
-                    return Laid(row(ends[0], signs[0], ends[1], signs[1], ends[2]), Binding.SUM)
-        return self._joined(node, "and")
-
-    def _Or(self, node: Any) -> Laid:
-        return self._joined(node, "or")
-
-    def _joined(self, node: Any, word: str) -> Laid:
-        parts = [bracketed(self.box(part)) if isinstance(part, sympy.Or) else self.box(part) for part in node.args]
-        return Laid(separated(parts, boxes.SPACE, Atom("text", word), boxes.SPACE), Binding.SUM)
-
-    def _BooleanAtom(self, node: Any) -> Laid:
-        return Laid(Atom("text", "always" if node else "never"))
-
-    # Calculus
-
-    def _binding(self, variable: Expr) -> "Printer":
-        """Under a sum or an integral its own variable is itself again."""
-        return replace(self, names={name: box for name, box in self.names.items() if name != variable})
-
-    def _operand(self, expression: Expr) -> Box:
-        return self.lay(expression).at_least(Binding.OPEN)
-
-    def _Integral(self, node: Any) -> Laid:
-        *inner, (variable, *ends) = node.limits
-        within = self._binding(variable)
-        body = within._operand(node.func(node.function, *inner) if inner else node.function)
-        differential = row(boxes.THIN, Atom("letter", "d"), within.box(variable))
-        return Laid(row(Large("∫", *map(self.small.box, ends)), body, differential), Binding.OPEN)
-
-    def _Sum(self, node: Any, sign: str = "∑") -> Laid:
-        *inner, (variable, first, last) = node.limits
-        within = self._binding(variable)
-        body = within._operand(node.func(node.function, *inner) if inner else node.function)
-        start = row(within.box(variable), boxes.EQUALS, self.small.box(first))
-        return Laid(row(Large(sign, start, self.small.box(last)), body), Binding.OPEN)
-
-    def _Product(self, node: Any) -> Laid:
-        return self._Sum(node, "∏")
-
-    def _Limit(self, node: Any) -> Laid:
-        body, variable, end, _ = node.args
-        approach = row(self.box(variable), Atom("relation", "→"), self.small.box(end))
-        return Laid(row(Large("lim", approach), self._operand(body)), Binding.OPEN)
-
-    def _Derivative(self, node: Any) -> Laid:
-        is_total = len(node.variable_count) == 1 and node.expr.free_symbols == set(node.variables)
-        sign = Laid(Atom("letter", "d") if is_total else Atom("sign", "∂"))
-        order = node.derivative_count
-        above = sign.box if order == 1 else raised(sign, self.box(order))
-        below = row(*(row(sign.box, self.power(variable, count).box) for variable, count in node.variable_count))
-        body = self.lay(node.expr)
-        if body.binding == Binding.ATOM and not boxes.is_tall(body.box):
-            return self.fraction(Laid(row(above, body.box)), Laid(below))
-        operator = self.fraction(Laid(above), Laid(below)).at_least(Binding.PRODUCT)
-        return Laid(row(operator, body.at_least(Binding.POWER)), Binding.OPEN)
-
-    def _Between(self, node: Any) -> Laid:
-        body, variable, lower, upper = node.args
-        inside = Fenced("[", self._binding(variable).box(body), "]")
-        return Laid(Scripts(inside, self.small.box(lower), self.small.box(upper)), Binding.POWER)
-
-    def _At(self, node: Any) -> Laid:
-        body, symbol, value = node.args
-        place = row(self.box(symbol), boxes.EQUALS, self.small.box(value))
-        return Laid(Scripts(Fenced("", self._operand(body), "|"), place), Binding.OPEN)
-
-    def _Root(self, node: Any) -> Laid:
-        function, variable, _, _ = node.args
-        within = self._binding(variable)
-        words = row(Atom("text", "the root"), boxes.SPACE, within.box(variable), boxes.SPACE, Atom("text", "of"))
-        return Laid(bracketed(row(words, boxes.SPACE, within.box(function), boxes.EQUALS, self.box(S.Zero))))
-
-    # Statistics
 
     def _random(self, variable: Expr) -> "Printer":
         return replace(self, names={**self.names, variable: _capital(variable)})
@@ -317,15 +123,6 @@ class Printer(Arithmetic):
 
     def _IndexedBase(self, node: Any) -> Laid:
         return self.lay(node.label)
-
-
-def _upright(name: str) -> Atom:
-    return Atom("letter" if len(name) == 1 else "name", name)
-
-
-def _is_bare(argument: Laid) -> bool:
-    """Whether a function's argument is a single letter or number."""
-    return argument.binding == Binding.ATOM and not isinstance(argument.box, boxes.Row | Fenced)
 
 
 def _capital(variable: Expr) -> Box:
