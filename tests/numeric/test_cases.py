@@ -33,10 +33,11 @@ def test_case(name):
     z = NormalDist().inv_cdf((1 + case.get("level", 0.95)) / 2)
     for key, expected in case["expect"].items():
         found = result["estimates"][key]
-        assert {part: found[part] for part in expected} == pytest.approx(expected, rel=1e-8, abs=0)
+        assert found["estimate"] == pytest.approx(expected["estimate"], rel=1e-8, abs=0)
         if expected["se"] is None:
-            assert found["wald"] is found["interval"] is None
+            assert found["se"] is found["wald"] is found["interval"] is None
         else:
+            assert found["se"] == pytest.approx(expected["se"], rel=1e-8, abs=0)
             ends = [found["estimate"] + sign * z * found["se"] for sign in (-1, 1)]
             assert found["wald"] == pytest.approx(ends, rel=1e-12)
             assert found["interval"][0] <= found["estimate"] <= found["interval"][1]

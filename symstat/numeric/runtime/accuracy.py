@@ -200,13 +200,16 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
     return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
 
 
-def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> Floats:
-    """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows."""
+def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE, negligible: float = 0) -> Floats:
+    """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows.
+
+    Each error is within the relative `tolerance`, or else `negligible`.
+    """
     arrays = [np.asarray(argument, dtype=float) for argument in arguments]
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
     with np.errstate(all="ignore"):
         values, errors = bounded(formula(*(Tracked(array) for array in arrays)), shape)
-        doubtful = ~trusted(values, errors, tolerance).all(axis=0)
+        doubtful = ~(trusted(values, errors, tolerance) | (errors < negligible)).all(axis=0)
         if not doubtful.any():
             return values
         points = stacked(arrays, shape).reshape(len(arrays), -1)

@@ -249,15 +249,20 @@ class MomentEstimator(Estimator):
             cases = cases[:, first]
         mean, n, estimate, se = cases
 
-        def distance(theta: Floats) -> Floats:
+        z, negligible = normal_multiplier(level), 1e-3 if sample.simulated else 1e-8
+
+        def beyond(theta: Any, mean: Any, root_n: Any) -> tuple[Any]:
+            mu, sigma = self.formulas.mean_and_deviation(theta)
+            return (np.abs(mean - mu) * root_n / sigma - z,)
+
+        def distance(theta: Floats) -> Any:
+            """Far from z, it need only be on the right side."""
             if self.steady:
-                mu, sigma = self.formulas.mean_and_deviation(theta)
-            else:
-                mu, sigma = accurately(self.formulas.mean_and_deviation, theta, tolerance=1e-6)
-            return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
+                return z + beyond(theta, mean, np.sqrt(n))[0]
+            return z + accurately(beyond, theta, mean, np.sqrt(n), tolerance=0.5, negligible=negligible)[0]
 
         lower, upper = self.ranges[0]
         scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / n)
-        ends = inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+        ends = inverted_test(distance, z, estimate, scale, self.ranges[0])
         intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
         return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))

@@ -31,9 +31,12 @@ def estimate_places(found: Estimated) -> int:
 
 
 def end_places(end: float, found: Estimated, bounds: tuple[float, float]) -> int:
-    """One place fewer than the standard error, but never so few that an end seems to lie on a bound."""
+    """Two figures of the standard error or three of the end, but never so few that an end seems to lie on a bound."""
     distance = abs(end - (found.estimate or 0))
-    places = min(places_for(found.se, 2), places_for(distance, 4)) if found.se and distance else places_for(distance, 3)
+    places = places_for(distance, 3)
+    if found.se and distance:
+        three_figures = places_for(abs(found.estimate or 0) + 2 * found.se, 3)
+        places = min(max(places_for(found.se, 2), three_figures), places_for(distance, 4))
     gaps = [abs(end - bound) for bound in bounds if math.isfinite(bound) and end != bound]
     places = max([places, *(places_for(gap, 2) for gap in gaps if gap < 5 * 10.0**-places)])
     return 0 if end in bounds and end % 1 == 0 else min(places, places_for(end, _MOST_FIGURES)) if end else places
