@@ -74,21 +74,25 @@ def decode(source: Source, encoding: str | None) -> Text:
             raise SymstatError("bad-data", f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
         return Text(source, encoding)
 
-    from charset_normalizer import from_bytes
-
     with _unpacked(source) as (content, _):
         sample = content.read(4 * HEAD_CHARACTERS)
         if content.read(1) and (end := sample.rfind(b"\n")) > 0:
             sample = sample[: end + end % 2]  # A whole number of characters, in UTF-16 too.
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    # Valid UTF-8 is no accident, however odd its few letters look.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None:
+    if (found := encoding_of(sample)) is None:
         raise SymstatError(
             "bad-data",
             f"{source.name} is not a workbook, Parquet, or text in a common encoding. Save the data as CSV in UTF-8.",
         )
-    return Text(source, "utf_8" if match.encoding == "ascii" else match.encoding)
+    return Text(source, found)
+
+
+def encoding_of(content: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    found = [match.encoding for match in matches]
+    # Valid UTF-8 is no accident, however odd its few letters look.
+    return "utf_8" if {"ascii", "utf_8"} & set(found) else next(iter(found), None)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The routes, and the checks that keep other sites away from a server on this machine."""
 
+import mimetypes
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -25,6 +26,7 @@ _HEADERS = {
 
 def create_app(run: Callable[[Job], Answer], other_hosts: Sequence[str] = ()) -> Flask:
     """`run` answers a job. `other_hosts` are the names under which a proxy on this machine offers the page."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows can have another type on record, which browsers refuse.
     app = Flask(__name__, template_folder=Path(__file__).parent)
     app.config.update(
         TRUSTED_HOSTS=[*LOCAL_HOSTS, *other_hosts],

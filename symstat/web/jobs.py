@@ -31,13 +31,10 @@ def _solve(job: Job) -> Answer:
 
 
 def _check(job: Job) -> Answer:
-    table = _table(job)
-    values, counts = table.to_arrays() if table else (None, None)
+    data: Any = _table(job)
     hints = not job.text("answers")
-    report = symstat.check(
-        job.fields.get("working", ""), model=job.text("model"), data=values, counts=counts, hints=hints
-    )
-    withheld = hints and report.to_dict()["verdict"] == "wrong"
+    report = symstat.check(job.fields.get("working", ""), model=job.text("model"), data=data, hints=hints)
+    withheld = hints and report.verdict == "wrong"
     return _download(job, report) or shown(html=report.render("html", fragment=True), withheld=withheld)
 
 
@@ -119,11 +116,10 @@ _VERBS = {"model": _model, "solve": _solve, "check": _check, "fit": _fit}
 
 
 def _warm_up() -> None:
-    """One example of each job loads the libraries and the templates that the first visitor would wait for."""
+    """One example of each job loads the libraries and the templates that the first visitors would wait for."""
     for verb, examples in menus.EXAMPLES.items():
         answer(Job(verb, next(iter(examples.values()))))
 
 
 if __name__ == "__main__":
-    _warm_up()
-    serve({"answer": answer, "pid": os.getpid})
+    serve({"answer": answer, "pid": os.getpid, "warm_up": _warm_up})

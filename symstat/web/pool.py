@@ -13,6 +13,8 @@ from symstat.algebra.worker import Stopped, Worker
 from symstat.web.messages import Answer, Job, refusal
 
 _WATCH_SECONDS = 0.1
+_WARMING_SECONDS = 120.0
+"""Far more than is needed, since giving up on a crowded machine would only mean starting again."""
 _BUSY = refusal("busy", "The server is busy with other requests. Try again in a moment.", 503)
 
 
@@ -30,11 +32,8 @@ class Pool:
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         self._places = threading.Semaphore(size + limits.PAGE_WAITING)
         self._closed = False
-        self._starts = [self._restart(worker) for worker in self._workers]
-
-    def wait_until_warm(self) -> None:
-        for start in self._starts:
-            start.join()
+        for worker in self._workers:
+            self._restart(worker)
 
     def run(self, job: Job) -> Answer:
         if not self._places.acquire(blocking=False):
@@ -68,19 +67,17 @@ class Pool:
         self._idle.put(worker)
         return answer
 
-    def _restart(self, worker: Worker) -> threading.Thread:
+    def _restart(self, worker: Worker) -> None:
         """The worker takes requests again only when it is warm."""
 
         def start() -> None:
             worker.close()
             if not self._closed:
                 with suppress(Stopped):
-                    worker.start()
+                    worker.call("warm_up", seconds=_WARMING_SECONDS)
             self._idle.put(worker)
 
-        thread = threading.Thread(target=start, daemon=True)
-        thread.start()
-        return thread
+        threading.Thread(target=start, daemon=True).start()
 
 
 class _Watch(threading.Thread):

@@ -20,11 +20,11 @@ class Server:
 
     def __init__(self, port: int, workers: int | None = None, other_hosts: Sequence[str] = ()) -> None:
         workers = workers or min(max(os.cpu_count() or 1, 3), 6)
-        self.pool = Pool(workers)
+        self._pool = Pool(workers)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         try:
             self._server = waitress.create_server(
-                create_app(self.pool.run, other_hosts),
+                create_app(self._pool.run, other_hosts),
                 host=LOCAL_HOSTS[0],
                 port=port,
                 threads=workers + limits.PAGE_WAITING + _SPARE_THREADS,
@@ -34,7 +34,7 @@ class Server:
                 ident="symstat",
             )
         except OSError as error:
-            self.pool.close()
+            self._pool.close()
             raise SymstatError(
                 "bad-data", f"Cannot use port {port}: {error.strerror}. Choose another with --port."
             ) from error
@@ -45,4 +45,4 @@ class Server:
         try:
             self._server.run()
         finally:
-            self.pool.close()
+            self._pool.close()
