@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from symstat.api.properties import properties as properties
     from symstat.api.simulate import simulate as simulate
     from symstat.api.tables import read_table as read_table
+    from symstat.sheets.sheet import sheet as sheet
 
 __version__ = "0.1.0"
 
@@ -41,6 +42,7 @@ _MODULE_OF = {
     "functions": "export",
     "properties": "properties",
     "read_table": "tables",
+    "sheet": "sheet",
 }
 
 __all__ = ["SymstatError", *_MODULE_OF]
@@ -49,7 +51,8 @@ __all__ = ["SymstatError", *_MODULE_OF]
 def __getattr__(name: str) -> object:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'symstat' has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(f"symstat.api.{_MODULE_OF[name]}"), name)
+    package = "sheets" if name == "sheet" else "api"  # sheets are built on the other verbs
+    globals()[name] = value = getattr(import_module(f"symstat.{package}.{_MODULE_OF[name]}"), name)
     return value
 
 

@@ -7,6 +7,8 @@ DIGITS = 2_000
 TERMS = 20_000
 """The most terms that an expansion may produce."""
 UNKNOWNS = 8
+DERIVING_SECONDS = 30.0
+"""How long reading a model, deriving its estimators or finding a statistic's properties may take."""
 WORKER_SECONDS = 4.0
 """How long SymPy may search for one integral, sum, root or limit."""
 DATA_LINE_CHARACTERS = 30_000_000
@@ -52,3 +54,11 @@ SIMULATED_VALUES = 10_000_000_000
 """The most values that one simulation or goodness-of-fit test may draw."""
 SUMMED_TERMS = 20_000_000
 """The most probabilities that are added up at once for a fitted distribution function."""
+SHEET_BYTES = 2_000_000
+SHEET_PROBLEMS = 100
+SHEET_PARTS = 26
+SHEET_VARIANTS = 2_000
+SHEET_OBSERVATIONS = 100_000
+SHEET_PRINTED = 500
+"""The most values that a sheet lists. It tallies a larger sample if that has a tenth as many distinct values."""
+SHEET_NUMBER = 1e12

@@ -1,0 +1,98 @@
+"""The working with one variant's data, and the numbers that it ends in."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sympy import Expr, sqrt
+
+from symstat.algebra.evaluate import float_at
+from symstat.api.fit import Fit
+from symstat.document.steps import Step, step
+from symstat.document.symbols import Hat
+from symstat.numeric import working
+from symstat.numeric.runtime.results import normal_multiplier
+from symstat.numeric.working.ledger import ledger_of
+from symstat.numeric.working.results import recommended
+from symstat.sheets.answers import Number, places_asked
+from symstat.sheets.plans import Calculation, Question
+
+_WORKING = {"estimate": working.estimate, "se": working.standard_error, "interval": working.interval}
+_ROUNDING_OF_Z = 0.005
+
+
+@dataclass(frozen=True)
+class Worked:
+    steps: tuple[Step, ...]
+    numbers: tuple[Number, ...]
+
+
+def worked(questions: Sequence[Question], fits: Sequence[Fit | None]) -> tuple[Worked, ...]:
+    """Each calculation is written out once, in the first part that needs it."""
+    given: set[Hashable] = set()
+    found = []
+    for question, fit in zip(questions, fits, strict=True):
+        if fit is None:
+            found.append(Worked((), ()))
+            continue
+        method, ledger, steps, numbers = question.part.method, ledger_of(fit), [], []
+        if method not in given and ledger.taken:
+            steps.append(working.sums(fit))
+        given.add(method)
+        # What is found numerically comes first, as the other estimates may need it.
+        ordered = sorted(question.calculations, key=lambda each: not _is_searched(fit, each))
+        for each in ordered:
+            identity = (method, each.kind, each.name, fit.level if each.kind == "interval" else None)
+            if identity not in given or each.asked:
+                body, shown = _WORKING[each.kind](fit, each.name), ledger.targets[each.name].shown
+                steps.append(step(f"sheet.{each.kind}", body=body, shown=shown, searched=_is_searched(fit, each)))
+            given.add(identity)
+        for each in question.calculations:
+            numbers += _numbers(fit, each) if each.asked else ()
+        found.append(Worked(tuple(steps), tuple(numbers)))
+    return tuple(found)
+
+
+def _is_searched(fit: Fit, calculation: Calculation) -> bool:
+    ledger, name = ledger_of(fit), calculation.name
+    return calculation.kind == "estimate" and ledger.is_unknown(name) and ledger.key(name) not in ledger.formulas
+
+
+def _numbers(fit: Fit, calculation: Calculation) -> Iterator[Number]:
+    ledger, name = ledger_of(fit), calculation.name
+    found, target = fit.estimates[name], ledger.targets[name]
+    estimate, error = found.estimate or 0.0, found.se or 0.0
+    places = places_asked(estimate, error)
+    slack = _slack(fit, target.quantity)
+    if calculation.kind == "estimate":
+        own = 0.0 if ledger.is_unknown(name) and len(fit.model.unknowns) == 1 else slack
+        yield Number("estimate", name, Hat(target.shown), estimate, ledger.shown[ledger.key(name)], places, own)
+        return
+    variance = fit.program.record.estimates[name].n_variance
+    # A target's standard error is worked from a rounded one, which may be out by half a percent.
+    error_slack = error / 200 + (0.0 if variance is None else _slack(fit, sqrt(variance / fit.model.sample_size)))
+    if calculation.kind == "se":
+        key = ledger.error_key(name)
+        yield Number("se", name, key, error, ledger.shown[key], places_asked(error), error_slack)
+        return
+    assert found.wald and found.interval
+    slack += 10.0**-places / 2 + normal_multiplier(fit.level) * (error_slack + error / 200) + _ROUNDING_OF_Z * error
+    is_normal = working.interval(fit, name).values.get("wald") is not None
+    for side, end in enumerate(("lower", "upper")):
+        if is_normal:
+            shown = ledger.shown[ledger.end_key(name, "wald", side)]
+            yield Number(end, name, target.shown, found.wald[side], shown, places, slack, found.interval[side])
+        else:
+            yield Number(
+                end, name, target.shown, found.interval[side], recommended(ledger, name).args[side], places, slack
+            )
+
+
+def _slack(fit: Fit, formula: Expr) -> float:
+    """How far the formula moves when each estimate is rounded as a quiz asks for it."""
+    point = {**fit.parameters, fit.model.sample_size: fit.n}
+    centre, slack = float_at(formula, point), 0.0
+    for unknown, value in fit.parameters.items():
+        half = 10.0 ** -places_asked(value, fit.estimates[unknown.name].se) / 2
+        moved = float_at(formula, point | {unknown: value + half}) if formula.has(unknown) else centre
+        slack += 0.0 if moved is None or centre is None else abs(moved - centre)
+    return slack

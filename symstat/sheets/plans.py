@@ -1,0 +1,272 @@
+"""A problem with its constants put in: each question, with all of its solution that needs no data."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from sympy import Expr, Symbol, sqrt
+
+from symstat.algebra.tidy import tidy
+from symstat.api.likelihood import compare
+from symstat.api.model import as_model
+from symstat.api.properties import properties
+from symstat.document.steps import Chain, Link, Step, chain, step
+from symstat.document.symbols import Expect, Hat, Operator, StandardError, Variance
+from symstat.estimation.record import Derivation
+from symstat.estimation.targets import read_target
+from symstat.estimation.working.estimators import definitions
+from symstat.estimation.working.names import Names
+from symstat.likelihood.working import efficiency_steps
+from symstat.likelihood.working.notation import Notation
+from symstat.likelihood.working.uncertainty import information_name
+from symstat.models.model import Model
+from symstat.sampling.working import Working
+from symstat.sheets.answers import Formula
+from symstat.sheets.choices import Constants, filled
+from symstat.sheets.description import Part, Problem
+from symstat.sheets.methods import Method, Units, results_in
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """A piece of working with the data. `asked` is False where it only leads up to the answer."""
+
+    kind: Literal["estimate", "se", "interval"]
+    name: str
+    asked: bool = True
+
+
+@dataclass(frozen=True)
+class Question:
+    part: Part
+    wording: Step
+    working: tuple[Step, ...] = ()
+    formulas: tuple[Formula, ...] = ()
+    calculations: tuple[Calculation, ...] = ()
+    verdict: bool | None = None
+    """The answer to a question of yes or no."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    problem: Problem
+    model: Model
+    methods: dict[str, Method]
+    questions: tuple[Question, ...]
+
+
+def plan(problem: Problem, constants: Constants) -> Plan:
+    with (problem.key / "model").blamed():
+        model = as_model(filled(problem.model, constants, formula=True))
+    statistics = tuple(filled(each, constants, formula=True) for each in problem.moments)
+    methods = {name: Method(model, name, statistics) for name in ("moments", "likelihood")}
+    parts = [
+        replace(
+            part,
+            **{name: filled(getattr(part, name), constants, formula=True) for name in ("of", "statistic")},
+            **{name: filled(getattr(part, name), constants) for name in ("text", "solution")},
+        )
+        for part in problem.parts
+    ]
+    planner = _Planner(problem, model, methods, parts)
+    return Plan(problem, model, methods, tuple(map(planner.question, parts)))
+
+
+@dataclass
+class _Planner:
+    problem: Problem
+    model: Model
+    methods: dict[str, Method]
+    parts: Sequence[Part]
+    given: set[Hashable] = field(default_factory=set)
+    """The units of working that earlier parts hold."""
+    asked: set[tuple[str, str]] = field(default_factory=set)
+
+    def question(self, part: Part) -> Question:
+        if part.ask not in ("written", "bias", "mse", "consistency"):
+            key = self.problem.key / "moments" if self.methods[part.method].moments else part.key
+            with key.blamed():
+                self.methods[part.method].derived()
+        if part.of:
+            with (part.key / "of").blamed():
+                read_target(self.model, part.of)
+        with part.key.blamed():
+            found: Question = getattr(self, "_" + part.ask.replace("-", "_"))(part, self.methods[part.method])
+        self.asked.add((part.ask, part.method))
+        return replace(found, wording=step("sheet.own_words", text=part.text)) if part.text else found
+
+    def _new(self, units: Units) -> tuple[Step, ...]:
+        steps = tuple(each for name, unit in units.items() if name not in self.given for each in unit)
+        self.given.update(units)
+        return steps
+
+    def _ask(self, name: str, part: Part, /, **values: object) -> Step:
+        """A question names the method only where the problem uses both."""
+        used = {each.method for each in self.parts if each.ask not in ("moments", "written") and not each.statistic}
+        method = part.method if len(used) > 1 or name == "estimator" or not self._has_estimator(part) else None
+        return step(f"sheet.ask_{name}", method=method, **values)
+
+    def _has_estimator(self, part: Part) -> bool:
+        return not self.asked.isdisjoint({("estimator", part.method), ("likelihood", part.method)})
+
+    @property
+    def _unknowns(self) -> list[str]:
+        return [each.name for each in self.model.unknowns]
+
+    def _written(self, part: Part, _: Method) -> Question:
+        return Question(part, step("sheet.own_words", text=part.text), (step("sheet.own_words", text=part.solution),))
+
+    def _moments(self, part: Part, method: Method) -> Question:
+        derivation, x = method.record, self.model.variable
+        found = [(Expect(each.statistic, x), each.value, each.conditions) for each in derivation.moments]
+        square = derivation.delta.products[0, 0]
+        if [each.statistic for each in derivation.moments] == [x] and square.value is not None:
+            spread = tidy(square.value - found[0][1] ** 2, self.model.region.restricted(*square.conditions))
+            found.append((Variance(x, x), spread, square.conditions))
+        formulas = tuple(Formula(chain(head, value), conditions, value) for head, value, conditions in found)
+        wording = step("sheet.ask_moments", moments=tuple(head for head, _, _ in found))
+        return Question(part, wording, self._new(method.groundwork), formulas)
+
+    def _estimator(self, part: Part, method: Method) -> Question:
+        chains = results_in(method.estimator[method.name, "estimator"])
+        if isinstance(method.record, Derivation) and chains:
+            chains += [chain(each.head, each.links[-1]) for each in definitions(Names(method.record))]
+        closed = all(method.record.estimates[name].centred is not None for name in self._unknowns)
+        statistics = [each.statistic for each in method.record.moments] if method.moments else []
+        wording = self._ask(
+            "estimator",
+            part,
+            unknowns=self.model.unknowns,
+            closed=closed,
+            likelihood=part.ask == "likelihood",
+            moments=tuple(Expect(each, self.model.variable) for each in statistics),
+        )
+        return Question(part, wording, self._new(method.estimator), tuple(map(Formula, chains)))
+
+    _likelihood = _estimator
+
+    def _standard_error(self, part: Part, method: Method) -> Question:
+        shown, formulas = results_in(method.error[method.name, "error"], StandardError), []
+        for unknown in self.model.unknowns:
+            estimate = method.record.estimates[unknown.name]
+            value = None if estimate.n_variance is None else sqrt(estimate.n_variance / self.model.sample_size)
+            own = (each for each in shown if each.head == StandardError(Hat(unknown)))
+            formulas += [Formula(each, estimate.conditions, value, hats=True) for each in own][-1:]
+        evaluated = ("estimate", part.method) in self.asked
+        calculations = tuple(Calculation("se", name) for name in self._unknowns if evaluated)
+        wording = self._ask("error", part, unknowns=self.model.unknowns, evaluated=evaluated)
+        return Question(part, wording, self._new(method.error), tuple(formulas), calculations)
+
+    def _information(self, part: Part, method: Method) -> Question:
+        matrix, formulas = method.record.information, ()
+        if matrix is not None:
+            value = matrix[0] if matrix.rows == 1 else None
+            head = information_name(Notation(method.record))
+            formulas = (Formula(chain(head, matrix if value is None else value), (), value),)
+        wording = step("sheet.ask_information", unknowns=self.model.unknowns, regular=matrix is not None)
+        return Question(part, wording, self._new(method.information), formulas)
+
+    def _efficiency(self, part: Part, method: Method) -> Question:
+        comparison = compare(self.model, moments=method.moments)
+        units = method.error | self.methods["likelihood"].error | {"efficiency": efficiency_steps(comparison)}
+        formulas = tuple(
+            Formula(
+                chain(Operator(Symbol("eff"), Hat(unknown)), value),
+                method.record.estimates[unknown.name].conditions,
+                value,
+            )
+            for unknown in self.model.unknowns
+            if (value := comparison.efficiency[unknown.name]) is not None
+        )
+        return Question(part, step("sheet.ask_efficiency", unknowns=self.model.unknowns), self._new(units), formulas)
+
+    def _estimate(self, part: Part, method: Method) -> Question:
+        with_errors = ("standard-error", part.method) in self.asked
+        kinds: tuple[Literal["estimate", "se"], ...] = ("estimate", "se") if with_errors else ("estimate",)
+        calculations = tuple(Calculation(kind, name) for kind in kinds for name in self._unknowns)
+        wording = self._ask("estimate", part, unknowns=self.model.unknowns, with_errors=with_errors)
+        return Question(part, wording, self._new(method.estimator), (), calculations)
+
+    def _interval(self, part: Part, method: Method) -> Question:
+        names = [part.of] if part.of else self._unknowns
+        calculations = [each for name in names for each in self._leading_to(name)]
+        if len(self._unknowns) == 1 and names != self._unknowns:
+            calculations.append(Calculation("interval", self._unknowns[0], asked=False))
+        calculations += [Calculation("interval", name) for name in names]
+        shown = tuple(read_target(self.model, name).shown for name in names)
+        units = method.target(part.of) if part.of else method.error
+        wording = self._ask("interval", part, shown=shown, level=part.level)
+        return Question(part, wording, self._new(units), (), tuple(calculations))
+
+    def _target(self, part: Part, method: Method) -> Question:
+        units, target = method.target(part.of), read_target(self.model, part.of)
+        own = units.get((method.name, "target", part.of), ())
+        estimate = method.derived(part.of).estimates[part.of]
+        error = None if estimate.n_variance is None else sqrt(estimate.n_variance / self.model.sample_size)
+        formulas = tuple(
+            Formula(each, estimate.conditions, error if isinstance(each.head, StandardError) else target.quantity, True)
+            for each in results_in(own)
+            if each.head.has(Hat)
+        )
+        calculations = []
+        if self.problem.data:
+            calculations = [replace(each, asked=each.name == part.of) for each in self._leading_to(part.of)]
+        wording = self._ask("target", part, shown=target.shown, with_data=bool(calculations))
+        return Question(part, wording, self._new(units), formulas, tuple(calculations))
+
+    def _leading_to(self, name: str) -> list[Calculation]:
+        """The estimate and standard error of an unknown or a target, after those that they need."""
+        quantity = read_target(self.model, name).quantity
+        needed = dict.fromkeys([*(each.name for each in self.model.unknowns if quantity.has(each)), name])
+        estimates = [Calculation("estimate", each, asked=False) for each in dict.fromkeys([*self._unknowns, name])]
+        errors = [Calculation("se", each, asked=False) for each in needed]
+        return sorted([*estimates, *errors], key=lambda each: each.name not in self._unknowns)
+
+    def _property(self, part: Part, method: Method) -> Question:
+        if not part.of and len(self._unknowns) != 1:
+            raise (part.key / "of").mistake("This key is missing: say what is estimated.")
+        of = part.of or self._unknowns[0]
+        if not part.statistic and method.moments:
+            raise (part.key / "statistic").mistake(
+                "This key is missing: with chosen `moments`, write the estimator out."
+            )
+        with (part.key / "statistic" if part.statistic else part.key).blamed():
+            found = properties(self.model, part.statistic or f"\\hat{{{of}}}", target=of, method=part.method).readable
+        same = [each.ask for each in self.parts if (each.statistic, each.of) == (part.statistic, part.of)]
+        estimator = {} if part.statistic else method.target(of) if of not in self._unknowns else method.estimator
+        known = self._moments_given() if ("moments", "groundwork") in (*self.given, *estimator) else frozenset()
+        working = Working(found, None if part.statistic else found.shown, known, "mse" in same or "consistency" in same)
+        name, key = working.name, (part.statistic or part.method, of)
+        units = estimator | {(key, "bias"): (*working.groundwork, working.expectation_part, working.bias_part)}
+        if part.ask != "bias":
+            units[key, "mse"] = (working.variance_part, working.mse_part)
+        if part.ask == "consistency":
+            if found.consistent is None:
+                raise (part.key / "ask").mistake("symstat cannot settle whether this is consistent.", "no-solution")
+            units[key, "consistency"] = (working.consistency_part,)
+        exact = found.exact_expectation if part.ask == "bias" else found.exact
+        value = {"bias": found.bias, "mse": found.mse}.get(part.ask)
+        head = Operator(Symbol("Bias" if part.ask == "bias" else "MSE"), name)
+        conditions = found.first.conditions if part.ask == "bias" else found.conditions
+        formulas = () if value is None else (Formula(_stated(head, value, exact), conditions, value),)
+        wording = self._ask(
+            "property",
+            part,
+            asked=part.ask,
+            name=name,
+            definition=found.shown if part.statistic else None,
+            target=read_target(self.model, of).shown,
+            exact=exact,
+        )
+        verdict = found.consistent if part.ask == "consistency" else None
+        return Question(part, wording, self._new(units), formulas, (), verdict)
+
+    _bias = _mse = _consistency = _property
+
+    def _moments_given(self) -> frozenset[Expr]:
+        derivation = self.methods["moments"].record
+        return frozenset(each.statistic for each in (*derivation.moments, *derivation.delta.products.values()))
+
+
+def _stated(head: Expr, value: Expr, exact: bool) -> Chain:
+    return chain(head, Link(value, relation="=" if exact else "≈"))

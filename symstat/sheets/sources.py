@@ -1,0 +1,155 @@
+"""A problem's data: given, read from a file or simulated. They are rounded first, so answers follow from the print."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+from sympy import oo
+
+from symstat import limits
+from symstat.algebra.evaluate import float_at
+from symstat.errors import SymstatError
+from symstat.models.model import Model
+from symstat.numeric.runtime.accuracy import Floats
+from symstat.numeric.working.rounding import places_for
+from symstat.sheets import keys
+from symstat.sheets.choices import Choice, read_choice
+from symstat.sheets.keys import Entries, Key
+from symstat.simulation.samplers import sampler
+from symstat.simulation.truth import Values, given_values
+
+_KEYS_OF_KINDS = {
+    "values": ("counts", "n"),
+    "file": ("column", "counts", "sheet", "decimal", "n"),
+    "true": ("n",),
+}
+_MOST_DECIMALS = 10
+_MOST_FIGURES = 12
+_REDRAWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    key: Key
+    values: Floats | None
+    """Every observation, or None where they are simulated."""
+    truth: Mapping[str, Choice] = field(default_factory=dict)
+    size: Choice | None = None
+    """How many to simulate, or to pick at random from the values."""
+    decimals: int | None = None
+
+    @property
+    def varies(self) -> bool:
+        return self.size is not None
+
+    def draw_size(self, generator: np.random.Generator) -> int:
+        return int(self.size.draw(generator)) if self.size else np.size(self.values)  # type: ignore[arg-type]
+
+    def draw(self, model: Model, size: int, generator: np.random.Generator) -> Floats:
+        if self.values is not None:
+            return self.values[np.sort(generator.choice(len(self.values), size, replace=False))]
+        with (self.key / "true").blamed():
+            truth = given_values(model, {name: float(each.draw(generator)) for name, each in self.truth.items()})
+            return simulated(model, truth, size, generator, self.decimals)
+
+
+def simulated(
+    model: Model, truth: Values, size: int, generator: np.random.Generator, decimals: int | None, figures: int = 3
+) -> Floats:
+    """Rounded, by default to so many figures of a typical deviation. None is rounded onto an end of the support."""
+    draw = sampler(model, truth)
+    values = draw(generator, size)
+    if model.discrete:
+        return _rounded(values, _MOST_DECIMALS)
+    if decimals is None:
+        spread = float(np.median(np.abs(values - np.median(values)))) or float(np.abs(values).max())
+        decimals = int(np.clip(places_for(spread, figures), 0, _MOST_DECIMALS)) if 0 < spread < np.inf else 0
+    lower, upper = support_at(model, truth)
+    for _ in range(_REDRAWS):
+        values = _rounded(values, decimals)
+        outside = ~((lower < values) & (values < upper))
+        if not outside.any():
+            return values
+        values[outside] = draw(generator, int(outside.sum()))
+    raise SymstatError("bad-data", f"To {decimals} decimal places, too many values round to an end of the support.")
+
+
+def support_at(model: Model, point: Values) -> tuple[float, float]:
+    ends = (model.pieces[0].lower, model.pieces[-1].upper) if model.pieces else (-oo, oo)
+    lower, upper = (float_at(end, point) for end in ends)
+    return -np.inf if lower is None else lower, np.inf if upper is None else upper
+
+
+def _rounded(values: Floats, decimals: int) -> Floats:
+    return np.array([float(f"{value:.{decimals}f}") + 0.0 for value in values])
+
+
+def places_in(values: Floats) -> int:
+    """The decimal places that show every value in full."""
+    exponents = (Decimal(repr(value)).normalize().as_tuple().exponent for value in np.unique(values).tolist())
+    return max(0, *(-int(exponent) for exponent in exponents))
+
+
+def read_source(table: object, key: Key, folder: Path) -> Source:
+    kinds = [kind for kind in _KEYS_OF_KINDS if kind in Entries(table, key)]
+    if len(kinds) != 1:
+        raise key.mistake("Give one of `values`, `file` and `true` (the parameters from which to simulate).")
+    entries = Entries(table, key, (kinds[0], "decimals", *_KEYS_OF_KINDS[kinds[0]]))
+    decimals = (
+        keys.whole(entries.table["decimals"], key / "decimals", 0, _MOST_DECIMALS) if "decimals" in entries else None
+    )
+    if kinds == ["true"]:
+        truth = Entries(entries.table["true"], key / "true")
+        chosen = {name: read_choice(value, truth.key / name) for name, value in truth.table.items()}
+        return Source(key, None, chosen, _size(entries, limits.SHEET_OBSERVATIONS), decimals)
+    values = _observations(*(_given(entries) if kinds == ["values"] else _from_file(entries, folder)), key)
+    if decimals is not None:
+        values = _rounded(values, decimals)
+    elif places_in(values) > _MOST_DECIMALS or np.abs(values).max() >= 10.0 ** (_MOST_FIGURES - places_in(values)):
+        raise key.mistake("These values have too many digits to print. Say how to round them, as in `decimals = 2`.")
+    return Source(key, values, size=_size(entries, len(values)) if "n" in entries else None, decimals=decimals)
+
+
+def _size(entries: Entries, most: int) -> Choice:
+    choice = read_choice(entries.required("n"), entries.key / "n")
+    if any(each % 1 or not 1 <= each <= most for each in choice.telling):
+        raise (entries.key / "n").mistake(f"The sample size is a whole number from 1 to {most:,} here.")
+    return choice
+
+
+def _given(entries: Entries) -> tuple[Floats, Floats | None]:
+    values = np.array([keys.number(*each) for each in entries.items("values")], dtype=float)
+    if "counts" not in entries:
+        return values, None
+    counts = [keys.whole(*each, 0, limits.SHEET_OBSERVATIONS) for each in entries.items("counts")]
+    if len(counts) != len(values):
+        raise (entries.key / "counts").mistake(f"There are {len(counts)} counts for {len(values)} values.", "bad-data")
+    return values, np.array(counts, dtype=float)
+
+
+def _from_file(entries: Entries, folder: Path) -> tuple[Floats, Floats | None]:
+    from symstat.tables.reading import read_table
+
+    options = {name: entries.table[name] for name in ("column", "counts", "sheet", "decimal") if name in entries}
+    with (entries.key / "file").blamed():
+        table = read_table(folder / entries.text("file"), **options)
+        for block in table.blocks():
+            if missing := np.flatnonzero(~np.isfinite(block.values)).tolist():
+                raise (entries.key / "file").mistake(
+                    f"There is no number in {table.place(block.rows[missing[0]])}.", "bad-data"
+                )
+        return table.to_arrays()
+
+
+def _observations(values: Floats, counts: Floats | None, key: Key) -> Floats:
+    if counts is not None and not np.all((counts >= 0) & (counts % 1 == 0)):
+        raise (key / "counts").mistake("Counts are whole numbers, from 0 up.", "bad-data")
+    total = len(values) if counts is None else counts.sum()
+    if not 1 <= total <= limits.SHEET_OBSERVATIONS:
+        code: keys.Code = "limit" if total else "bad-data"
+        raise key.mistake(
+            f"A problem has from 1 to {limits.SHEET_OBSERVATIONS:,} observations, not {total:,.0f}.", code
+        )
+    return values if counts is None else np.repeat(values, counts.astype(int))
