@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -9,6 +10,8 @@ import sympy
 from sympy import Basic, Expr
 from sympy.core.relational import Relational
 
+from symstat.algebra import quadrature
+from symstat.algebra.clock import check_time
 from symstat.algebra.roots import Root, bracketed_root
 
 Point = Mapping[Any, Any]
@@ -22,7 +25,7 @@ _LARGEST_ARGUMENT_BITS = 70
 _SAME_NAME = (
     "exp log sin cos tan cot sec csc asin acos atan acot atan2 sinh cosh tanh coth sech csch asinh acosh atanh "
     "gamma loggamma factorial binomial beta erf erfc erfi erfinv zeta polylog lerchphi besselj bessely besseli besselk "
-    "expint floor sign re im hyper"
+    "expint floor sign re im hyper meijerg"
 )
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: lambda mp, *args, name=name: getattr(mp, name)(*args) for name in _SAME_NAME.split()},
@@ -40,6 +43,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "factorial2": lambda mp, z: mp.fac2(z),
     "harmonic": lambda mp, z, order=1: mp.harmonic(z) if order == 1 else mp.zeta(order) - mp.zeta(order, z + 1),
     "LambertW": lambda mp, z, branch=0: mp.lambertw(z, int(branch)),
+    "catalan": lambda mp, z: mp.binomial(2 * z, z) / (z + 1),
     "erfcinv": lambda mp, z: mp.erfinv(1 - z),
     "Ei": lambda mp, z: mp.ei(z),
     "Si": lambda mp, z: mp.si(z),
@@ -85,7 +89,7 @@ def value_at(expression: Expr, point: Point, digits: int = 30) -> Any | None:
     """
     working = digits + _GUARD_DIGITS
     while True:
-        last = 3 * working > max(_MOST_DIGITS, 4 * digits) or working > digits + _GUARD_DIGITS and _is_slow(expression)
+        last = 3 * working > max(_MOST_DIGITS, 4 * digits) or (working > digits + _GUARD_DIGITS and is_slow(expression))
         walk = _Walk(context(working), point, snap=last)
         try:
             value = walk.value(expression)
@@ -116,7 +120,8 @@ def close(first: Any, second: Any, tolerance: float = 1e-15) -> bool:
     return bool(abs(first - second) <= tolerance * max(abs(first), abs(second)))
 
 
-def _is_slow(expression: Expr) -> bool:
+def is_slow(expression: Expr) -> bool:
+    """Whether each value needs quadrature, a long sum or a search."""
     return bool(expression.has(sympy.Integral, sympy.Sum, Root))
 
 
@@ -130,6 +135,7 @@ class _Walk:
     """One evaluation, which notes how many bits the worst sum lost."""
 
     def __init__(self, mp: Any, point: Point, snap: bool) -> None:
+        check_time()
         self.mp = mp
         self.point = point
         self.snap = snap
@@ -170,7 +176,11 @@ class _Walk:
         if isinstance(node, sympy.Piecewise):
             return self.value(next((formula for formula, where in node.args if self.truth(where)), sympy.nan))
         if isinstance(node, sympy.Integral | sympy.Sum | sympy.Product):
-            return self._over_range(node)
+            used = node.free_symbols
+            given = frozenset(
+                (key, self.value(key)) for key in self.point if key in used or (not key.is_Symbol and node.has(key))
+            )
+            return _remembered_range(node, given, self.mp, self.mp.prec)
         if isinstance(node, sympy.Derivative):
             return self._derivative(node)
         if isinstance(node, sympy.Subs):
@@ -208,16 +218,24 @@ class _Walk:
 
     def _function_of(self, body: Expr, variable: Expr) -> Callable[[Any], Any]:
         fixed = {node: value for node, value in self.point.items() if node == variable or not node.has(variable)}
-        return lambda value: _Walk(self.mp, {**fixed, variable: value}, snap=False).value(body)
+        constant: dict[Basic, Any] = {}
+
+        def function(value: Any) -> Any:
+            walk = _Walk(self.mp, {**fixed, variable: value}, snap=False)
+            walk.seen.update(constant)
+            result = walk.value(body)
+            if not constant:
+                constant.update({node: known for node, known in walk.seen.items() if not node.has(variable)})
+            return result
+
+        return function
 
     def _derivative(self, node: Any) -> Any:
         (variable, order), *others = node.variable_count
         body = sympy.Derivative(node.expr, *others) if others else node.expr
         return self.mp.diff(self._function_of(body, variable), self.value(variable), int(order))
 
-    def _over_range(self, node: Any) -> Any:
-        from symstat.algebra import quadrature  # imports NumPy, which closed forms never need
-
+    def over_range(self, node: Any) -> Any:
         *inner, (variable, lower, upper) = node.limits
         function = self._function_of(node.func(node.function, *inner) if inner else node.function, variable)
         ends = self.value(lower), self.value(upper)
@@ -230,3 +248,9 @@ class _Walk:
         if result is None:
             raise ArithmeticError("no evident convergence")
         return result
+
+
+@lru_cache(maxsize=2048)
+def _remembered_range(node: Expr, point: frozenset[tuple[Basic, Any]], mp: Any, precision: int) -> Any:
+    """The same integral recurs in a moment, its slopes and the variance. mpmath may change a context's precision."""
+    return _Walk(mp, dict(point), snap=False).over_range(node)

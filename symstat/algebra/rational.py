@@ -12,6 +12,7 @@ import sympy
 from sympy import Add, Expr, Mul, Pow, Rational, S
 
 from symstat import limits
+from symstat.algebra.clock import check_time
 from symstat.errors import SymstatError
 
 Polynomial = Any
@@ -31,6 +32,7 @@ class Ratio:
 
     @staticmethod
     def reduced(top: Polynomial, bottom: Polynomial) -> "Ratio":
+        check_time()
         if bottom.is_zero():
             raise ZeroDivisionError
         if len(top) + len(bottom) > limits.TERMS:
@@ -250,7 +252,7 @@ def _common_unit(exponents: set[Exponent]) -> Exponent:
     if len(exponents) == 1:
         return next(iter(exponents))
     unit = Fraction(gcd(*(each.numerator for each in exponents)), lcm(*(each.denominator for each in exponents)))
-    if max(map(abs, exponents)) > 50 * _HIGHEST_POWER * unit:
+    if max(max(exponents), -min(exponents)) > 50 * _HIGHEST_POWER * unit:
         raise _too_many_terms()
     return -unit if max(exponents) < 0 else unit
 
@@ -273,7 +275,7 @@ def is_rational(expression: Expr) -> bool:
 def size(expression: Expr) -> int:
     """Roughly how many marks it takes to write: the measure by which one form is simpler than another."""
     if expression.is_Rational:
-        return 1 + (expression.q != 1)
+        return 1 if expression.q == 1 else 2
     return sum(map(size, expression.args)) + (not expression.is_Mul and not expression.is_Pow)
 
 

@@ -12,7 +12,7 @@ import sympy
 from sympy import Basic, Expr, Rational, S, Symbol, oo
 from sympy.core.relational import Relational
 
-from symstat.algebra.evaluate import float_at, true_at, value_at
+from symstat.algebra.evaluate import float_at, is_slow, true_at, value_at
 from symstat.algebra.rational import ring_of
 from symstat.algebra.signs import Bounds, Prover
 
@@ -129,9 +129,10 @@ class Region:
         proved = self.sign(expression, weak=True)
         if proved is not None:
             return proved
-        slow = expression.has(sympy.Integral, sympy.Sum)
         directions = set()
-        for point in self.points(5, wide=True) if slow else self.points(16, wide=True) + self.edge_points(16):
+        for point in (
+            self.points(5, wide=True) if is_slow(expression) else self.points(16, wide=True) + self.edge_points(16)
+        ):
             if value := value_at(expression, point, 6):
                 directions.add(1 if value > 0 else -1)
             if len(directions) > 1:
@@ -260,7 +261,9 @@ def _shape_of(symbols: tuple[Symbol, ...], positives: tuple[Expr, ...]) -> _Shap
     *earlier, symbol = symbols
     own = [each for each in positives if symbol in each.free_symbols]
     rest = tuple(each for each in positives if symbol not in each.free_symbols)
-    lowers, uppers, others = [], [], []
+    lowers: list[Expr] = []
+    uppers: list[Expr] = []
+    others: list[Expr] = []
     if symbol.is_nonnegative or symbol.is_nonpositive:
         (lowers if symbol.is_nonnegative else uppers).append(S.Zero)
     for positive in sorted(own, key=lambda each: not each.is_polynomial(symbol)):

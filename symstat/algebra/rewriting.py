@@ -40,7 +40,7 @@ def _by_parts(expression: Expr, region: Region, thorough: bool) -> Expr:
         return expression
     arguments = tuple(_by_parts(argument, region, thorough) for argument in expression.args)
     if expression.is_Pow and not expression.exp.is_Integer:
-        return _power(*arguments, region, thorough)
+        return _power(arguments[0], arguments[1], region, thorough)
     if isinstance(expression, sympy.exp):
         return _exponential(arguments[0], region, thorough)
     if isinstance(expression, sympy.log) and len(arguments) == 1:
@@ -50,6 +50,8 @@ def _by_parts(expression: Expr, region: Region, thorough: bool) -> Expr:
         return Mul(*(base**power for base, power in positive)) * abs(rest)
     if isinstance(expression, sympy.sign) and (direction := region.sign(arguments[0])) is not None:
         return S(direction)
+    if isinstance(expression, sympy.erfinv) and arguments[0].is_negative:
+        return -sympy.erfinv(-arguments[0])
     if isinstance(expression, sympy.Max | sympy.Min):
         return expression
     if thorough and expression.is_Function:

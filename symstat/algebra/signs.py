@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from graphlib import TopologicalSorter
 from itertools import islice, product
+from threading import get_ident
 
 import flint
 import sympy
@@ -57,12 +58,19 @@ class Prover:
     def __init__(self, bounds: Mapping[Symbol, Sequence[Bounds]], positive: Sequence[Expr]) -> None:
         self._bounds = bounds
         self._positive = positive
+        self._open: set[tuple[int, Expr]] = set()
         self._known: dict[Expr, Sign | None] = {}
 
     def sign(self, expression: Expr) -> Sign | None:
         if expression not in self._known:
-            self._known[expression] = None  # a question that leads back to itself has no answer
-            self._known[expression] = self._prove(expression)
+            question = (get_ident(), expression)
+            if question in self._open:
+                return None  # a question that leads back to itself has no answer
+            self._open.add(question)
+            try:
+                self._known[expression] = self._prove(expression)
+            finally:
+                self._open.remove(question)
         return self._known[expression]
 
     def _is_positive(self, expression: Expr) -> bool:

@@ -17,16 +17,25 @@ NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
 _TRIGONOMETRIC = (sympy.sin, sympy.cos)
 
 
+def is_finite(expression: Expr) -> bool:
+    """Whether the formula is free of infinities and NaN, other than as the limit of an integral, a sum or a range."""
+    if is_rational(expression):
+        return True
+    if expression.is_Add or expression.is_Mul or expression.is_Pow or expression.is_Function:
+        return all(is_finite(part) for part in expression.args if isinstance(part, Expr))
+    return expression not in NOT_FINITE
+
+
 def is_zero(expression: Expr, region: Region = _ANYWHERE) -> bool:
     """True only where the expression is proved to be zero throughout the region."""
-    if expression.is_Atom or expression.has(*NOT_FINITE):
+    if expression.is_Atom or not is_finite(expression):
         return expression is S.Zero
     try:
         for thorough in (False, True):
             rewritten = canonical(expression, region, thorough)
             if thorough and rewritten.has(*_TRIGONOMETRIC):
                 rewritten = _in_half_angles(rewritten)
-            if not rewritten.has(*NOT_FINITE) and not ring_of(rewritten).ratio(rewritten):
+            if is_finite(rewritten) and not ring_of(rewritten).ratio(rewritten):
                 return True
     except ZeroDivisionError:
         pass
@@ -36,7 +45,7 @@ def is_zero(expression: Expr, region: Region = _ANYWHERE) -> bool:
 @lru_cache(maxsize=16384)
 def tidy(expression: Expr, region: Region = _ANYWHERE) -> Expr:
     """An equal expression, cancelled and factored, with each factor positive on the region where it can be."""
-    if _is_monomial(expression) or (not is_rational(expression) and expression.has(*NOT_FINITE)):
+    if _is_monomial(expression) or not is_finite(expression):
         return expression
     try:
         return _or_combined(_rewritten(expression, region, False), region)
@@ -96,7 +105,7 @@ def _or_combined(form: Expr, region: Region) -> Expr:
 def _rewritten(expression: Expr, region: Region, thorough: bool) -> Expr:
     if not is_rational(expression):
         expression = _tidy_inside(canonical(expression, region, thorough), region)
-        if expression.has(*NOT_FINITE):
+        if not is_finite(expression):
             raise ZeroDivisionError
     ring = ring_of(expression)
     best = _shortest(ring, ring.ratio(expression), region)
@@ -130,12 +139,17 @@ def _letters(expression: Expr) -> int:
 
 
 def _tidy_inside(expression: Expr, region: Region) -> Expr:
-    """Tidy the arguments of logarithms and Lambert functions, which the ring takes as they are."""
+    """Tidy within the parts that the ring takes as they are, and relate sines to cosines."""
     inner = {}
     for function in expression.atoms(sympy.log, sympy.LambertW):
         argument = function.args[0]
         if size(tidied := tidy(argument, region)) <= size(argument):
             inner[function] = function.func(tidied, *function.args[1:])
+    for cases in expression.atoms(sympy.Piecewise):
+        inner[cases] = sympy.Piecewise(*((tidy(formula, region), where) for formula, where in cases.args))
+    for power in expression.atoms(sympy.Pow):
+        if isinstance(power.base, sympy.sin) and power.exp == 2 and expression.has(sympy.cos(*power.base.args) ** 2):
+            inner[power] = 1 - sympy.cos(*power.base.args) ** 2
     return expression.xreplace(inner)
 
 
@@ -146,7 +160,7 @@ def _rejoined(irreducibles: list[tuple[Polynomial, int]]) -> list[tuple[Polynomi
         groups[int(power), len(factor) > 1, tuple(degree > 0 for degree in factor.degrees())].append(factor)
     result = []
     for (power, _, _), factors in groups.items():
-        whole = prod(factors[1:], start=factors[0])
+        whole: Polynomial = prod(factors[1:], start=factors[0])
         result += [(factor, power) for factor in ([whole] if len(whole) == 2 else factors)]
     return result
 
@@ -181,8 +195,12 @@ def _scaled(constant: Expr, product: Expr) -> Expr:
 def _may_combine(expression: Expr) -> bool:
     """Whether two parts might merge if they were taken apart."""
     powers = [power for power in expression.atoms(sympy.Pow) if not power.exp.is_Rational]
-    kinds = (expression.atoms(*GAMMA_LIKE), expression.atoms(sympy.log), powers)
-    return any(len(parts) > 1 for parts in kinds) or any(power.base.is_Pow or power.base.is_Mul for power in powers)
+    kinds = (expression.atoms(*GAMMA_LIKE), expression.atoms(sympy.log), expression.atoms(*_TRIGONOMETRIC), powers)
+    return (
+        expression.has(sympy.Piecewise)
+        or any(len(parts) > 1 for parts in kinds)
+        or any(power.base.is_Pow or power.base.is_Mul for power in powers)
+    )
 
 
 def _in_half_angles(expression: Expr) -> Expr:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.api.model import as_model
 from symstat.api.presentable import Presentable
 from symstat.document.steps import Step
@@ -23,12 +25,19 @@ class Derivation(record.Derivation, Presentable):
     def summary(self) -> Step:
         from symstat.estimation.working.solution import summary
 
-        return summary(self)
+        return summary(self, self._remarks(brief=True))
 
     def working(self) -> Step:
         from symstat.estimation.working.solution import working
 
-        return working(self)
+        return working(self, self._remarks(brief=False))
+
+    def _remarks(self, brief: bool) -> tuple[Step, ...]:
+        if len(self.estimates) == len(self.model.unknowns):
+            return ()  # only targets can be flat, and the import is slow
+        from symstat.sampling.stationary import flat_remarks
+
+        return flat_remarks(self, brief=brief)
 
 
 @overload
@@ -39,6 +48,7 @@ def derive(
 def derive(
     model: str | Model, *, moments: Texts | None = None, targets: Texts = (), method: str
 ) -> "Derivation | LikelihoodDerivation": ...
+@time_limit(limits.DERIVING_SECONDS, "Deriving this model")
 def derive(
     model: str | Model, *, moments: Texts | None = None, targets: Texts = (), method: str = "moments"
 ) -> "Derivation | LikelihoodDerivation":

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sympy import Expr, Symbol
+from sympy import Expr, Gt, Symbol
 
-from symstat.algebra.evaluate import Point, close, value_at
+from symstat.algebra.evaluate import Point, close, is_slow, value_at
 from symstat.algebra.region import Region
 
-_DIGITS = 20
+_DIGITS = 14
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,12 @@ class Attained(Region):
         return expression.xreplace(dict(self.values))
 
     def sign(self, expression: Expr, *, weak: bool = False) -> int | None:
-        return self.parameters.sign(self.population(expression), weak=weak)
+        if expression.is_Symbol and expression.is_positive:
+            return 1
+        return self._informed.sign(self.population(expression), weak=weak)
 
     def apparent_sign(self, expression: Expr) -> int | None:
-        return self.parameters.apparent_sign(self.population(expression))
+        return self.sign(expression) or self.parameters.apparent_sign(self.population(expression))
 
     def agree(self, first: Expr, second: Expr, *, thoroughly: bool = False) -> bool:
         """Whether two expressions have the same value at sample points: a few, or many and far apart."""
@@ -43,7 +45,13 @@ class Attained(Region):
         far = region.points(12, wide=True) + region.edge_points(8) if thoroughly else []
         points = [*self._points_with_summaries, *map(self._with_summaries, far)]
         pairs = ((value_at(first, point, _DIGITS), value_at(second, point, _DIGITS)) for point in points)
-        return all(close(*pair, 1e-12) for pair in pairs)
+        return all(close(*pair, 1e-10) for pair in pairs)
+
+    @cached_property
+    def _informed(self) -> Region:
+        """Also knows that a variance is positive, which its formula does not always show."""
+        unproved = (value for symbol, value in self.values if symbol.is_positive and not self.parameters.sign(value))
+        return self.parameters.restricted(*(Gt(value, 0, evaluate=False) for value in unproved))
 
     @cached_property
     def _points_with_summaries(self) -> list[Point]:
@@ -51,5 +59,7 @@ class Attained(Region):
 
     def _with_summaries(self, point: Point) -> Point:
         # Twice the digits, since estimators cancel.
-        found = {symbol: value_at(value, point, 2 * _DIGITS) for symbol, value in self.values}
+        found = {
+            symbol: value_at(value, point, _DIGITS if is_slow(value) else 2 * _DIGITS) for symbol, value in self.values
+        }
         return {**point, **{symbol: value for symbol, value in found.items() if value is not None}}

@@ -80,7 +80,7 @@ def isolate(equation: Equation, unknown: Symbol, region: Attained, moves_left: i
         return Isolation(equation.right, list)
     options = _next_equations(equation, unknown, region) if moves_left else iter(())
     simpler, moves = next((option for option in options if option[0] != equation), (None, list))
-    rest = simpler and isolate(simpler, unknown, region, moves_left - 1)
+    rest = None if simpler is None else isolate(simpler, unknown, region, moves_left - 1)
     return rest and Isolation(rest.value, lambda: moves() + rest.moves())
 
 
@@ -101,6 +101,10 @@ def _next_equations(equation: Equation, unknown: Symbol, region: Attained) -> It
     apart = separated(equation, [unknown], region)
     if apart != equation and _is_undoable(apart.left, unknown):
         yield _single("rearrange", apart)
+    powers = [factor.as_base_exp() for factor in Mul.make_args(apart.left)]
+    if len(powers) > 1 and all(not base.has(unknown) and region.sign(base) == 1 for base, _ in powers):
+        exponent = Add(*(power * sympy.log(base) for base, power in powers))
+        yield _single("logarithm", Equation(tidy(exponent, region), tidy(sympy.log(apart.right), region)))
     thorough = cleared(equation, unknown, region, thorough=True)
     if thorough and len(thorough.carriers(unknown)) == 1:
         yield from _by_polynomial(thorough, unknown, region)
@@ -187,10 +191,10 @@ def _linear(
         factor, right = (factored(ring, ring.whole(each), region) for each in (slope, -constant))
         if (factor.could_extract_minus_sign() and factor.is_Mul) or (right.is_Mul and right.args[0].is_negative):
             factor, right = tidy(-factor, region), tidy(-right, region)
-        multiplier = factored(
-            ring, ring.whole(equation.denominator / equation.denominator.leading_coefficient()), region
-        )
-        multiplier = multiplier.as_independent(unknown, as_Add=False)[1]
+        denominator = factored(ring, ring.whole(equation.denominator), region)
+        multiplier = Mul(*(each for each in Mul.make_args(denominator) if each.has(unknown)))
+        if denominator.is_Add and region.sign(multiplier) == -1:
+            multiplier = -multiplier
         collected = Equation(Mul(part, factor), right)
         return [Move("collect", collected, {"part": part, "multiplier": multiplier}), Move("divide", solved)]
 

@@ -19,7 +19,7 @@ def quantile(model: Model, level: Expr, shown: Expr) -> Evaluation:
     """In closed form where the distribution function can be inverted, and otherwise as its `Root`."""
     cdf, x = distribution_function(model), model.variable
     root = Root(cdf.value - level, x, model.pieces[0].lower, model.pieces[-1].upper)
-    stretches = _stretches(model, cdf.value)
+    stretches = _stretches(model, sympy.piecewise_fold(cdf.value))
     branches = []
     for formula, lower, upper in stretches:
         # The level is reached on this stretch if the probability below its upper end is at least the level.

@@ -144,7 +144,7 @@ class Derivation:
     @property
     def conditions(self) -> tuple[Relational, ...]:
         """Under which the matched moments exist."""
-        return tuple(dict.fromkeys(condition for moment in self.moments for condition in moment.conditions))
+        return self.model.region.beyond(condition for moment in self.moments for condition in moment.conditions)
 
     def to_dict(self) -> dict[str, Any]:
         moments = [

@@ -11,6 +11,7 @@ from symstat.algebra.rewriting import canonical, in_one_ring
 from symstat.algebra.tidy import tidy
 from symstat.errors import SymstatError
 from symstat.estimation.attained import Attained
+from symstat.estimation.identification import folding
 from symstat.estimation.isolating import Cleared, cleared, isolate, separated, vanishing_factor
 from symstat.estimation.record import Equation, Move, Solution, Stage
 
@@ -36,13 +37,23 @@ def solve(equations: Sequence[Equation], unknowns: Sequence[Symbol], region: Att
     except SymstatError as error:
         if error.code != "limit":
             raise
-    fewest = min(len(solution.implicit) for solution in partial)
-    candidates = (
-        replace(solution, equations=tuple(_set_out(each, solution.implicit, region) for each in solution.equations))
-        for solution in partial
-        if len(solution.implicit) == fewest
-    )
-    return min(candidates, key=lambda solution: sorted(_untidiness(each, region) for each in solution.equations))
+    for count in sorted({len(solution.implicit) for solution in partial}):
+        candidates = [
+            replace(solution, equations=tuple(_set_out(each, solution.implicit, region) for each in solution.equations))
+            for solution in partial
+            if len(solution.implicit) == count
+        ]
+        for solution in sorted(candidates, key=lambda each: sorted(_untidiness(one, region) for one in each.equations)):
+            if not solution.stages or not _gained_a_root(solution, region):
+                return solution
+    raise AssertionError("the equations as given are always a candidate")
+
+
+def _gained_a_root(solution: Solution, region: Attained) -> bool:
+    """Whether eliminating has lost a sign, as squaring the skewness does."""
+    if any(_untidiness(equation, region)[0] for equation in solution.equations):
+        return False
+    return folding([equation.left for equation in solution.equations], solution.implicit, region.parameters) is not None
 
 
 def _set_out(equation: Equation, unknowns: Sequence[Symbol], region: Attained) -> Equation:

@@ -25,7 +25,8 @@ def summarise(moments: Sequence[Expectation], region: Region) -> tuple[tuple[Sym
         if order.is_Integer and order > 1 and all(base**power in values for power in range(1, order)):
             population = tidy(central_moment([values[base**power] for power in range(1, order + 1)]), region)
             in_means = central_moment([means[base**power] for power in range(1, order + 1)])
-            symbol = _symbol(f"{mean.name}_central", population, region)
+            name = f"{mean.name}_central"
+            symbol = _symbol(name, population, region) if order % 2 else Symbol(name, positive=True)
             summaries.append(Summary(symbol, base, int(order), in_means, population))
         else:
             summaries.append(Summary(mean, statistic, 1, mean, values[statistic]))

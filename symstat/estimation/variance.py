@@ -87,6 +87,9 @@ class DeltaMethod:
             return None
         return self._written([[self._entry(i, j) for j in range(self._count)] for i in range(self._count)])
 
+    def spread_entry(self, i: int, j: int) -> Expr:
+        return written(self._ring, self._entry(i, j), self._region.restricted(*self.products[i, j].conditions))
+
     def jacobian(self) -> ImmutableMatrix:
         """D."""
         return self._written(self._slopes)
@@ -99,9 +102,10 @@ class DeltaMethod:
         """w, a row for each position."""
         return self._written([self._weights[position] for position in positions])
 
-    def weighted_spread(self, positions: Iterable[int]) -> ImmutableMatrix:
+    def weighted_spread(self, positions: Sequence[int]) -> ImmutableMatrix:
         """w S, a row for each position."""
-        return self._written([self._weighted_spread(position) for position in positions])
+        region = self._region.restricted(*self.conditions(*positions) or ())
+        return self._written([self._weighted_spread(position) for position in positions], region)
 
     def _entry(self, i: int, j: int) -> Ratio:
         """An entry of S. An infinite one is only ever met by a weight of zero."""

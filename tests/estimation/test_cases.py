@@ -21,7 +21,9 @@ def derived(case):
 
 def evaluated(text, at):
     """Names are replaced by numbers first, since `lambda`, `N` and `gamma` mean other things to SymPy."""
-    numbers = re.sub(r"\b[A-Za-z]\w*\b(?!\()", lambda name: f"Rational('{at[name[0]]}')" if name[0] in at else name[0], text)
+    numbers = re.sub(
+        r"\b[A-Za-z]\w*\b(?!\()", lambda name: f"Rational('{at[name[0]]}')" if name[0] in at else name[0], text
+    )
     return float(sympy.sympify(numbers).evalf(25))
 
 

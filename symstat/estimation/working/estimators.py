@@ -1,41 +1,62 @@
 """The part of a solution that equates the moments and solves for the unknowns."""
 
-from sympy import Expr
+from sympy import Expr, Symbol
 
+from symstat.algebra.rational import size
+from symstat.algebra.tidy import replaced
 from symstat.document.steps import Chain, Step, step
-from symstat.document.symbols import Expect, Hat, Over, Plus, Raised, SampleMean, SampleSum, Times
+from symstat.document.symbols import Expect, Hat, Over, Plus, Raised, SampleSum, Times
 from symstat.estimation.record import Equation, PassedOver, Stage, Summary
 from symstat.estimation.summaries import central_moment
 from symstat.estimation.working.moves import equality, move_step
 from symstat.estimation.working.names import Names
 
+_WORTH_SHORTENING = 12
+"""An estimator is left in terms of the others where that saves this much."""
+
 
 def estimator_part(names: Names) -> Step:
     derivation = names.derivation
     solution, summaries = derivation.solution, derivation.summaries
-    central = [summary for summary in summaries if summary.order > 1]
+    explicit = formulas(names)
+    equations = [Equation(each.symbol, each.population) for each in summaries]
     return step(
-        "estimators.part_",
+        "estimators.whole",
         unknowns=names.model.unknowns,
         passed_over=tuple(_passed_over(names, each) for each in derivation.passed_over),
+        aliases=aliases(names),
         matched=tuple(_named_mean(names, moment.statistic) for moment in derivation.moments),
-        central=tuple(_from_raw_moments(names, summary) for summary in central),
-        equations=tuple(names.chain(names.population(each.symbol), each.population) for each in summaries),
+        central=tuple((each.order, _from_raw_moments(names, each)) for each in summaries if each.order > 1),
+        equations=equality(names, equations[0])
+        if len(equations) == 1
+        else tuple(names.chain(names.population(each.left), each.right) for each in equations),
         stages=tuple(_stage(names, index, stage) for index, stage in enumerate(solution.stages)),
-        back=_back_substitution(names),
-        replaced=tuple(
-            (names.population(each.symbol), names.sample(each.symbol)) for each in summaries if each.order == 1
+        back=tuple(
+            names.chain(stage.unknown, names.population(explicit[stage.unknown]))
+            for stage in reversed(solution.stages)
+            if stage.value != explicit[stage.unknown]
         ),
-        definitions=definitions(names),
+        replaced=tuple((names.population(each.symbol), _definition(names, each)) for each in summaries),
         implicit=tuple(Hat(unknown) for unknown in solution.implicit),
-        numeric=estimating_equations(names),
-        answers=tuple(
-            names.chain(Hat(unknown), names.sample(solution.explicit[unknown]), answer=True)
-            for unknown in names.model.unknowns
-            if unknown in solution.explicit
+        left_over=tuple(
+            names.chain(names.population(each.left), names.population(each.right)) for each in solution.equations
         ),
+        numeric=estimating_equations(names),
+        answers=tuple(_answer(names, unknown, formula) for unknown, formula in explicit.items()),
         conditions=derivation.conditions,
     )
+
+
+def formulas(names: Names) -> dict[Symbol, Expr]:
+    """The estimators as they are best shown, each after any that it uses."""
+    solution = names.derivation.solution
+    shorter = {
+        stage.unknown: stage.value
+        for stage in reversed(solution.stages)
+        if size(stage.value) + _WORTH_SHORTENING < size(solution.explicit[stage.unknown])
+    }
+    alone = [unknown for unknown in names.model.unknowns if unknown in solution.explicit and unknown not in shorter]
+    return {unknown: solution.explicit[unknown] for unknown in alone} | shorter
 
 
 def estimating_equations(names: Names) -> tuple[Chain, ...]:
@@ -45,8 +66,22 @@ def estimating_equations(names: Names) -> tuple[Chain, ...]:
 
 
 def definitions(names: Names) -> tuple[Chain, ...]:
-    """What the letters for the sample's central moments stand for."""
-    return tuple(_definition(names, summary) for summary in names.derivation.summaries if summary.order > 1)
+    """What the letters for the sample's moments stand for."""
+    found = (_definition(names, summary) for summary in names.derivation.summaries)
+    return tuple(each for each in found if isinstance(each, Chain))
+
+
+def aliases(names: Names) -> tuple[Chain, ...]:
+    capital = {names.x: Symbol(names.x.name.upper(), **names.x.assumptions0)}
+    shown = {alias: statistic.xreplace(capital) for statistic, alias in names.aliases.items()}
+    return tuple(names.chain(alias, value, where={alias: value}) for alias, value in shown.items())
+
+
+def _answer(names: Names, unknown: Symbol, formula: Expr) -> Chain:
+    """An estimator that is just a variance, or its root, is also written out as a sum."""
+    own = [each for each in names.derivation.summaries if each.order == 2 and formula.as_base_exp()[0] == each.symbol]
+    in_full = replaced(formula, {own[0].symbol: _as_sum(names, own[0])}) if own else None
+    return names.chain(Hat(unknown), names.sample(formula), in_full, answer=True)
 
 
 def _named_mean(names: Names, statistic: Expr) -> Chain | Expr:
@@ -68,28 +103,32 @@ def _from_raw_moments(names: Names, summary: Summary) -> Chain:
     return names.chain(names.population(summary.symbol), central_moment(raw))
 
 
-def _definition(names: Names, summary: Summary) -> Chain:
-    x, n = names.x, names.n
-    deviation = Raised(Plus(summary.statistic, -SampleMean(summary.statistic, x, n)), summary.order)
-    return names.chain(names.sample(summary.symbol), Times(Over(1, n), SampleSum(deviation, x, n)))
+def _as_sum(names: Names, summary: Summary) -> Expr:
+    term = summary.statistic
+    if summary.order > 1:
+        term = Raised(Plus(term, -names.sample_mean(term)), summary.order)
+    return Times(Over(1, names.n), SampleSum(term, names.x, names.n))
+
+
+def _definition(names: Names, summary: Summary) -> Chain | Expr:
+    name = names.sample(summary.symbol)
+    is_letter = isinstance(name.as_base_exp()[0], Hat) or summary.statistic in names.aliases
+    return names.chain(name, _as_sum(names, summary)) if is_letter else name
 
 
 def _stage(names: Names, index: int, stage: Stage) -> Step:
     derivation = names.derivation
     original = derivation.summaries[stage.position].population
     moves = [move for move in stage.moves() if move.equation != stage.equation]
+    direct = all(move.kind == "rearrange" for move in moves)
     return step(
         "estimators.stage",
         position=stage.position + 1 if len(derivation.summaries) > 1 else None,
         eliminated=tuple(each.unknown for each in derivation.solution.stages[:index] if original.has(each.unknown)),
         equation=equality(names, Equation(stage.equation.right, stage.equation.left)),
-        solved=equality(names, Equation(stage.unknown, stage.value)),
+        solved=equality(names, Equation(stage.unknown, stage.value))
+        if moves or len(derivation.summaries) > 1
+        else None,
         unknown=stage.unknown,
-        moves=tuple(move_step(names, move, opening=not position) for position, move in enumerate(moves)),
+        moves=() if direct else tuple(move_step(names, move, not position) for position, move in enumerate(moves)),
     )
-
-
-def _back_substitution(names: Names) -> tuple[Chain, ...]:
-    solution = names.derivation.solution
-    changed = [stage for stage in reversed(solution.stages) if stage.value != solution.explicit[stage.unknown]]
-    return tuple(names.chain(stage.unknown, names.population(solution.explicit[stage.unknown])) for stage in changed)

@@ -1,10 +1,10 @@
 """The letters that a solution uses for moments, in the population and in the sample."""
 
-from sympy import Expr, Symbol, sqrt
+from sympy import Derivative, Expr, Symbol, sqrt
 
 from symstat.algebra.tidy import replaced, tidy
-from symstat.document.symbols import Expect, Hat, SampleMean, Variance
-from symstat.estimation.record import Derivation, Estimate, Summary
+from symstat.document.symbols import At, Expect, Hat, SampleMean, Variance
+from symstat.estimation.record import Derivation, Estimate, Summary, Target
 from symstat.estimation.working.letters import Letters
 
 
@@ -14,59 +14,87 @@ class Names(Letters):
     def __init__(self, derivation: Derivation) -> None:
         super().__init__(derivation.model, derivation.region)
         self.derivation = derivation
-        self._sigma = Symbol("sigma", positive=True)
+        others = [
+            each.statistic for each in derivation.summaries if each.order == 1 and not self.is_power(each.statistic)
+        ]
+        letters = (letter for letter in "YZWUVTRQ" if self.is_free(letter) and self.is_free(letter.lower()))
+        self.aliases = {
+            statistic: Symbol(letter, real=True) for statistic, letter in zip(others, letters, strict=False)
+        }
+        """A letter for each matched statistic that is not a power, as in Y = log X."""
+        self._variance_letter = Symbol("sigma", positive=True) if self.is_free("sigma") else self.free("v", "w", "u")
         self.meanings = self._meanings()
+
+    def is_power(self, statistic: Expr) -> bool:
+        base, power = statistic.as_base_exp()
+        return bool(base == self.x and power.is_Integer and power > 0)
 
     def mean(self, statistic: Expr) -> Expr:
         """The name of E[statistic]."""
-        base, power = statistic.as_base_exp()
         alone = statistic == self.x and len(self.derivation.moments) == 1 and self.is_free("mu")
-        name = "mu" if alone else f"mu_{power}"
-        if base == self.x and power.is_Integer and power > 0 and self.is_free(name):
-            return Symbol(name, real=True)
-        return Expect(statistic, self.x)
+        index = statistic.as_base_exp()[1] if self.is_power(statistic) else self.aliases.get(statistic)
+        name = "mu" if alone else f"mu_{index}"
+        return Symbol(name, real=True) if index is not None and self.is_free(name) else Expect(statistic, self.x)
 
     def variance(self, statistic: Expr) -> Expr:
         """The name of Var[statistic]."""
-        return self._sigma**2 if statistic == self.x and self.is_free("sigma") else Variance(statistic, self.x)
+        return (
+            self._variance_letter**2 if statistic == self.x and self.is_free("sigma") else Variance(statistic, self.x)
+        )
+
+    def sample_mean(self, statistic: Expr) -> Expr:
+        if statistic in self.aliases:
+            y = Symbol(self.aliases[statistic].name.lower(), real=True)
+            return SampleMean(y, y, self.n)
+        named = statistic != self.x and self.mean(statistic).is_Symbol
+        return Hat(self.mean(statistic)) if named else SampleMean(statistic, self.x, self.n)
 
     def population(self, expression: Expr) -> Expr:
         return replaced(expression, {each.symbol: self._population(each) for each in self.derivation.summaries})
 
     def sample(self, expression: Expr) -> Expr:
         """With the sample's summaries, and a hat on each unknown."""
-        named = replaced(expression, {each.symbol: self._sample(each) for each in self.derivation.summaries})
-        spread = [self._sigma] if self.is_free("sigma") else []
-        return replaced(named, {symbol: Hat(symbol) for symbol in (*self.model.unknowns, *spread)})
+        summaries = self.derivation.summaries
+        central = {each.symbol: self._population(each) for each in summaries if each.order > 1}
+        hatted = (*self.model.unknowns, *(name.as_base_exp()[0] for name in central.values()))
+        means = {each.symbol: self.sample_mean(each.statistic) for each in summaries if each.order == 1}
+        hats = {symbol: Hat(symbol) for symbol in hatted}
+        # A derivative cannot be taken with respect to a hat.
+        slopes = {each: At(each, each.variables[0], Hat(each.variables[0])) for each in expression.atoms(Derivative)}
+        return replaced(replaced(expression, central), hats | means | slopes)
+
+    def estimator(self, target: Target) -> Expr:
+        """A hat on a name such as E[X], or on each unknown in a formula that has several."""
+        return (
+            Hat(target.shown) if target.evaluations or len(target.shown.free_symbols) < 2 else self.sample(target.shown)
+        )
 
     def standard_error(self, estimate: Estimate) -> Expr:
         """The standard error as a formula in the unknowns, without their hats."""
         return tidy(sqrt(estimate.n_variance / self.n), self.model.region.restricted(*estimate.conditions))
 
     def _population(self, summary: Summary) -> Expr:
-        if summary.order > 2:
-            return Expect((summary.statistic - self.mean(summary.statistic)) ** summary.order, self.x)
-        return (self.mean if summary.order == 1 else self.variance)(summary.statistic)
-
-    def _sample(self, summary: Summary) -> Expr:
         if summary.order == 1:
-            return SampleMean(summary.statistic, self.x, self.n)
+            return self.mean(summary.statistic)
         if summary.order > 2:
-            return Symbol(self.free(f"C_{summary.order}", f"D_{summary.order}").name, real=True)
-        plain = summary.statistic == self.x and self.is_free("sigma")
-        return (self._sigma if plain else self.free("S", "V", "W")) ** 2
+            return Symbol(self.free(*(f"{letter}_{summary.order}" for letter in "cdk")).name, real=True)
+        if summary.statistic != self.x:
+            return self.free(f"v_{self.aliases.get(summary.statistic, '')}")
+        return self._variance_letter**2 if self.is_free("sigma") else self._variance_letter
 
     def _meanings(self) -> dict[Expr, Expr]:
         """Each name's value when the sample's moments are exactly the model's."""
         derivation = self.derivation
-        products = derivation.delta.products.values()
-        known = [*(each.moment for each in derivation.passed_over), *derivation.moments, *products]
-        meanings = {self.mean(each.statistic): each.value for each in known if each.value is not None}
-        meanings |= {SampleMean(each.statistic, self.x, self.n): each.value for each in derivation.moments}
+        known = [*(each.moment for each in derivation.passed_over), *derivation.moments]
+        meanings = {self.mean(each.statistic): each.value for each in known}
+        for each in derivation.moments:
+            meanings[self.sample_mean(each.statistic)] = meanings[SampleMean(each.statistic, self.x, self.n)] = (
+                each.value
+            )
         if self.is_free("sigma"):
-            meanings[self._sigma] = meanings[Hat(self._sigma)] = sqrt(Variance(self.x, self.x))
-        for summary in derivation.summaries:
-            name, power = self._sample(summary).as_base_exp()
-            meanings[name] = summary.population ** (1 / power)
+            meanings[self._variance_letter] = sqrt(Variance(self.x, self.x))
+        for summary in (each for each in derivation.summaries if each.order > 1):
+            name, power = self._population(summary).as_base_exp()
+            meanings[name] = meanings[Hat(name)] = summary.population ** (1 / power)
         meanings |= {Hat(each.target.shown): each.target.quantity for each in derivation.estimates.values()}
         return {name: value for name, value in meanings.items() if not isinstance(name, Expect)}

@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sympy import Expr, Symbol
-
 from symstat.document.steps import Step, step
-from symstat.document.symbols import Expect, Hat
+from symstat.document.symbols import Expect
 from symstat.estimation.record import Derivation
-from symstat.estimation.working.estimators import definitions, estimating_equations, estimator_part
+from symstat.estimation.working.estimators import definitions, estimating_equations, estimator_part, formulas
 from symstat.estimation.working.names import Names
 from symstat.estimation.working.standard_errors import is_short, standard_error, standard_error_part
 from symstat.estimation.working.targets import target_part
@@ -30,37 +28,38 @@ def parts(derivation: Derivation) -> Parts:
     names = Names(derivation)
     unknowns = {unknown.name for unknown in derivation.model.unknowns}
     return Parts(
-        _moment_part(derivation),
+        _moment_part(names),
         estimator_part(names),
         standard_error_part(names),
         {name: target_part(names, name) for name in derivation.estimates if name not in unknowns},
     )
 
 
-def working(derivation: Derivation) -> Step:
+def working(derivation: Derivation, notes: tuple[Step, ...] = ()) -> Step:
     found = parts(derivation)
     return step(
         "solution.whole",
         statement=statement(derivation.model),
+        family=derivation.model.family,
         unknowns=derivation.model.unknowns,
         targets=tuple(derivation.estimates[name].target.shown for name in found.targets),
-        parts=(found.moments, found.estimators, found.standard_errors, *found.targets.values()),
+        parts=(found.moments, found.estimators, found.standard_errors, *found.targets.values(), *notes),
     )
 
 
-def summary(derivation: Derivation) -> Step:
+def summary(derivation: Derivation, notes: tuple[Step, ...] = ()) -> Step:
     names = Names(derivation)
-    explicit = derivation.solution.explicit
+    explicit = formulas(names)
     estimators, errors, without = [], [], []
     for estimate in derivation.estimates.values():
         target = estimate.target
-        formula = explicit.get(target.quantity, target.quantity) if estimate.centred is None else estimate.centred
+        formula = explicit.get(target.quantity, target.quantity if estimate.centred is None else estimate.centred)
         if target.quantity not in derivation.solution.implicit:
-            estimators.append(names.chain(Hat(target.shown), names.sample(formula)))
+            estimators.append(names.chain(names.estimator(target), names.sample(formula)))
         if is_short(estimate):
             errors.append((standard_error(names, estimate), estimate.conditions))
         else:
-            without.append((Hat(target.shown), estimate.n_variance is None))
+            without.append((names.estimator(target), estimate.n_variance is None))
     return step(
         "derivation_summary.summary",
         statement=statement(derivation.model),
@@ -73,25 +72,18 @@ def summary(derivation: Derivation) -> Step:
         definitions=definitions(names),
         errors=tuple(errors),
         without=tuple(without),
+        notes=notes,
     )
 
 
-def _moment_part(derivation: Derivation) -> Step:
+def _moment_part(names: Names) -> Step:
+    derivation = names.derivation
     lower = [each.moment for each in derivation.passed_over]
     needed = dict.fromkeys(
         each.statistic for each in (*lower, *derivation.moments, *derivation.delta.products.values())
     )
-    x = derivation.model.variable
-    ordered = (
-        sorted(needed, key=lambda each: each.as_base_exp()[1]) if all(_is_power(each, x) for each in needed) else needed
-    )
-    return step(
-        "solution.moments",
-        mean_and_variance=list(needed) == [x, x**2],
-        steps=moment_steps(derivation.model, tuple(ordered)),
-    )
-
-
-def _is_power(statistic: Expr, x: Symbol) -> bool:
-    base, power = statistic.as_base_exp()
-    return bool(base == x and power.is_Integer and power > 0)
+    ordered = list(needed)
+    if all(map(names.is_power, needed)):
+        ordered.sort(key=lambda each: each.as_base_exp()[1])
+    steps = moment_steps(derivation.model, ordered, [each.statistic for each in derivation.moments])
+    return step("solution.moments", mean_and_variance=ordered == [names.x, names.x**2], steps=steps)

@@ -2,21 +2,21 @@
 
 from itertools import combinations_with_replacement
 
-from sympy import Derivative, Expr, ImmutableMatrix, Symbol
+from sympy import Derivative, Expr, ImmutableMatrix, Symbol, polygamma
 
-from symstat.algebra.rational import size
+from symstat.algebra.rational import is_rational, size
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import replaced, tidy
 from symstat.document.steps import Chain, Link, Step, step
 from symstat.document.symbols import (
     Applied,
+    Bracketed,
     Covariance,
     Expect,
     Hat,
     Over,
     Plus,
     Raised,
-    SampleMean,
     StandardError,
     Times,
     Transposed,
@@ -47,7 +47,7 @@ def standard_error_part(names: Names) -> Step:
 
 def standard_error(names: Names, estimate: Estimate, *working: Expr) -> Chain:
     formula = names.sample(names.standard_error(estimate))
-    return names.chain(StandardError(Hat(estimate.target.shown)), *working, formula, answer=True)
+    return names.chain(StandardError(names.estimator(estimate.target)), *working, formula, answer=True)
 
 
 def is_short(estimate: Estimate) -> bool:
@@ -65,10 +65,11 @@ def _spread_entry(names: Names, i: int, j: int) -> Chain:
 
     head = Variance(first.statistic, x) if i == j else Covariance(first.statistic, second.statistic, x)
     if first.statistic == second.statistic == x:
-        return names.chain(head, derivation.spread[i, j])  # worked with the moments
+        return names.chain(head, derivation.delta.spread_entry(i, j))  # worked with the moments
     named = difference(*(Expect(each.statistic, x) for each in (product, first, second)))
-    values = difference(product.value, first.value, second.value) if first.value and second.value else None
-    return names.chain(head, named, values, derivation.spread[i, j])
+    values = difference(product.value, first.value, second.value)
+    values = values if first.value and second.value and size(values) <= _WIDEST_MATRIX else None
+    return names.chain(head, named, values, derivation.delta.spread_entry(i, j))
 
 
 def _one_unknown(names: Names, estimate: Estimate) -> Step:
@@ -76,7 +77,7 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
     (unknown,), (moment,), (summary,) = names.model.unknowns, derivation.moments, derivation.summaries
     g, m = names.free("g", "h", "G"), Symbol(names.free("m", "u", "y").name, real=True)
     mean, variance = names.mean(moment.statistic), names.variance(moment.statistic)
-    sample_mean, spread = SampleMean(moment.statistic, x, n), derivation.spread[0, 0]
+    sample_mean, spread = names.sample_mean(moment.statistic), derivation.delta.spread_entry(0, 0)
     weight, slope_at_mean = derivation.delta.weights([0])[0, 0], Applied(g, 1, mean)
     head, result = Variance(Hat(unknown), x), Over(estimate.n_variance, n)
     result = tidy(estimate.n_variance / n, derivation.region) if is_short(estimate) else result
@@ -89,14 +90,15 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
         "n": n,
         "spread": None if moment.statistic == x else _spread_entry(names, 0, 0),
         "of_mean": names.chain(Variance(sample_mean, x), Over(variance, n), where=where),
+        "named": None if isinstance(variance, Variance) else names.chain(variance, Variance(moment.statistic, x)),
         "conditions": estimate.conditions,
-        "plugged_in": estimate.n_variance.has(unknown),
+        "plugged_in": result.has(unknown),
         "error": standard_error(names, estimate),
     }
     derivative = None if estimate.centred is None else tidy(slope(estimate.centred, summary.symbol), derivation.region)
-    product = Times(Raised(weight, 2), tidy(spread / n, derivation.region))
+    product = Times(tidy(weight**2, derivation.region), tidy(spread / n, derivation.region))
     if derivative is not None and not derivative.has(summary.symbol):
-        scaled = Variance(sample_mean, x) if weight**2 == 1 else Times(Raised(weight, 2), Variance(sample_mean, x))
+        scaled = Variance(sample_mean, x) if weight**2 == 1 else Times(weight**2, Variance(sample_mean, x))
         links = (scaled, Over(variance, n) if weight**2 == 1 else product, result)
         working = names.chain(head, *links, where=where)
         return step("errors.linear", identity=estimate.centred == summary.symbol, variance=working, **shared)
@@ -104,10 +106,12 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
     def in_m(formula: Expr) -> Expr:
         return replaced(formula, {summary.symbol: m})
 
-    if derivative is not None and size(derivative) <= _LONGEST_SLOPE:
+    if derivative is not None and size(derivative) <= _LONGEST_SLOPE * (1 if is_rational(derivative) else 2 / 3):
+        by_rule = _quotient_rule(in_m(estimate.centred), m)
         found = step(
             "errors.slope_of_estimator",
-            formula=names.chain(Applied(g, 1, m), in_m(derivative), where=where),
+            quotient_rule=by_rule is not None,
+            formula=names.chain(Applied(g, 1, m), by_rule, in_m(derivative), where=where),
             mean=names.chain(mean, moment.value),
             value=names.chain(slope_at_mean, weight, where=where),
         )
@@ -118,6 +122,7 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
             g=g,
             mean=mean,
             unknown=unknown,
+            digamma=_brings_digamma(names),
             rate=names.chain(rate, derivation.delta.jacobian()[0, 0]),
             value=names.chain(slope_at_mean, weight, where=where),
         )
@@ -135,6 +140,22 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
     )
 
 
+def _quotient_rule(function: Expr, m: Symbol) -> Expr | None:
+    top, bottom = function.as_numer_denom()
+    if not (is_rational(function) and function.is_Mul and top.has(m) and bottom.has(m)):
+        return None
+    rising, falling = Times(slope(top, m), Bracketed(bottom)), Times(slope(bottom, m), top)
+    return Over(Plus(rising if bottom.is_Add else Times(slope(top, m), bottom), -falling), Raised(bottom, 2))
+
+
+def _brings_digamma(names: Names) -> bool:
+    """Whether differentiating the moments brings in the digamma function for the first time."""
+    derivation = names.derivation
+    return derivation.delta.jacobian().has(polygamma) and not any(
+        each.value and each.value.has(polygamma) for each in derivation.moments
+    )
+
+
 def _several_unknowns(names: Names, estimates: list[Estimate]) -> Step:
     derivation, delta = names.derivation, names.derivation.delta
     positions = range(len(estimates))
@@ -143,19 +164,8 @@ def _several_unknowns(names: Names, estimates: list[Estimate]) -> Step:
     where = {j: weights, d: jacobian, sigma: derivation.spread}
     short = all(map(is_short, estimates))
 
-    def matrix(head: Expr, value: ImmutableMatrix, *working: Expr, answer: bool = False) -> Step:
-        if max(sum(map(size, value.row(row))) for row in positions) <= _WIDEST_MATRIX:
-            return step("errors.matrix", whole=names.chain(head, *working, value, answer=answer, where=where))
-        entries = [(row, column) for row in positions for column in positions]
-        symmetric = value == value.T
-        letter = head.name if head.is_Symbol else names.free("V", "W", "K").name
-        named = {Symbol(f"{letter}_{r + 1}{c + 1}"): value[r, c] for r, c in entries if r <= c or not symmetric}
-        return step(
-            "errors.entries",
-            head=names.chain(head, *working, where=where) if working else head,
-            entries=tuple(names.chain(name, entry, where=named) for name, entry in named.items()),
-            symmetric=symmetric,
-        )
+    def shown(value: ImmutableMatrix, head: Expr, *working: Expr, answer: bool = False) -> Chain:
+        return names.chain(head, *working, value, answer=answer, where=where)
 
     halfway = delta.weighted_spread(positions) if short else None
     narrow = halfway is not None and max(sum(map(size, halfway.row(row))) for row in positions) <= _WIDEST_MATRIX
@@ -163,15 +173,15 @@ def _several_unknowns(names: Names, estimates: list[Estimate]) -> Step:
     return step(
         "errors.several_unknowns",
         unknowns=names.model.unknowns,
-        statistics=tuple(Expect(moment.statistic, names.x) for moment in derivation.moments),
-        sample_means=tuple(SampleMean(moment.statistic, names.x, names.n) for moment in derivation.moments),
+        statistics=tuple(names.mean(moment.statistic) for moment in derivation.moments),
         letters={"j": j, "d": d, "sigma": sigma, "n": names.n, "sandwich": sandwich},
         spread=tuple(_spread_entry(names, *pair) for pair in combinations_with_replacement(positions, 2)),
-        jacobian=matrix(d, jacobian),
-        weights=matrix(j, weights, Raised(d, -1)) if sum(map(size, weights)) <= 2 * _LONGEST_FORMULA else None,
-        halfway=matrix(Times(j, sigma), halfway) if narrow else None,
-        covariance=matrix(sandwich, covariance, answer=True) if short else None,
+        digamma=_brings_digamma(names),
+        jacobian=shown(jacobian, d),
+        weights=shown(weights, j, Raised(d, -1)) if sum(map(size, weights)) <= 2 * _LONGEST_FORMULA else None,
+        halfway=shown(halfway, Times(j, sigma)) if narrow else None,
+        covariance=shown(covariance, sandwich, answer=True) if short else None,
         errors=tuple(standard_error(names, estimate) for estimate in estimates) if short else (),
-        conditions=tuple(dict.fromkeys(condition for each in estimates for condition in each.conditions)),
-        correlation=derivation.region.sign(covariance[0, 1]) if short and len(estimates) == 2 else None,
+        conditions=names.model.region.beyond(condition for each in estimates for condition in each.conditions),
+        correlation=derivation.region.sign(delta.covariance(0, 1)) if short and len(estimates) == 2 else None,
     )

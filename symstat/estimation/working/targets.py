@@ -34,14 +34,15 @@ def target_part(names: Names, name: str) -> Step:
     whole = any(each.value == target.quantity for each in target.evaluations)
     evaluated = [each.steps for each in target.evaluations]
     return step(
-        "targets.part_",
+        "targets.whole",
         shown=target.shown,
         working=tuple(part for steps in evaluated for part in steps),
         value=names.stated(target.shown, target.quantity) if target.evaluations and not whole else None,
         conditions=target.conditions,
         estimator=names.chain(
-            Hat(target.shown), names.sample(target.quantity), in_sample and names.sample(in_sample), answer=True
+            names.estimator(target), names.sample(target.quantity), in_sample and names.sample(in_sample), answer=True
         ),
+        hats=tuple(Hat(unknown) for unknown, _ in varying),
         slopes=slopes,
         infinite=estimate.n_variance is None,
         error=standard_error(names, estimate, *working) if is_short(estimate) and slopes else None,
