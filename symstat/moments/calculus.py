@@ -104,7 +104,17 @@ def finished(worked: Worked, region: Region) -> Outcome:
     if conditions is None:
         return Outcome(worked, None, (), region)
     within = region.restricted(*conditions)
-    return Outcome(worked, tidy(_in_gammas(worked.value), within), conditions, within)
+    return Outcome(worked, _tidied(_in_gammas(worked.value), within), conditions, within)
+
+
+def _tidied(value: Expr, region: Region) -> Expr:
+    """A value in cases is tidied case by case."""
+    folded = (
+        value if not value.has(sympy.Piecewise) or value.has(sympy.Integral, sympy.Sum) else sympy.piecewise_fold(value)
+    )
+    if isinstance(folded, sympy.Piecewise):
+        return sympy.Piecewise(*((tidy(formula, region), where) for formula, where in folded.args))
+    return tidy(value, region)
 
 
 def _in_gammas(value: Expr) -> Expr:

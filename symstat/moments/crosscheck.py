@@ -93,7 +93,7 @@ def _precisely(value: Expr, products: Sequence[Product], point: dict[Symbol, Exp
     scale = sum(map(abs, parts)) + abs(due)
     if abs(sum(parts) - due) <= _AGREEMENT * scale:
         return Verdict.AGREES
-    sizes = [
+    sizes: list[Any] = [
         value_at(over(sympy.Mul(statistic, statistic, weight), span), point, 6) for statistic, weight, span in products
     ]
     is_noise = None not in sizes and scale < 1e-7 * abs(sum(sizes)) ** 0.5

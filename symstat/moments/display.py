@@ -16,6 +16,8 @@ def plus(*terms: Expr) -> Expr:
 
 
 def minus(first: Expr, second: Expr) -> Expr:
+    if second.is_Number and second > 0:
+        return Plus(first, -second)
     return Plus(first, Times(S.NegativeOne, Bracketed(second) if second.could_extract_minus_sign() else second))
 
 

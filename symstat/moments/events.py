@@ -28,13 +28,18 @@ def stretches(event: Basic, span: Span) -> list[Span] | None:
     found: list[Span] = []
     joins = False
     for stretch in cut(span, places, exact=True):
-        truth = truth_on(event, stretch)
+        truth = truth_on(event, _first_step(stretch))
         if truth is None:
             return None
         if truth:
             found.append(stretch.between(found.pop().lower, stretch.upper) if joins else stretch)
         joins = truth
     return found
+
+
+def _first_step(span: Span) -> Span:
+    """Steps that were cut exactly all behave like the first of them."""
+    return span.between(span.lower, span.lower) if span.discrete and span.lower is not S.NegativeInfinity else span
 
 
 def roots_of(event: Basic, span: Span) -> list[Expr] | None:
@@ -98,8 +103,15 @@ def _sign(expression: Expr, span: Span) -> int:
 
 
 def _compare(first: Expr, second: Expr, span: Span) -> int:
+    """Like `span.order`, but decided. Whole numbers are told apart halfway between them, so that no case is an edge."""
     order = span.order(first, second)
-    return _sign(first - second, span) if order is None else order
+    if order is not None:
+        return order
+    return _sign(first - second - (S.Half if span.discrete and _is_integer(first - second, span) else 0), span)
+
+
+def _is_integer(expression: Expr, span: Span) -> bool:
+    return bool(expression.xreplace({symbol: sympy.Dummy(integer=True) for symbol in span.region.integers}).is_integer)
 
 
 def cut(span: Span, places: Iterable[Expr], *, exact: bool) -> list[Span]:
@@ -119,8 +131,7 @@ def cut(span: Span, places: Iterable[Expr], *, exact: bool) -> list[Span]:
 def _steps_from(place: Expr, span: Span, exact: bool) -> list[Expr]:
     """The first step that is not below the place and, with `exact`, the first that is above it."""
     origin = next((end for end in span.ends if not end.is_infinite), S.Zero)
-    whole = {symbol: sympy.Dummy(integer=True) for symbol in span.region.integers}
-    if (place - origin).xreplace(whole).is_integer:
+    if _is_integer(place - origin, span):
         return [place, place + 1] if exact else [place]
     return [origin + sympy.floor(place - origin) + 1]
 

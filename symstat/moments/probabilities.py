@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import sympy
-from sympy import Add, Basic, S
+from sympy import Add, Basic, Expr, S
 
+from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
@@ -36,7 +37,7 @@ def probability_on(model: Model, event: Basic, region: Region, questions: int = 
             raise _cannot_place(event) from None
         sides = [stated(side * question.gap, region) for side in (1, -1)]
         cases = [(side, region.restricted(side)) for side in sides]
-        cases = [(side, within) for side, within in cases if not within.is_empty]
+        cases = [(side, within) for side, within in cases if not replace(within, integers=frozenset()).is_empty]
         return _in_cases([(side, probability_on(model, event, within, questions + 1)) for side, within in cases])
     return outcome.evaluation(lambda: narrate([outcome.account(Probability(event, model.variable))]))
 
@@ -58,7 +59,11 @@ def _of_event(model: Model, event: Basic, region: Region) -> Outcome:
         found += [(piece, span) for span in spans]
     products: list[Product] = [(S.One, piece.formula, span) for piece, span in found]
     plan = _from_distribution_function(model, found) or by_definition(products, "of_probability")
-    return total_of(products, region, patience_for(model), plan)
+    outcome = total_of(products, region, patience_for(model), plan)
+    if outcome.value is None or outcome.value.has(sympy.Piecewise):
+        return outcome
+    complement = tidy(1 - outcome.value, outcome.region)
+    return replace(outcome, value=1 - complement) if size(complement) + 2 < size(outcome.value) else outcome
 
 
 def _from_distribution_function(model: Model, found: Sequence[tuple[Piece, Span]]) -> Move | None:
@@ -101,7 +106,8 @@ def distribution_on_support(model: Model) -> Evaluation:
         )
     used = {x, *region.symbols}
     t = unused_symbol("jik" if model.discrete else "tuv", used, **({"positive": True} if x.is_positive else {}))
-    cases, earlier = [], []
+    cases: list[tuple[Basic, Evaluation]] = []
+    earlier: list[tuple[Expr, Span]] = []
     for piece in model.pieces:
         whole, formula = replace(span_of(piece, model, region), variable=t), piece.formula.xreplace({x: t})
         within = _with_variable(model, piece)
@@ -117,6 +123,10 @@ def distribution_on_support(model: Model) -> Evaluation:
         ):
             gap = [(S.One, f, span) for f, span in earlier]
             cases.append((sympy.Le(x, start), _up_to(model, None, gap, region)))
+    top = model.pieces[-1].upper
+    if model.discrete and top is not S.Infinity and S(cases[-1][1].value).has(sympy.betainc_regularized):
+        # That function has no value at the last step.
+        cases[-1:] = [(sympy.Lt(x, top), cases[-1][1]), (S.true, Evaluation(S.One, (), "rule", True, tuple))]
     return _in_cases(cases)
 
 

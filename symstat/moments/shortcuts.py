@@ -130,7 +130,7 @@ def _by_general_order(lesson: Lesson, orders: Sequence[int]) -> list[Step]:
     except SymstatError:
         return []
     particular = [lesson.outcome(x**order) for order in orders]
-    familiar = {type(each) for outcome in particular for each in outcome.value.atoms(sympy.Function)}
+    familiar = {type(each) for outcome in particular for each in S(outcome.value).atoms(sympy.Function)}
     if general.value is None or general.worked.route != "rule" or general.value.has(S.NegativeOne**k):
         return []
     if any(type(each) not in {*familiar, sympy.gamma, sympy.exp} for each in general.value.atoms(sympy.Function)):

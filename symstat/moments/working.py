@@ -6,10 +6,10 @@ from sympy import Expr, S
 
 from symstat.algebra.region import Region
 from symstat.algebra.tidy import tidy
-from symstat.document.steps import Link, Step, chain
+from symstat.document.steps import Step, chain
 from symstat.document.symbols import Expect, Raised, Variance
 from symstat.models.model import Model
-from symstat.moments.display import capital, plus, times
+from symstat.moments.display import capital, minus, plus, times
 from symstat.moments.lesson import Lesson
 from symstat.moments.narration import grouped
 from symstat.moments.shortcuts import SHORTCUTS
@@ -99,10 +99,9 @@ def _is_alike(first: Lesson, second: Lesson, statistics: Sequence[Expr]) -> bool
 
 def _variance(lesson: Lesson) -> Step:
     x = lesson.model.variable
-    mean, square = lesson.outcome(x), lesson.outcome(x**2)
-    named = plus(Expect(x**2, x), times(S.NegativeOne, Raised(Expect(x, x), 2)))
-    squared = mean.value**2 if mean.value.is_Atom else Raised(mean.value, 2)
-    numbers = plus(square.value, times(S.NegativeOne, squared))
-    value = None if square.worked.route == "numeric" else tidy(square.value - mean.value**2, square.region)
-    links = [Link(named)] if value is None else [Link(named), Link(numbers), Link(value)]
+    square, mean = lesson.outcome(x**2), S(lesson.outcome(x).value)
+    links = [minus(Expect(x**2, x), Raised(Expect(x, x), 2))]
+    if square.worked.route != "numeric":
+        links += [minus(square.value, mean**2 if mean.is_Atom else Raised(mean, 2))]
+        links += [tidy(square.value - mean**2, square.region)]
     return because("variance", chain=chain(Variance(x, x), *links, answer=True), conditions=square.conditions)

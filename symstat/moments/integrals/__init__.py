@@ -1,7 +1,7 @@
 """The rules for integrals, in the order in which a lecturer would try them."""
 
 from symstat.moments import reductions
-from symstat.moments.integrals import elementary, kernels, substitution
+from symstat.moments.integrals import elementary, kernels, parts, rational, substitution
 from symstat.moments.task import Rule
 
 RULES: tuple[Rule, ...] = (
@@ -12,16 +12,16 @@ RULES: tuple[Rule, ...] = (
     substitution.centring,
     reductions.pieces,
     kernels.incomplete,
-    elementary.partial_gaussian,
-    elementary.arctangents,
+    parts.partial_gaussian,
+    rational.arctangents,
     elementary.trigonometric_products,
     substitution.substitutions,
     reductions.linearity,
-    elementary.partial_fractions,
+    rational.partial_fractions,
     reductions.logarithms,
     substitution.last_resorts,
-    elementary.chain_rule,
-    elementary.by_parts,
+    parts.chain_rule,
+    parts.by_parts,
     elementary.factorising,
     elementary.split_at_zero,
 )

@@ -173,6 +173,8 @@ def _bessel_i(task: Task, form: Form) -> Move | None:
 def _wallis(task: Task, form: Form) -> Move | None:
     """Powers of the sine and cosine over a quarter turn, or of one of them over its positive arch."""
     x = task.span.variable
+    if not any(isinstance(base, sympy.sin | sympy.cos) for base in form.powers):
+        return None
     sine, cosine = sympy.sin(x), sympy.cos(x)
     if form.exponent or form.besides(sine, cosine) or all(map(is_whole, form.powers.values())):
         return None

@@ -148,8 +148,9 @@ class _Image:
     upper: Expr
     rising: bool = True
 
-    def through(self, lower: Expr, upper: Expr, rising: bool) -> "_Image":
+    def through(self, values: Iterable[Expr], rising: bool) -> "_Image":
         """After a further function, which takes these values at this range's ends."""
+        lower, upper = values
         return _Image(lower, upper, self.rising) if rising else _Image(upper, lower, not self.rising)
 
 
@@ -169,16 +170,16 @@ def _image(function: Expr, span: Span) -> _Image | None:
         return None
     ends, region = (image.lower, image.upper), span.region
     if function.is_Add:
-        return image.through(*(end if end.is_infinite else tidy(function - inner + end, region) for end in ends), True)
+        return image.through((end if end.is_infinite else tidy(function - inner + end, region) for end in ends), True)
     if function.is_Mul:
         multiple = pulled(function, span.variable)[0]
         sign = region.sign(multiple)
         values = (sign * end if end.is_infinite else tidy(multiple * end, region) for end in ends)
-        return image.through(*values, sign > 0) if sign else None
+        return image.through(values, sign > 0) if sign else None
     if isinstance(function, sympy.exp):
-        return image.through(*map(sympy.exp, ends), True)
+        return image.through(map(sympy.exp, ends), True)
     if isinstance(function, sympy.log):
-        return image.through(*(-oo if end is S.Zero else sympy.log(end) for end in ends), True)
+        return image.through((-oo if end is S.Zero else sympy.log(end) for end in ends), True)
     if not function.is_Pow or inner != function.base or not (sign := region.sign(function.exp)):
         return None
     side = span.between(*ends).side(S.Zero)
@@ -189,7 +190,7 @@ def _image(function: Expr, span: Span) -> _Image | None:
     sizes = (
         extremes[side * end] if side * end in extremes else raised(side * end, function.exp, region) for end in ends
     )
-    return image.through(*(flip * size for size in sizes), bool(side * flip * sign > 0))
+    return image.through((flip * size for size in sizes), bool(side * flip * sign > 0))
 
 
 def _inverse(function: Expr, value: Expr, span: Span) -> Expr:

@@ -131,8 +131,8 @@ def standard_for(series: Series, region: Region) -> Standard | None:
         case 1, 0:
             return _negative_binomial(upper[0], z, region) if length is None else _binomial(length, -z, region)
         case 2, 1 if z == 1 and length is None:
-            return _gauss(*upper, *lower, region)
-        case 2, 1 if z == 1:
+            return _gauss(upper[0], upper[1], lower[0], region)
+        case 2, 1 if z == 1 and length is not None:
             return _vandermonde(length, upper[upper[0] == -length], lower[0], region)
         case 0, 1 if region.sign(z) == 1:
             return _bessel(lower[0], z, region)

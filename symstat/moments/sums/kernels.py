@@ -196,7 +196,7 @@ def _geometric(task: Task, term: Term) -> Move:
         how = {"j": j, "index": x - origin, "dropped": dropped}
         fact, reason = citation("geometric", task, (z,))
         facts = [fact]
-        facts += [_differentiated(*fact.values["letters"], z, each, span.region) for each in range(1, order + 1)]
+        facts += [_differentiated(fact.values["letters"][0], z, each, span.region) for each in range(1, order + 1)]
         if order:
             reason = because("by_geometric_derivative", order=order, values=reason.values["values"])
         lines = (line_of(series, "take_out_power", **how),)

@@ -41,7 +41,8 @@ class _NotOfThisForm(Exception):
 
 @lru_cache(maxsize=4096)
 def term_of(body: Expr, span: Span) -> Term | None:
-    polynomial, others = [], []
+    polynomial: list[Expr] = []
+    others: list[Expr] = []
     for factor in Mul.make_args(body):
         base, power = factor.as_base_exp()
         is_polynomial = is_whole(power) and (base.is_Symbol or (base.is_Add and coefficients(base, span)))
