@@ -73,7 +73,7 @@ def compare(
 ) -> Comparison:
     """Set the method of moments beside maximum likelihood, and find the efficiency of the moment estimators.
 
-    `moments` and `targets` are as for `derive`. With `data`, both methods are also fitted; `options` are those of `fit`.
+    `moments` and `targets` are as for `derive`. With `data`, both are also fitted, with the `options` of `fit`.
     """
     if options.get("by") is not None or (options and data is None):
         raise SymstatError("ambiguous", "A comparison fits one sample. Give its data, and no groups.")

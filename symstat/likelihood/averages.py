@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sympy import Expr, S
+from sympy import Expr, S, polygamma
 
 from symstat.algebra.matrices import inverse, times
 from symstat.algebra.rational import size
@@ -18,12 +18,15 @@ from symstat.sampling.derived import by_rule
 from symstat.sampling.value import Value
 
 _LARGEST_TRIED = 60
+_MOST_TERMS = 4
 
 
 def expected(likelihood: Likelihood, statistic: Expr) -> Expr | None:
     """Where rules give it, and it exists throughout the parameter space."""
+    if _is_hopeless(likelihood, statistic):
+        return None
     try:
-        found = _by_rules(likelihood, statistic) if size(statistic) <= _LARGEST_TRIED else None
+        found = _by_rules(likelihood, statistic)
     except SymstatError:  # its existence could not be settled, which leaves it to numerical integration
         return None
     return (
@@ -31,6 +34,16 @@ def expected(likelihood: Likelihood, statistic: Expr) -> Expr | None:
         if found and found.value is not None and not found.conditions
         else None
     )
+
+
+def _is_hopeless(likelihood: Likelihood, statistic: Expr) -> bool:
+    """Whether the search would be long, and any formula that it found too long to be of use."""
+    model = likelihood.model
+    if size(statistic) > _LARGEST_TRIED or likelihood.mixtures or statistic.has(polygamma):
+        return True
+    spans = [piece.upper - piece.lower for piece in likelihood.pieces] if model.discrete else []
+    term_by_term = any(span.is_Integer and span > _MOST_TERMS for span in spans)
+    return term_by_term and not statistic.is_polynomial(*model.unknowns)
 
 
 def _by_rules(likelihood: Likelihood, statistic: Expr) -> Value | None:

@@ -64,11 +64,12 @@ class Law:
 
     @cached_property
     def extreme(self) -> Extreme | None:
+        """Not for a discrete model, whose moments are plainer as sums of the chances of falling short."""
         model, edge = self.model, self.edge
-        if edge.other_end is None:
-            return extreme(model, edge.side > 0)
         if model.discrete:
             return None
+        if edge.other_end is None:
+            return extreme(model, edge.side > 0)
         w = Symbol(unused(("w", "v", "u"), model.symbols), positive=self.far_end == 0 or None, real=True)
         formulas = (self._tidy(slope(self.inside, model.variable)), self.inside)
         density, below = (each.xreplace({model.variable: w}) for each in formulas)

@@ -13,7 +13,7 @@ from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.document.symbols import SampleSum
 from symstat.errors import SymstatError
-from symstat.likelihood.terms import Terms, apart_from, as_written, gathered, indicator, logarithm
+from symstat.likelihood.terms import Terms, apart_from, as_written, gathered, grows_fast, indicator, logarithm
 from symstat.models.model import Model, Piece
 
 PerPiece = tuple[Expr, ...]
@@ -106,6 +106,14 @@ class Likelihood:
                 if self.model.discrete or left.upper != right.lower or not is_zero(gap, self.model.region):
                     return True
         return False
+
+    @cached_property
+    def mixtures(self) -> tuple[Expr, ...]:
+        """The sums of several densities whose logarithms are taken."""
+        x = self.model.variable
+        sums = {node.args[0] for each in self.logs for node in each.atoms(sympy.log) if node.args[0].is_Add}
+        mixed = (each for each in sums if sum(term.has(x) for term in each.args) > 1 and grows_fast(each))
+        return tuple(sorted((each for each in mixed if each.has(*self.model.unknowns)), key=str))
 
     def scores(self, unknown: Symbol) -> PerPiece:
         """The derivative of `logs`."""

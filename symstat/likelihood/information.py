@@ -19,6 +19,7 @@ from symstat.likelihood.terms import Terms, put_together
 Pair = tuple[Symbol, Symbol]
 
 _MOST_INVERTED_IN_FULL = 3
+_LARGEST_TIDIED = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +101,7 @@ class Information:
         x, over, parts = model.variable, sympy.Sum if model.discrete else sympy.Integral, []
         for piece, function in zip(self.likelihood.pieces, self.integrands[pair], strict=True):
             body = function * piece.formula
+            body = min(body, tidy(body, model.region), key=size) if size(body) <= _LARGEST_TIDIED else body
             parts.append(body if piece.lower == piece.upper else over(body, (x, piece.lower, piece.upper)))
         return Add(*parts)
 

@@ -78,8 +78,16 @@ def _factors(formula: Expr, x: Symbol, unknowns: Collection[Symbol], region: Reg
         parts = Mul.make_args(tidy(base, region)) if worth_trying else (base,)
         if worth_trying and not any(mixed(part.as_base_exp()[0]) for part in parts):
             yield from (part**exponent for part in parts)
+        elif base.is_Add and base.primitive()[0] != 1:
+            yield from (part**exponent for part in base.primitive())
         else:
             yield factor
+
+
+def grows_fast(expression: Expr) -> bool:
+    """Whether it holds an exponential, a factorial or a power with an unknown exponent."""
+    powers = expression.atoms(sympy.Pow)
+    return bool(expression.has(sympy.exp, sympy.factorial) or any(not power.exp.is_number for power in powers))
 
 
 def as_written(expression: Expr, x: Symbol) -> Terms:

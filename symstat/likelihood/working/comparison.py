@@ -28,7 +28,7 @@ Notes = tuple[tuple[str, str], ...]
 def efficiency_steps(comparison: Comparison) -> tuple[Step, ...]:
     maximum = comparison.likelihood
     if comparison.moments is None or maximum.regular is None:
-        return (step("efficiency.none", refusal=comparison.refusal),)
+        return (step("efficiency.nothing_to_compare", refusal=comparison.refusal),)
     ratios = tuple(_ratio(comparison, name) for name, value in comparison.efficiency.items() if value is not None)
     return (step("efficiency.part_", ratios=ratios, exact=bool(maximum.laws), n=comparison.model.sample_size),)
 

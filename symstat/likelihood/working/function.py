@@ -1,10 +1,13 @@
 """The part of a solution that writes down the likelihood."""
 
+from collections import defaultdict
+
 import sympy
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Derivative, Expr, Mul, S
 
 from symstat.algebra.rational import size
-from symstat.document.steps import Step, step
+from symstat.algebra.tidy import tidy
+from symstat.document.steps import Chain, Step, step
 from symstat.document.symbols import (
     Applied,
     Observed,
@@ -40,6 +43,7 @@ def likelihood_part(names: Notation) -> Step:
         x=x,
         n=n,
         discrete=bool(names.model.discrete),
+        density=_density(names),
         counts=names.count_definitions,
         likelihood=names.chain(head, *map(Observed, _products(names, whole, addends)), where=where),
         support=_support(names),
@@ -49,6 +53,15 @@ def likelihood_part(names: Notation) -> Step:
     )
 
 
+def _density(names: Notation) -> Chain | None:
+    """Where the model was given by its distribution function."""
+    (piece, *others), model = names.likelihood.pieces, names.model
+    if others or piece.cdf is None or model.discrete:
+        return None
+    head = Applied(names.free("f", "g"), 0, names.x)
+    return names.chain(head, Derivative(piece.cdf, names.x), piece.formula, where={head: piece.formula})
+
+
 def _products(names: Notation, whole: Expr, addends: list[tuple[Expr, Expr]]) -> list[Expr]:
     """The product over the sample, and the same with like factors collected."""
     pieces = names.likelihood.pieces
@@ -56,17 +69,18 @@ def _products(names: Notation, whole: Expr, addends: list[tuple[Expr, Expr]]) ->
         return []
     if all(piece.lower == piece.upper for piece in pieces):
         pairs = zip(pieces, names.counts.values(), strict=True)
-        return [Times(*(Raised(piece.formula, count) for piece, count in pairs))]
-    factors, exponent, last = [], [], []
+        return [Times(*(Raised(tidy(piece.formula, names.region), count) for piece, count in pairs))]
+    bases, exponent, last = defaultdict(list), [], []
     for total, coefficient in addends:
         multiple, function = coefficient.as_independent(sympy.log, as_Add=False)
         if isinstance(total, SampleSum) and isinstance(total.args[0], sympy.log):
             inner = SampleProduct(total.args[0].args[0], *total.args[1:])
             last.append(inner if coefficient == 1 else Raised(inner, coefficient))
         elif isinstance(function, sympy.log):
-            factors.append(Raised(function.args[0], multiple * total))
+            bases[multiple * total].append(function.args[0])
         else:
             exponent.append(product(total, coefficient))
+    factors = [Raised(Mul(*each), power) for power, each in bases.items()]
     collected = Times(*factors, *last, *([sympy.exp(Plus(*exponent), evaluate=False)] if exponent else []))
     if len(pieces) > 1:
         return [collected]

@@ -10,21 +10,35 @@ from sympy import Add, Derivative, Expr, Mul, S, Symbol
 from symstat.algebra.rational import size
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Step, step
-from symstat.document.symbols import Applied, Hat, Observed, Plus, SampleSum, StandardError, Subscripted, Times
+from symstat.document.symbols import (
+    Applied,
+    Hat,
+    Observed,
+    Operator,
+    Plus,
+    SampleSum,
+    StandardError,
+    Subscripted,
+    Times,
+)
 from symstat.estimation.attained import Attained
 from symstat.estimation.record import Estimate
 from symstat.estimation.working.letters import Letters
 from symstat.likelihood.derivation import Maximum
 from symstat.likelihood.function import PerPiece
 from symstat.likelihood.terms import Terms, as_written, gathered, indicator
+from symstat.models.working import capital
 
 _LONGEST_FORMULA = 110
 
 
 class Notation(Letters):
-    def __init__(self, maximum: Maximum, region: Attained | None = None) -> None:
+    """While an equation is being solved, the unknowns that are already `estimated` wear hats."""
+
+    def __init__(self, maximum: Maximum, region: Attained | None = None, estimated: tuple[Symbol, ...] = ()) -> None:
         super().__init__(maximum.model, region or Attained.of(maximum.model.region, {}))
         self.maximum, self.likelihood, self.unknowns = maximum, maximum.likelihood, maximum.model.unknowns
+        self._estimated = estimated
         self.ell = self.free("ell", "Lambda")
         self.meanings = {name: total for total, name in self.counts.items()}
 
@@ -73,9 +87,8 @@ class Notation(Letters):
             if statistic != 1 and SampleSum(statistic, self.x, self.n) not in self.counts:
                 others.append((self.total(statistic), coefficient))
                 continue
-            for term in _with_logarithms_joined(Add.make_args(coefficient)):
-                number, function = term.as_coeff_Mul()
-                counted[function].append(number * self.total(statistic))
+            for multiple, function in _with_logarithms_joined(Add.make_args(coefficient)):
+                counted[function].append(multiple * self.total(statistic))
         first = [(Add(*totals), function) for function, totals in counted.items()]
 
         def order(pair: tuple[Expr, Expr]) -> tuple[bool, bool, int, str]:
@@ -93,29 +106,49 @@ class Notation(Letters):
     def differentiated(self, function: PerPiece, *unknowns: Symbol, then: Expr | None = None) -> Chain:
         """A derivative of the log-likelihood, as a sum over the sample."""
         head = self.derivative(*unknowns)
-        return self.chain(head, self.summed(function), then, where={head: self.likelihood.total(function)})
+        shown = self.summed(function) if then is None else self.at_estimates(self.summed(function))
+        return self.chain(head, shown, then, where={head: self.likelihood.total(function)})
 
     def population(self, expression: Expr) -> Expr:
-        totals = {symbol: self.total(statistic) for symbol, statistic in self.maximum.estimators.totals.items()}
-        shown = expression.xreplace(totals | self.maximum.estimators.order_statistics)
-        return shown if shown == expression else Observed(shown)
+        shown = self._in_sample(expression)
+        return self.at_estimates(shown if shown == expression else Observed(shown))
+
+    def at_estimates(self, expression: Expr) -> Expr:
+        return with_hats(expression, self._estimated)
 
     def hatted(self, expression: Expr) -> Expr:
         """With the sample in capitals, and a hat on each unknown."""
-        shown = self.population(expression.xreplace(self.counts))
-        shown = shown.args[0] if isinstance(shown, Observed) else shown
-        return shown.xreplace({unknown: Hat(unknown) for unknown in self.unknowns})
+        return with_hats(self._in_sample(expression).xreplace(self.counts), self.unknowns)
 
     def standard_error(self, estimate: Estimate, *working: Expr) -> Chain | None:
         """None where it has no closed form, or one too long to be of use."""
         if not is_short(estimate.n_variance):
             return None
-        region = self.model.region.extended([self.n], estimate.conditions)
+        # A variance is positive, and so is each of its factors whose sign is out of the prover's reach.
+        factors = [factor.as_base_exp()[0] for factor in Mul.make_args(estimate.n_variance)]
+        positive = [sympy.Gt(each, 0) for each in factors if each.is_Add and self.model.region.apparent_sign(each) == 1]
+        region = self.model.region.extended([self.n], (*estimate.conditions, *positive))
         formula = self.hatted(tidy(sympy.sqrt(estimate.n_variance / self.n), region))
         return self.chain(StandardError(Hat(estimate.target.shown)), *working, formula, answer=True)
 
+    def _in_sample(self, expression: Expr) -> Expr:
+        estimators = self.maximum.estimators
+        totals = {symbol: self.total(statistic) for symbol, statistic in estimators.totals.items()}
+        shown = expression.xreplace(totals | estimators.order_statistics)
+        medians = (node for node in estimators.order_statistics.values() if isinstance(node, Operator))
+        return shown.xreplace({node: node.xreplace({self.x: capital(self.model)}) for node in medians})
+
     def _opened(self, statistic: Expr) -> Mapping[Expr, Expr]:
         return gathered(pair for term in statistic.args for pair in as_written(term, self.x).items())
+
+
+def with_hats(expression: Expr, unknowns: tuple[Symbol, ...]) -> Expr:
+    """A derivative with no formula of its own gets primes, as a hat cannot go under the bar."""
+    primed = {
+        node: Applied(Symbol(type(node.expr).__name__), node.derivative_count, *node.expr.args)
+        for node in expression.atoms(Derivative)
+    }
+    return expression.xreplace(primed).xreplace({unknown: Hat(unknown) for unknown in unknowns})
 
 
 def is_short(formula: Expr | None) -> bool:
@@ -143,13 +176,18 @@ def _leads_with_minus(expression: Expr) -> bool:
     return all(term.as_coeff_Mul()[0] < 0 for term in Add.make_args(expression))
 
 
-def _with_logarithms_joined(terms: tuple[Expr, ...]) -> list[Expr]:
-    """`log(2) + log(pi)` is `log(2 pi)`."""
-    numbers, others = defaultdict(list), []
+def _with_logarithms_joined(terms: tuple[Expr, ...]) -> list[tuple[Expr, Expr]]:
+    """Multiples and functions. Each logarithm comes once, and `log(2) + log(pi)` is `log(2 pi)`."""
+    logarithms, numbers, found = defaultdict(list), defaultdict(list), []
     for term in terms:
-        multiple, function = term.as_coeff_Mul()
-        if isinstance(function, sympy.log) and function.is_number:
-            numbers[multiple].append(function.args[0])
+        multiple, function = term.as_independent(sympy.log, as_Add=False)
+        if isinstance(function, sympy.log):
+            logarithms[function].append(multiple)
         elif term != S.Zero:
-            others.append(term)
-    return [*others, *(multiple * sympy.log(Mul(*each)) for multiple, each in numbers.items())]
+            found.append(term.as_coeff_Mul())
+    for function, multiples in logarithms.items():
+        if function.is_number:
+            numbers[Add(*multiples)].append(function.args[0])
+        else:
+            found.append((Add(*multiples), function))
+    return [*found, *((multiple, sympy.log(Mul(*each))) for multiple, each in numbers.items())]

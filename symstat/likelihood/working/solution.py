@@ -89,7 +89,7 @@ def summary(maximum: Maximum) -> Step:
 
 def estimators_of(names: Notation) -> tuple[Chain, ...]:
     """Each unknown's and each target's formula, without its working."""
-    own = tuple(names.chain(each.head, each.links[-1].expression) for each in answers(names))
+    own = tuple(names.chain(each.head, each.links[-1].expression) for each in answers(names, names.unknowns))
     return own + tuple(_target_estimator(names, each, False) for each in _targets(names.maximum))
 
 
@@ -121,6 +121,7 @@ def _target_part(names: Notation, estimate: Estimate) -> Step:
         direction = region.sign(rate, weak=True)
         magnitude = direction * rate if direction else Abs(rate)
         working = [Times(names.hatted(magnitude), StandardError(Hat(unknown)))] if magnitude != 1 else []
+    say = names.stated if len(rates) == 1 else names.chain
     whole = any(each.value == target.quantity for each in target.evaluations)
     return step(
         "likelihood.target",
@@ -129,7 +130,7 @@ def _target_part(names: Notation, estimate: Estimate) -> Step:
         value=names.stated(target.shown, target.quantity) if target.evaluations and not whole else None,
         conditions=target.conditions,
         estimator=_target_estimator(names, estimate, True),
-        slopes=tuple(names.chain(Derivative(target.quantity, unknown), rate) for unknown, rate in rates.items()),
+        slopes=tuple(say(Derivative(target.quantity, unknown), rate) for unknown, rate in rates.items()),
         known=estimate.n_variance is not None,
         error=names.standard_error(estimate, *working) if rates else None,
     )

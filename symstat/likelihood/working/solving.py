@@ -1,5 +1,7 @@
 """The part of a solution that finds the likelihood's highest point."""
 
+from collections.abc import Sequence
+
 import sympy
 from sympy import Dummy, Expr, S, Symbol
 
@@ -26,7 +28,7 @@ def estimator_part(names: Notation) -> Step:
     shown = all(size(likelihood.total(score)) <= _LONGEST_SCORE for score in scores)
     blocks = []
     for block in estimators.blocks:
-        blocks.append(_block(Notation(names.maximum, block.region), block, tuple(settled)))
+        blocks.append(_block(Notation(names.maximum, block.region, tuple(settled)), block, tuple(settled)))
         settled += block.unknowns
     return step(
         "likelihood.estimators",
@@ -35,28 +37,32 @@ def estimator_part(names: Notation) -> Step:
         median=estimators.median and _median(names, estimators.median),
         smooth=tuple(smooth),
         scores=tuple(names.differentiated(*pair) for pair in zip(scores, smooth, strict=True)) if shown else (),
+        digamma=shown and any(each.has(sympy.polygamma) for score in scores for each in score),
         blocks=tuple(blocks),
         search=_search(names, [unknown for unknown in names.unknowns if unknown not in settled]),
-        equations=estimating_equations(names),
-        roots=tuple(map(Hat, estimators.blocks[-1].solution.implicit)) if estimators.blocks else (),
-        answers=answers(names),
+        answers=answers(names, [each for each in names.unknowns if each not in _with_roots(names)]),
         provisos=tuple(map(names.hatted, estimators.provisos)),
     )
 
 
-def answers(names: Notation) -> tuple[Chain, ...]:
+def answers(names: Notation, unknowns: Sequence[Symbol]) -> tuple[Chain, ...]:
     """Each estimator that has a formula, perhaps in the estimates of others."""
     estimators = names.maximum.estimators
     formulas = {unknown: value for block in estimators.blocks for unknown, value in block.solution.explicit.items()}
     formulas |= estimators.staged
     found = []
-    for unknown in (each for each in names.unknowns if each in formulas):
+    for unknown in (each for each in unknowns if each in formulas):
         value = formulas[unknown]
         full = estimators.in_sample(unknown)
         final = names.hatted(estimators.averaged(value) if full is None else full)
-        plain = value.has(*names.unknowns) or names.hatted(value).has(Hat)
+        plain = names.hatted(value).has(Hat) or value.as_independent(names.n)[1] == 1 / names.n
         found.append(names.chain(Hat(unknown), None if plain else names.hatted(value), final, answer=True))
     return tuple(found)
+
+
+def _with_roots(names: Notation) -> list[Symbol]:
+    """The unknowns whose estimates are given together with the equations that are solved numerically."""
+    return [unknown for block in names.maximum.estimators.blocks if not block.is_closed for unknown in block.unknowns]
 
 
 def estimating_equations(names: Notation) -> tuple[Chain, ...]:
@@ -136,7 +142,9 @@ def _block(names: Notation, block: Block, settled: tuple[Symbol, ...]) -> Step:
         estimated=tuple(each for each in held if each in settled),
         fixed=tuple(each for each in held if each not in settled),
         stages=tuple(stages),
-        left=bool(block.solution.implicit),
+        equations=() if block.is_closed else estimating_equations(names),
+        roots=tuple(map(Hat, block.solution.implicit)),
+        answers=() if block.is_closed else answers(names, block.unknowns),
         reason=_reason(names, block, [each for each in names.unknowns if each not in (*settled, *block.unknowns)]),
     )
 
@@ -159,7 +167,7 @@ def _stage(names: Notation, block: Block, index: int, stage: Stage) -> Step:
 
 def _set_to_zero(names: Notation, block: Block, position: int) -> Step:
     terms = names.likelihood.separable_terms(names.likelihood.scores(block.unknowns[position]), block.unknowns) or {}
-    return names.stated(Observed(Plus(*(product(*pair) for pair in names.addends(terms)))), S.Zero)
+    return names.stated(names.at_estimates(Observed(Plus(*(product(*pair) for pair in names.addends(terms))))), S.Zero)
 
 
 def _reason(names: Notation, block: Block, others: list[Symbol]) -> Step:
@@ -168,7 +176,6 @@ def _reason(names: Notation, block: Block, others: list[Symbol]) -> Step:
         natural = natural_parameters(likelihood, block.unknowns) or []
         return step(
             "likelihood.natural",
-            unknowns=block.unknowns,
             ell=names.ell,
             natural=Pair(*natural) if len(natural) == 2 else Listed(*natural),
         )

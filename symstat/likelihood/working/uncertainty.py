@@ -6,6 +6,7 @@ import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
 
 from symstat.algebra.rational import size
+from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Link, Step, step
 from symstat.document.symbols import (
@@ -22,6 +23,7 @@ from symstat.document.symbols import (
     Times,
     Variance,
 )
+from symstat.errors import SymstatError
 from symstat.likelihood.extremes import Law
 from symstat.likelihood.information import Information
 from symstat.likelihood.terms import indicators
@@ -55,11 +57,8 @@ def information_part(names: Notation) -> Step:
         if indicators(statistic) != [statistic]:
             fact = names.chain(_expect(names, statistic), information.means[statistic])
             facts[statistic in information.from_zero_mean].append(fact)
-    worked = [
-        expectation(names.model, fact.head.args[0], search=False)
-        for fact in facts[False]
-        if not fact.head.has(sympy.Piecewise)
-    ]
+    unsplit = [fact.head.args[0] for fact in facts[False] if not indicators(fact.head)]
+    matrix = None if single else _matrix(names, head, information.matrix)
     return step(
         "likelihood.information",
         name=head,
@@ -70,12 +69,22 @@ def information_part(names: Notation) -> Step:
         constant=not used and information.is_closed,
         zero_mean=tuple(facts[True]),
         computed=tuple(facts[False]),
-        working=tuple(each for found in worked if found.route == "rule" for each in found.steps),
+        working=tuple(each for statistic in unsplit for each in _integration(names, statistic)),
+        euler=information.matrix.has(S.EulerGamma),
         discrete=bool(names.model.discrete),
-        entries=tuple(entries) if all(entries) else (),
-        matrix=None if single else _matrix(names, head, information.matrix),
+        entries=tuple(entries) if all(entries) and (used or not matrix) else (),
+        matrix=matrix,
         closed=information.is_closed,
     )
+
+
+def _integration(names: Notation, statistic: Expr) -> tuple[Step, ...]:
+    """The working, if the rules find the expectation without its being multiplied out."""
+    try:
+        found = expectation(names.model, statistic, search=False)
+    except SymstatError:
+        return ()
+    return found.steps if found.route == "rule" else ()
 
 
 def _expect(names: Notation, statistic: Expr) -> Expr:
@@ -94,6 +103,8 @@ def _entry(names: Notation, information: Information, head: Expr, i: int, j: int
     if any(statistic != 1 for statistic, _ in terms):
         parts = (value if each == 1 else _times(value, _expect(names, each)) for each, value in terms)
         links.append(Plus(*parts))
+    elif len(names.unknowns) == 1 and not information.by_squares:
+        links.append(sympy.Mul(-1, Expect(-terms[0][1], names.x), evaluate=False))
     if links and not value.has(sympy.Integral, sympy.Sum) and len(terms) > 1:
         parts = (value if each == 1 else _times(value, information.means[each]) for each, value in terms)
         links += [putting_in] if size(putting_in := Plus(*parts)) <= _WIDEST_MATRIX else []
@@ -101,8 +112,10 @@ def _entry(names: Notation, information: Information, head: Expr, i: int, j: int
 
 
 def _times(coefficient: Expr, mean: Expr) -> Expr:
-    negative = coefficient.as_coeff_Mul()[0] < 0
-    return sympy.Mul(-1, Times(-coefficient, mean), evaluate=False) if negative else Times(coefficient, mean)
+    if coefficient.as_coeff_Mul()[0] < 0:
+        return sympy.Mul(-1, _times(-coefficient, mean), evaluate=False)
+    above, below = sympy.fraction(coefficient)
+    return Over(Times(above, mean), below)
 
 
 def _matrix(names: Notation, head: Expr, matrix: ImmutableMatrix, *before: Expr) -> Chain | None:
@@ -127,9 +140,9 @@ def standard_error_parts(names: Notation) -> tuple[Step, ...]:
             step(
                 "likelihood.bound_matrix",
                 unknowns=names.unknowns,
-                name=head,
+                name=head.args[0],
                 n=n,
-                inverse=_matrix(names, Raised(head, -1), bound),
+                **_inverse(names, Raised(head.args[0], -1), maximum.regular),
                 errors=errors,
                 correlation=names.model.region.apparent_sign(bound[0, 1])
                 if len(errors) == 2 == len(estimates)
@@ -152,6 +165,22 @@ def standard_error_parts(names: Notation) -> tuple[Step, ...]:
             plugged_in=bound[0].has(unknown),
         ),
     )
+
+
+def _inverse(names: Notation, head: Expr, information: Information) -> dict[str, object]:
+    """A matrix with two rows is inverted through its determinant, unless it is diagonal."""
+    matrix = information.matrix
+    if matrix.rows > 2 or matrix[0, 1] == 0 or not information.is_closed:
+        return {"determinant": None, "inverse": _matrix(names, head, information.inverse)}
+    determinant = tidy(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] ** 2, names.model.region)
+    swapped = ImmutableMatrix([[matrix[1, 1], -matrix[0, 1]], [-matrix[0, 1], matrix[0, 0]]])
+    if _matrix(names, head, swapped) is None:
+        return {"determinant": None, "inverse": None}
+    product_ = Times(tidy(1 / determinant, names.model.region), swapped)
+    return {
+        "determinant": determinant,
+        "inverse": names.chain(head, product_, answer=True, where={head: information.inverse}),
+    }
 
 
 def _attains_the_bound(names: Notation) -> bool:
@@ -180,6 +209,7 @@ def _from_extremes(names: Notation, others: Information) -> tuple[Step, ...]:
         "likelihood.extreme_errors",
         unknowns=tuple(held),
         variances=tuple(_variance_of(names, law) for law in maximum.laws),
+        bias=_bias(names),
         closed=all(law.moments for law in maximum.laws),
         joint=len(maximum.laws) > 1 and any(0 not in maximum.edge_slopes(unknown) for unknown in held),
         errors=tuple(filter(None, map(names.standard_error, estimates))),
@@ -195,7 +225,12 @@ def _from_extremes(names: Notation, others: Information) -> tuple[Step, ...]:
         other_errors=tuple(filter(None, map(names.standard_error, rest))),
         n=n,
     )
-    return (*laws, errors, *filter(None, [_exact_interval(names)]))
+    return (
+        step("likelihood.exact_instead", moving=tuple(held)),
+        *laws,
+        errors,
+        *filter(None, [_exact_interval(names)]),
+    )
 
 
 def _law_parts(names: Notation, law: Law) -> tuple[Step, ...]:
@@ -225,12 +260,18 @@ def _law_parts(names: Notation, law: Law) -> tuple[Step, ...]:
 
 
 def _variance_of(names: Notation, law: Law) -> Chain:
-    statistic = names.hatted(law.edge.statistic)
-    head, links = Variance(statistic, names.x), []
-    if law.moments:
-        first, second = (tidy(each.value, law.region) for each in law.moments)
-        links = [by_moments] if size(by_moments := Plus(second, -Raised(first, 2))) <= _WIDEST_MATRIX else []
-    return names.chain(head, *links, law.variance.value, where={head: law.variance.value})
+    head = Variance(names.hatted(law.edge.statistic), names.x)
+    return names.chain(head, law.variance.value, where={head: law.variance.value})
+
+
+def _bias(names: Notation) -> Chain | None:
+    """The expectation of the one estimator, where it is linear in one extreme."""
+    (unknown, value), *others = names.maximum.estimators.edges.inverse.items()
+    (law, *more), head = names.maximum.laws, Expect(Hat(unknown), names.x)
+    if others or more or law.moments is None or slope(value, law.edge.symbol).has(law.edge.symbol):
+        return None
+    mean = tidy(value.xreplace({law.edge.symbol: law.moments[0].value}), law.region)
+    return names.chain(head, mean, where={head: mean})
 
 
 def _exact_interval(names: Notation) -> Step | None:
@@ -251,5 +292,5 @@ def _exact_interval(names: Notation) -> Step | None:
         alpha=alpha,
         pivot=Raised(law.inside.xreplace(at), names.n),
         discrete=bool(names.model.discrete),
-        interval=Pair(*(ends[::-1] if rising else ends)),
+        interval=names.chain(Pair(*(ends[::-1] if rising else ends)), answer=True),
     )

@@ -13,6 +13,7 @@ from symstat.likelihood.terms import indicators
 from symstat.numeric.likelihood.estimator import LikelihoodEstimator
 from symstat.numeric.likelihood.formulas import Results
 from symstat.numeric.likelihood.landscape import Landscape
+from symstat.numeric.likelihood.stable_logs import stable_logs
 from symstat.numeric.likelihood.verdicts import UNBOUNDED
 from symstat.numeric.moments import moment_program
 from symstat.numeric.program import Program, refuse_open_constants
@@ -29,8 +30,8 @@ def program(maximum: Maximum) -> Program:
         else:
             collapse = f"{UNBOUNDED}: it grows without limit as the distribution shrinks onto the observed value."
             return moment_program(derivation, "likelihood", on_edge="" if model.discrete else collapse)
-    landscape = Landscape(maximum)
-    results = Results(maximum, landscape)
+    stable = stable_logs(maximum.likelihood)
+    results, landscape = Results(maximum, stable), Landscape(maximum, stable)
     closed = {target.name: maximum.estimators.in_sample(target.quantity) for target in maximum.targets}
     return Program(
         model,

@@ -26,10 +26,16 @@ def over_range(function: Summand, lower: Floats, upper: Floats, marks: Floats, s
     points = first[:, None] + np.arange(count)
     sums = np.where(points <= upper[:, None], _finite(function(points)), 0).sum(axis=-1)
     total = np.array([sums, np.zeros(sums.shape)])
+    horizon = 1e11 + 1e3 * abs(marks).max(axis=1, keepdims=True)
+
+    def tail(x: Floats) -> Floats:
+        """Further out, ratios of factorials are lost to rounding."""
+        return np.where(abs(x) < horizon, function(x), 0)
+
     # Terms that are far out change slowly, so that their sum is an integral.
     for start, stop in ((lower, first), (np.minimum(first + count, upper + 1), upper + 1)):
         if (start < stop).any():
-            total += _integral(function, start - 0.5, stop - 0.5, marks, scale)
+            total += _integral(tail, start - 0.5, stop - 0.5, marks, scale)
     return total
 
 

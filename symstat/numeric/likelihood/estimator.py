@@ -147,7 +147,7 @@ class LikelihoodEstimator(Maximiser):
         top = mean(log_density, np.array([estimate, estimate]))
 
         def distance(theta: Floats) -> Floats:
-            if self.by_score:
+            if self.by_score and np.isfinite(se).any():
                 return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])  # type: ignore[no-any-return]
             return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))  # type: ignore[no-any-return]
 

@@ -48,7 +48,7 @@ class Extremes:
             inside = (stacked(self.formulas.margins(*unknowns), gap.shape) >= 0).all(axis=0)
             return np.where(inside, self.formulas.shortfalls(gap, *unknowns)[edge] - chance, np.nan)
 
-        gaps = [_first_root(lambda gap, edge=edge: excess(edge, gap)) for edge in range(len(self.sides))]  # type: ignore[misc]
+        gaps = [_first_root(lambda gap, edge=edge: excess(edge, gap), len(self.n)) for edge in range(len(self.sides))]  # type: ignore[misc]
         return [moved(corner) for corner in product(*((0 * gap, gap) for gap in gaps))]
 
     def _variance(self, edge: int) -> Floats:
@@ -62,15 +62,15 @@ class Extremes:
             chance = all_short(gap)
             return np.array([chance, (2 * gap - self.discrete) / usual[:, None] * chance])
 
-        usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5), self.discrete)
+        usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5, len(self.n)), self.discrete)
         start, marks = np.full(len(usual), float(self.discrete)), usual[:, None] * [2, 30]
         (mean, square), (_, error) = over_range(moments, start, reach, marks, usual, self.discrete)
         return np.where(error <= 1e-4 * square, square * usual - mean**2, np.inf)
 
 
-def _first_root(function: Callable[[Floats], Floats]) -> Floats:
+def _first_root(function: Callable[[Floats], Floats], samples: int) -> Floats:
     """Of a function that falls from a positive value at zero, and is negative or NaN from its root on."""
-    exponent = np.zeros(function(np.array([1.0])).shape)
+    exponent = np.zeros(samples)
     for jump in 2.0 ** np.arange(9, -1, -1):
         exponent += np.where(function(2**exponent) > 0, jump, -jump)
     near, far = 2 ** (exponent - 1), 2 ** (exponent + 1)

@@ -15,7 +15,7 @@ from symstat.likelihood.extremes import DISTANCE
 from symstat.likelihood.function import smooth_slope
 from symstat.likelihood.record import LARGEST, MEDIAN, SMALLEST
 from symstat.likelihood.terms import without_indicators
-from symstat.numeric.likelihood.landscape import Landscape
+from symstat.numeric.likelihood.stable_logs import StableLogs
 from symstat.numeric.moments import curvatures
 from symstat.numeric.printing import Formula
 
@@ -27,7 +27,7 @@ class Results:
     """Each method that returns a `Formula` makes the formula of its name."""
 
     maximum: Maximum
-    landscape: Landscape
+    stable: StableLogs
 
     @property
     def makers(self) -> list[Callable[[], Formula]]:
@@ -102,11 +102,15 @@ class Results:
         return Formula(self._unknowns, tuple(self.maximum.regular.inverse), doc)
 
     def weighted_scores(self) -> Formula:
-        density = sympy.exp(self.landscape.joined_in_unknowns(self.landscape.stable_logs), evaluate=False)
-        return Formula((self._x, *self._unknowns), (density, *self._scores), "The density or mass, and the scores.")
+        density = sympy.exp(self.stable.joined(self.stable.logs), evaluate=False)
+        return Formula(
+            (self.stable.x, *self._unknowns), (density, *self._scores), "The density or mass, and the scores."
+        )
 
     def score_sizes(self) -> Formula:
-        return Formula((self._x, *self._unknowns), tuple(map(_size, self._scores)), "The scores' absolute values.")
+        return Formula(
+            (self.stable.x, *self._unknowns), tuple(map(_size, self._scores)), "The scores' absolute values."
+        )
 
     def pieces(self) -> Formula:
         ends = tuple(end for piece in self.maximum.likelihood.pieces for end in (piece.lower, piece.upper))
@@ -178,7 +182,7 @@ class Results:
 
     @cached_property
     def _scores(self) -> list[Expr]:
-        logs, joined = self.landscape.stable_logs, self.landscape.joined_in_unknowns
+        logs, joined = self.stable.logs, self.stable.joined
         return [joined(tuple(smooth_slope(each, unknown) for each in logs)) for unknown in self._regular]
 
     @property

@@ -7,17 +7,16 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import sympy
-from sympy import Add, Dummy, Expr, Mul, S, Symbol
+from sympy import Add, Expr, S, Symbol
 
 from symstat.algebra.region import Region
-from symstat.algebra.rewriting import GAMMA_LIKE
 from symstat.algebra.slopes import slope
 from symstat.algebra.text import as_text
 from symstat.likelihood.derivation import Maximum
 from symstat.likelihood.function import PerPiece, smooth_slope
 from symstat.likelihood.record import LARGEST, SMALLEST
-from symstat.likelihood.terms import logarithm
 from symstat.numeric.bounds import margins
+from symstat.numeric.likelihood.stable_logs import StableLogs
 from symstat.numeric.printing import Formula
 
 
@@ -26,6 +25,7 @@ class Landscape:
     """Each method that returns a `Formula` makes the formula of its name."""
 
     maximum: Maximum
+    stable: StableLogs
 
     @property
     def makers(self) -> list[Callable[[], Formula]]:
@@ -48,20 +48,20 @@ class Landscape:
             "corners": corners,
             "poles": tuple(sorted({*corners, *ends})) if continuous else (),
             "parts": tuple(tuple(position[each] for each in part) for part in self._parts) if continuous else (),
-            "climbs": 6 if count < 3 and not self._parts else 12 * count,
+            "climbs": 6 if count == 1 or (count == 2 and not likelihood.mixtures) else 12 * count,
         }
 
     def log_density(self) -> Formula:
         doc = "The logarithm of the density or mass, less any term that is free of the parameters."
-        return Formula((self._x, *self.parameters), (self.joined(self._logs),), doc)
+        return Formula((self.stable.x, *self.parameters), (self._joined(self._logs),), doc)
 
     def derivatives(self) -> Formula:
         first = {symbol: tuple(smooth_slope(each, symbol) for each in self._logs) for symbol in self.parameters}
         pairs = combinations_with_replacement(self.parameters, 2)
         second = [tuple(smooth_slope(each, other) for each in first[one]) for one, other in pairs]
-        results = tuple(map(self.joined, (self._logs, *first.values(), *second)))
+        results = tuple(map(self._joined, (self._logs, *first.values(), *second)))
         doc = "That logarithm, its first derivatives, and the upper triangle of its second derivatives."
-        return Formula((self._x, *self.parameters), results, doc)
+        return Formula((self.stable.x, *self.parameters), results, doc)
 
     def limits(self) -> Formula:
         results = tuple(end for pair in self._bounds.values() for end in pair)
@@ -89,20 +89,6 @@ class Landscape:
         results = tuple(unknown.xreplace(self._change[1]) for unknown in self.maximum.model.unknowns)
         return Formula(self.parameters, results, "The unknowns, from the parameters of the search.")
 
-    def joined(self, function: PerPiece) -> Expr:
-        """One formula for all the pieces, with the values of the shifts that `stable_logs` introduced."""
-        return self._in_parameters(self.joined_in_unknowns(function))
-
-    def joined_in_unknowns(self, function: PerPiece) -> Expr:
-        joined = self.maximum.likelihood.joined(function) if len(set(function)) > 1 else function[0]
-        with sympy.evaluate(False):
-            return joined.xreplace(self._stable[1])
-
-    @property
-    def stable_logs(self) -> PerPiece:
-        """The logarithms in a form that neither overflows nor underflows."""
-        return self._stable[0]
-
     @cached_property
     def parameters(self) -> tuple[Symbol, ...]:
         """Any that may be held fixed come first, as the bounds of each depend only on those before it."""
@@ -119,18 +105,14 @@ class Landscape:
 
         These are that parameter in the unknowns, and the replaced unknown in the parameters.
         """
-        model = self.maximum.model
+        model, staged = self.maximum.model, self.maximum.estimators.staged
         for corner in self.maximum.likelihood.corners:
-            constant = corner.as_independent(self._x, as_Add=True)[0]
+            constant, place = corner.as_independent(self._x, as_Add=True)[0], Symbol("corner", real=True)
             present = [unknown for unknown in model.unknowns if constant.has(unknown)]
-            for unknown in (
-                reversed(present) if len(present) > 1 or not slope(constant, *present or [self._x]).is_number else ()
-            ):
-                if slope(constant, unknown).is_number and unknown not in self.maximum.estimators.staged:
-                    place = Symbol("corner", real=True)
-                    return {place: -constant}, {
-                        unknown: sympy.expand_mul(unknown - (constant + place) / slope(constant, unknown))
-                    }
+            linear = [each for each in present if slope(constant, each).is_number and each not in staged]
+            if len(present) > 1 and linear:
+                replaced = sympy.expand_mul(linear[-1] - (constant + place) / slope(constant, linear[-1]))
+                return {place: -constant}, {linear[-1]: replaced}
         return {}, {}
 
     @cached_property
@@ -141,36 +123,14 @@ class Landscape:
         return expression.xreplace(self._change[1])
 
     @cached_property
-    def _stable(self) -> tuple[PerPiece, dict[Expr, Expr]]:
-        """log(sum of exponentials) is a shift plus the logarithm of a sum whose largest exponent is zero.
-
-        That holds for any shift, so derivatives may treat it as a constant.
-        """
-        likelihood, x, shifts = self.maximum.likelihood, self._x, {}
-        unknowns, found = likelihood.model.unknowns, []
-        for formula, region in zip(likelihood.logs, likelihood.regions, strict=True):
-            changes = {}
-            for node in formula.atoms(sympy.log):
-                inner = node.args[0]
-                if inner.is_Add and inner.has(x) and inner.has(*unknowns) and any(map(_grows_fast, inner.atoms(Expr))):
-                    if all(region.sign(term, weak=True) == 1 for term in inner.args):
-                        parts = [_weight_and_rest(term, x) for term in inner.args]
-                        exponents = [_with_loggamma(logarithm(rest, x, unknowns, region)) for _, rest in parts]
-                        shifts[shift := Dummy("shift", real=True)] = sympy.Max(*exponents, evaluate=False)
-                        scaled = (
-                            weight * sympy.exp(power - shift)
-                            for (weight, _), power in zip(parts, exponents, strict=True)
-                        )
-                        changes[node] = shift + sympy.log(Add(*scaled))
-            found.append(_with_loggamma(formula.xreplace(changes)))
-        return tuple(found), shifts
-
-    @cached_property
     def _logs(self) -> PerPiece:
-        free = [*self.maximum.model.unknowns, *self._stable[1]]
-        moving_joins = bool(self.maximum.likelihood.joins)
-        kept = (each if moving_joins else each.as_independent(*free, as_Add=True)[1] for each in self.stable_logs)
+        free = [*self.maximum.model.unknowns, *self.stable.shifts]
+        whole = bool(self.maximum.likelihood.joins)  # where pieces move, their constant terms matter too
+        kept = (each if whole else each.as_independent(*free, as_Add=True)[1] for each in self.stable.logs)
         return tuple(map(self._in_parameters, kept))
+
+    def _joined(self, function: PerPiece) -> Expr:
+        return self._in_parameters(self.stable.joined(function))
 
     @cached_property
     def _gaps(self) -> tuple[Expr, ...]:
@@ -215,41 +175,12 @@ class Landscape:
     @cached_property
     def _parts(self) -> list[list[Symbol]]:
         """For each part of a mixture, the parameters that it alone has."""
-        found = []
-        for formula in self.maximum.likelihood.logs:
-            for inner in (node.args[0] for node in formula.atoms(sympy.log) if node.args[0].is_Add):
-                terms = [term for term in inner.args if term.has(self._x)]
-                for term in terms if len(inner.args) > 1 else ():
-                    others = inner - term
-                    found.append([each for each in self.parameters if term.has(each) and not others.has(each)])
-        mixed = bool(self.maximum.model.components) or len(found) > 1
-        return sorted((part for part in found if part), key=str) if mixed else []
+        found = [
+            [each for each in self.parameters if term.has(each) and not (mixture - term).has(each)]
+            for mixture in self.maximum.likelihood.mixtures
+            for term in mixture.args
+        ]
+        return [part for part in found if part]
 
     def _given_extremes(self, results: tuple[Expr, ...], doc: str) -> Formula:
         return Formula((*self.parameters, SMALLEST, LARGEST), results, doc)
-
-
-def _grows_fast(node: Expr) -> bool:
-    return bool(isinstance(node, sympy.exp | sympy.factorial) or (node.is_Pow and not node.exp.is_number))
-
-
-def _weight_and_rest(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
-    """A weight may be zero on the edge of the parameter space, so it is kept out of the logarithm."""
-    factors = Mul.make_args(term)
-    light = [each for each in factors if not each.has(x) and not any(map(_grows_fast, each.atoms(Expr)))]
-    return Mul(*light), Mul(*(each for each in factors if each not in light))
-
-
-def _with_loggamma(expression: Expr) -> Expr:
-    """Gamma functions overflow long before their logarithms do."""
-    changes = {}
-    for node in expression.atoms(sympy.log):
-        if isinstance(node.args[0], GAMMA_LIKE):
-            factors = Mul.make_args(node.args[0].rewrite(sympy.gamma, piecewise=False))
-            powers = [factor.as_base_exp() for factor in factors]
-            logs = (
-                power * (sympy.loggamma(*base.args) if isinstance(base, sympy.gamma) else sympy.log(base))
-                for base, power in powers
-            )
-            changes[node] = Add(*logs)
-    return expression.xreplace(changes)

@@ -8,7 +8,7 @@ from symstat.numeric.likelihood.batches import Batch, Indices
 from symstat.numeric.likelihood.searching import is_unbounded, search
 from symstat.numeric.likelihood.surface import Flags, Surface
 from symstat.numeric.likelihood.verdicts import Verdicts, judged
-from symstat.numeric.runtime.accuracy import Tracked, bounded, stacked
+from symstat.numeric.runtime.accuracy import EPSILON, Floats, Tracked, bounded, stacked
 from symstat.numeric.runtime.estimator import Estimator
 
 
@@ -66,9 +66,9 @@ class Maximiser(Estimator):
         """Where the closed forms lie in the parameter space and solve the likelihood equations."""
         unknowns, rows = verdicts.parameters, np.arange(len(batch.n))
         point = stacked(self.formulas.searched(*unknowns), rows.shape)
-        margins, slack = bounded(self.formulas.margins(*map(Tracked.of, unknowns)), rows.shape)
+        margins, slack = bounded(self.formulas.margins(*map(_rounded, unknowns)), rows.shape)
         room, more_slack = bounded(
-            self.formulas.room(*map(Tracked.of, (*point, batch.lowest, batch.highest))), rows.shape
+            self.formulas.room(*map(_rounded, (*point, batch.lowest, batch.highest))), rows.shape
         )
         accepted = np.isfinite(unknowns).all(axis=0) & (room >= -4 * more_slack).all(axis=0)
         on_edge = accepted & (margins <= 4 * slack).any(axis=0)
@@ -96,3 +96,7 @@ class Maximiser(Estimator):
         verdicts.failures |= {int(rows[index]): reason for index, reason in more.failures.items()}
         for index, notes in more.notes.items():
             verdicts.notes.setdefault(int(rows[index]), []).extend(notes)
+
+
+def _rounded(values: Floats) -> Tracked:
+    return Tracked(values, EPSILON * abs(values))

@@ -47,7 +47,7 @@ def search(surface: Surface, fixed: Floats, corners: tuple[int, ...], climbs: in
 
 
 def _cloud(surface: Surface, fixed: Floats) -> Climbers:
-    """Combinations of likely values: numbers near 1, the data's scales, and the values that centre the model on data."""
+    """Combinations of likely values: numbers near 1, the data's scales, and what centres the model on the data."""
     batch, count = surface.batch, len(fixed)
     alone = np.isnan(fixed).any(axis=1).sum() == 1
     places = batch.quantiles(_CENTRES)
@@ -188,11 +188,12 @@ def is_unbounded(found: Found, poles: tuple[int, ...], parts: tuple[tuple[int, .
             moved = np.where(np.arange(len(parameters))[:, None] == k, value, parameters)
             unbounded[cloud.owners[rough.heights_at(moved, cloud.owners) == np.inf]] = True
     best = found.best
+    inner = np.where((rough.is_bounded & (abs(best.step) > 0.01)).any(axis=1, keepdims=True), best.origin, best.u)
     for part, level in product(parts, (0, 0.2, 0.5, 0.8, 1)):
         single = rough.batch.quantiles([level])
         lone = replace(rough, batch=replace(rough.batch, values=single, weights=np.ones(single.shape)))
         pinned = best.pinned | ~np.isin(np.arange(best.u.shape[1]), part)
-        start = np.where(pinned, rough.parameters(best.u, best.owners, best.pinned).T, best.u)
+        start = np.where(pinned, rough.parameters(inner, best.owners, best.pinned).T, inner)
         spike = lone.climb(Climbers.at(start, best.owners, pinned), rounds=40)
         risen = spike.height > lone.heights(start, best.owners, pinned) + 8
         unbounded |= risen & (spike.gain > 1e-3) & (rough.heights(spike.u, best.owners, pinned) > -np.inf)

@@ -6,7 +6,7 @@ import numpy as np
 
 from symstat.numeric.likelihood.searching import Found
 from symstat.numeric.likelihood.surface import Climbers, Flags, Surface
-from symstat.numeric.runtime.accuracy import Floats
+from symstat.numeric.runtime.accuracy import EPSILON, Floats
 
 _FAR = 8.0
 """How far a coordinate must have run, on its logarithmic scale, to be heading for an end of its range."""
@@ -30,8 +30,12 @@ def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Fl
     _, step, gain, bulge = surface.survey(best.u + best.step, best.owners, best.pinned)
     peak = np.isfinite(best.height) & (abs(bulge - best.bulge) < 0.01) & (gain < 1e-9)
     peak &= ~(surface.is_bounded & (abs(best.step) > 1e-3)).any(axis=1)
+    if not discrete:  # A peak as narrow as the spacing of floats is a spike that rounding has blunted.
+        nudged = surface.parameters(best.u, best.owners, best.pinned) * (1 + 8 * EPSILON * ~best.pinned.T)
+        blunted = peak & (surface.heights_at(nudged, best.owners) < best.height - 0.01)
+        peak, unbounded = peak & ~blunted, unbounded | blunted
     u = np.where(peak[:, None], best.u + best.step + step, best.u)
-    verdicts = Verdicts(surface.parameters(u, best.owners, best.pinned), peak)
+    verdicts = Verdicts(surface.parameters(u, best.owners, best.pinned), peak.copy())
     for row in np.flatnonzero(~peak).tolist():
         _explain(surface, best[[row]], names, discrete, verdicts)
     for row in np.flatnonzero(unbounded).tolist():
@@ -48,7 +52,10 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     (row,), (u,), (step,), (height,) = climber.owners.tolist(), climber.u, climber.step, climber.height
     travel, n = u - climber.origin[0], surface.batch.n[row]
     if not np.isfinite(height):
-        verdicts.failures[row] = "No values of the parameters give these data a positive, finite likelihood."
+        verdicts.failures[row] = (
+            "No values of the parameters give these data a positive, finite likelihood. Check that the support can "
+            "hold them all, and that no value lies on one of its ends."
+        )
         return
 
     def moved(k: int, distance: float) -> Floats:
@@ -76,6 +83,7 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
             else "The search for the likelihood's maximum did not settle."
         )
     elif not running:
+        verdicts.regular[row] = True
         verdicts.notes[row] = ["The likelihood is flat around the estimate, which the data hardly determine."]
     elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -1e-9 for k, way in running.items()):
         verdicts.failures[row] = f"The likelihood has no maximum: it keeps rising as {heading}."
@@ -110,8 +118,9 @@ def _note_rivals(surface: Surface, ended: Climbers, names: tuple[str, ...], verd
     if len(peaks.owners) < 2:
         return
     points, top = surface.parameters(peaks.u, peaks.owners, peaks.pinned), ended.best()[peaks.owners]
-    between = (points + surface.parameters(top.u, top.owners, top.pinned)) / 2
-    apart = surface.heights_at(between, peaks.owners) < peaks.height - 1e-9
+    chosen = verdicts.parameters[:, peaks.owners]
+    lower = np.minimum(peaks.height, surface.heights_at(chosen, peaks.owners))
+    apart = surface.heights_at((points + chosen) / 2, peaks.owners) < lower - 1e-9
     drops = (top.height - peaks.height) * surface.batch.n[peaks.owners]
     for index in sorted(np.flatnonzero(apart & (drops < 2)).tolist(), key=drops.__getitem__):
         row = int(peaks.owners[index])
