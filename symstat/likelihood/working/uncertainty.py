@@ -70,7 +70,7 @@ def information_part(names: Notation) -> Step:
         zero_mean=tuple(facts[True]),
         computed=tuple(facts[False]),
         working=tuple(each for statistic in unsplit for each in _integration(names, statistic)),
-        euler=information.matrix.has(S.EulerGamma),
+        euler=information.matrix.has(sympy.EulerGamma),
         discrete=bool(names.model.discrete),
         entries=tuple(entries) if all(entries) and (used or not matrix) else (),
         matrix=matrix,
