@@ -34,7 +34,23 @@ def solutions() -> Iterator[tuple[str, str]]:
         yield f"solutions/{stem}.md", result.render("markdown")
 
 
-MAKERS = (solutions,)
+# An exported estimator needs numbers for its constants.
+CONSTANTS = {"known m": "m = 10", "known N": "N = 50", "known k": "k = 10"}
+
+
+def estimators() -> Iterator[tuple[str, str]]:
+    """The same for each family's exported module."""
+    for family in FAMILIES:
+        options = {"model": family.call(family.conventions[0]), **DECLARATIONS.get(family.name, {})}
+        options["model"] = re.sub(r"known \w+", lambda found: CONSTANTS[found[0]], str(options["model"]))
+        stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", family.name).lower()
+        yield f"estimators/{stem}.py", symstat.export(**options)
+
+
+MAKERS = (
+    estimators,
+    solutions,
+)
 
 
 def main() -> None:

@@ -57,9 +57,9 @@ class Presentable:
 
         return save(self.working(), path, detail=detail, fragment=fragment, templates=templates)
 
-    def solution(self, detail: str = "normal") -> "Solution":
+    def worked(self, detail: str = "normal") -> "Worked":
         """The worked solution, to print or to show in a notebook."""
-        return Solution(self.working(), detail)
+        return Worked(self.working(), detail)
 
     def __str__(self) -> str:
         return self.render_summary().rstrip("\n")
@@ -69,7 +69,7 @@ class Presentable:
         return self.render_summary("markdown")
 
 
-class Solution:
+class Worked:
     """A worked solution that shows itself."""
 
     def __init__(self, working: Step, detail: str) -> None:

@@ -62,6 +62,6 @@ def _exact(value: Any) -> Rational:
 
 def _to_places(value: Expr, places: int) -> Rational:
     """Halves round away from zero, as taught in school."""
-    exact, unit = _exact(value), Rational(10) ** -places
-    size = (abs(exact) / unit + S.Half).floor() * unit
-    return -size if exact < 0 else size
+    exact, up, down = _exact(value), 10 ** max(places, 0), 10 ** max(-places, 0)
+    units = (2 * abs(exact.p) * up + exact.q * down) // (2 * exact.q * down)
+    return Rational((-units if exact.p < 0 else units) * down, up)

@@ -114,16 +114,18 @@ def _equation(item: Shown, page: Page, entries: list[_Equation]) -> _Equation:
             _narrowed(box_of(replace(item.formula, framed=False), page.slashed), page, entries), [], framed
         )
     head, links = sides_of(source, page.slashed, item.reasons)
-    narrowed = [(relation, _narrowed(box, page, entries), reason) for relation, box, reason in links]
+    narrowed = [(relation, _narrowed(box, page, entries, head), reason) for relation, box, reason in links]
     return _Equation(_narrowed(head, page, entries), narrowed, framed)
 
 
-def _narrowed(box: Box, page: Page, entries: list[_Equation]) -> Box:
+def _narrowed(box: Box, page: Page, entries: list[_Equation], head: Box = EMPTY) -> Box:
     """A matrix that is too wide gets names for its entries, and the entries get lines of their own."""
     items = list(boxes.items_of(box))
     for position, item in enumerate(items):
         if isinstance(item, Grid) and item.kind != "lines" and page.measure(item) > 0.8 * page.width:
-            letter = Atom("letter", "cdfh"[len({boxes.leading(entry.head) for entry in entries}) % 4])
+            is_whole = len(items) == 1 and boxes.is_kind(head, "letter")
+            spare = "CKVW"[len({boxes.leading(entry.head) for entry in entries}) % 4]
+            letter = head if is_whole else Atom("letter", spare)
             names: dict[Box, Box] = {}
             for i, line in enumerate(item.rows, 1):
                 for j, cell in enumerate(line, 1):

@@ -57,6 +57,8 @@ def displayed(expression):
         (x * x**k * abs(mu - x), "x^(k+1) |x − μ|"),
         (shown.Hat(1 / theta), "1/θ̂"),
         (sqrt(mean / (mean - 2) / n), "√(X̄/(n(X̄ − 2)))"),
+        (sympy.zeta(k - 1).diff(k) / sympy.zeta(k).diff(k), "ζ′(k − 1)/ζ′(k)"),
+        (sympy.hyper([1, k], [alpha], x), "₂F₁(1, k; α; x)"),
         (rounded(0.25), "0.2500"),
         (rounded(1.2345e-9), "1.235 × 10⁻⁹"),
         (sympy.Symbol("mu1") * sympy.Symbol("rate"), "rate μ₁"),

@@ -84,3 +84,10 @@ def test_pandoc_reads_every_formula_of_the_markdown(program):
     result = subprocess.run(command, input=source, capture_output=True, encoding="utf-8")
     assert result.stderr == ""
     assert "$" not in result.stdout
+
+
+def test_a_notebook_shows_mathematics():
+    derivation, _ = solved("seed-7")
+    assert r"\hat{\theta} = 1/\bar{X}" in derivation._repr_markdown_()
+    assert "definition of expectation" in derivation.worked()._repr_markdown_()
+    assert "θ̂ = 1/X̄" in repr(derivation)

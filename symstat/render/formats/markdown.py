@@ -48,7 +48,7 @@ class MarkdownWriter(MarkedUpWriter):
         return self.escaped(text) if "|" in text else f"{_fence(text, 1)} {text} {_fence(text, 1)}"
 
     def inline(self, box: Box) -> str:
-        formula = self.maths.write(box)
+        formula = self.maths.write(box).replace("\n", " ")
         return f"${formula}{'{}' if formula.endswith(' ') or not formula else ''}$"
 
     def display(self, arrangement: Arrangement) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import sympy
 from sympy import Basic, Expr, S
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symstat.document import symbols
@@ -17,7 +18,15 @@ from symstat.render.maths.ordering import as_distance
 
 _CONSTANTS = {"Pi": "π", "Exp1": "e", "EulerGamma": "γ", "ImaginaryUnit": "i", "Catalan": "G", "GoldenRatio": "φ"}
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
-_LETTERED = {"gamma": "Γ", "uppergamma": "Γ", "lowergamma": "γ", "beta": "B", "zeta": "ζ", "LambertW": "W"}
+_LETTERED = {
+    "gamma": "Γ",
+    "uppergamma": "Γ",
+    "lowergamma": "γ",
+    "beta": "B",
+    "zeta": "ζ",
+    "lerchphi": "Φ",
+    "LambertW": "W",
+}
 _INDEXED = {"besseli": "I", "besselj": "J", "besselk": "K", "bessely": "Y", "expint": "E", "polylog": "Li"}
 _RENAMED = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "acot": "arccot", "Max": "max", "Min": "min"}
 _NEED_NO_BRACKETS = {"log", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
@@ -84,6 +93,12 @@ class Functions(Arithmetic):
 
     def _polygamma(self, node: Any) -> Laid:
         return self._call(self._differentiated(Atom("letter", "ψ"), node.args[0]), node.args[1:])
+
+    def _hyper(self, node: Any) -> Laid:
+        upper, lower = (separated([self.small.box(each) for each in part], boxes.COMMA) for part in (node.ap, node.bq))
+        counts = [self.box(S(len(part))) for part in (node.ap, node.bq)]
+        name = row(Scripts(boxes.EMPTY, counts[0]), Scripts(Atom("letter", "F"), counts[1]))
+        return Laid(row(name, bracketed(separated([upper, lower, self.small.box(node.argument)], Atom("comma", ";")))))
 
     def _erfinv(self, node: Any) -> Laid:
         return self._call(Scripts(Atom("name", type(node).__name__[:-3]), None, self.box(S.NegativeOne)), node.args)
@@ -179,7 +194,23 @@ class Functions(Arithmetic):
         approach = row(self.box(variable), Atom("relation", "→"), self.small.box(end))
         return Laid(row(Large("lim", approach), self._operand(body)), Binding.OPEN)
 
+    def _Subs(self, node: Any) -> Laid:
+        body = node.expr
+        if len(node.variables) == 1 and (primed := self._primed(body, node.point[0])):
+            return primed
+        return self.lay(symbols.At(body, *(symbols.Listed(*each) for each in (node.variables, node.point))))
+
+    def _primed(self, node: Any, argument: Expr) -> Laid | None:
+        """The derivative of a function that has no formula for it, as ζ′(s)."""
+        is_primed = isinstance(node, sympy.Derivative) and isinstance(node.expr, sympy.zeta | AppliedUndef)
+        if not is_primed or node.expr.args != tuple(set(node.variables)):
+            return None
+        letter = row(*boxes.items_of(self.box(node.expr))[:-1])
+        return self._call(self._differentiated(letter, node.derivative_count), [argument])
+
     def _Derivative(self, node: Any) -> Laid:
+        if primed := self._primed(node, node.variables[0]):
+            return primed
         is_total = len(node.variable_count) == 1 and node.expr.free_symbols == set(node.variables)
         sign = Laid(Atom("letter", "d") if is_total else Atom("sign", "∂"))
         order = node.derivative_count

@@ -84,7 +84,7 @@ class Dialect:
             case "bracket" if self.word:
                 return rf"\text{{{atom.text}}}"  # Its partner is on another line, which LibreOffice takes for a fault.
             case "bracket":
-                return _joined([r"\Bigl" if atom.text in "([{⌊⌈" else r"\Bigr", _character(atom.text)])
+                return _joined([r"\bigl" if atom.text in "([{⌊⌈" else r"\bigr", _character(atom.text)])
         return _joined([_character(character) for character in atom.text])
 
     def _row(self, items: tuple[Box, ...], tight: bool = False) -> str:
@@ -124,7 +124,7 @@ class Dialect:
         lines = [" & ".join(prefix + self.write(cell) for cell in line) for line in grid.rows]
         body = (r" \\[2.2ex] " if is_tall and grid.kind != "lines" else r" \\ ").join(lines)
         if self.markdown:
-            body = body.replace(r" \\ ", r" \cr ")
+            body = body.replace(r" \\ ", " \\\\\n")  # GitHub is safest with the pair at a line end.
         name = _ENVIRONMENTS[grid.kind]
         return rf"\begin{{{name}}} {body} \end{{{name}}}"
 

@@ -66,7 +66,7 @@ def _atom(atom: Atom) -> str:
         case "comma":
             return f"<mo>{text}</mo>"
         case "bracket":
-            return f'<mo minsize="1.8em" maxsize="1.8em"{_TIGHT}>{text}</mo>'
+            return f'<mo minsize="1.2em" maxsize="1.2em"{_TIGHT}>{text}</mo>'
     return f'<mo stretchy="false"{_TIGHT}>{text}</mo>'
 
 

@@ -29,7 +29,7 @@ def write(box: Box) -> str:
         case boxes.Row(items):
             return _row(items)
         case boxes.Scripts(base, below, above):
-            is_loose = isinstance(base, boxes.Radical | boxes.Fraction | boxes.Row)
+            is_loose = isinstance(base, boxes.Radical | boxes.Fraction | boxes.Row) and base != boxes.EMPTY
             return (f"({write(base)})" if is_loose else write(base)) + _scripts(below, above)
         case boxes.Fenced(opening, body, closing):
             return f"{opening}{write(body)}{closing}"
