@@ -70,7 +70,7 @@ def _entry(family: Family) -> Entry:
         family.formula,
         calls=tuple(map(family.call, family.conventions)),
         ranges=tuple(each.clauses for each in family.conventions),
-        positional=agreed and _without_keywords(family, agreed),
+        positional=None if agreed is None else _without_keywords(family, agreed),
         aliases=family.aliases,
         note=family.note,
     )

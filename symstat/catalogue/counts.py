@@ -75,7 +75,7 @@ FAMILIES = (
     Family(
         "NegativeBinomialTrials",
         "p(x) = choose(x-1,r-1)*p^r*(1-p)^(x-r); x = r,r+1,...",
-        (Convention("size=r, prob=p", "r >= 1; 0 < p < 1", positional=True),),
+        (Convention("size=r, prob=p", "r >= 1; r integer; 0 < p < 1", positional=True),),
         called="negative binomial",
         synonyms={"r": "size", "p": "prob"},
         note="the trials up to and including success number r",

@@ -62,7 +62,7 @@ def fit(
         raise click.UsageError(f"-o {file} would overwrite the data. Choose another name.")
     if compare and (plot or as_csv or settings.pop("method") != "moments"):
         raise click.UsageError("--compare gives both methods as text or JSON, without --method, --plot or --csv.")
-    if assess and (as_csv or compare or settings["by"]):
+    if assess and (as_csv or compare or data_choice.options.by):
         raise click.UsageError("--assess judges one fit, so it does not go with --by, --compare or --csv.")
     if file is None and data_choice.values is None and not sys.stdin.isatty():
         file = "-"

@@ -65,18 +65,24 @@ def groups_figure(fits: GroupedFit[Any], spell: Spelling) -> Figure:
 
     def draw(figure: Any) -> None:
         *upper, lower = np.atleast_1d(figure.subfigures(len(heights), 1, height_ratios=heights))
-        for label, ax in zip(shown, panels(upper[0], len(shown), columns) if shown else (), strict=True):
-            fitted = [
-                (name, Located(model, fit.parameters))
-                for name, fit in (("own fit", fits[label]), ("pooled", fits.pooled))
-            ]
-            title = f"{fits.column} {label}" if fits.column else str(label)
-            models.against_data(ax, fitted, frequencies(*fits[label].data.arrays()), spell(model.variable), title)
+        if shown:
+            _group_panels(panels(upper[0], len(shown), columns), fits, spell)
         for unknown, ax in zip(model.unknowns, panels(lower, len(model.unknowns), len(model.unknowns)), strict=True):
             group_estimates(ax, fits, unknown.name, spell)
 
     caption = step("figures.groups", with_data=bool(shown), shown=min(len(fits), _MOST_GROUPS), count=len(fits))
     return Figure("groups", draw, caption, (_WIDTH, sum(heights)))
+
+
+def _group_panels(axes: Sequence[Any], fits: GroupedFit[Any], spell: Spelling) -> None:
+    own = {label: Located(fits.model, fit.parameters) for label, fit in fits.items()}
+    pooled = Located(fits.model, fits.pooled.parameters)
+    span = models.span_of([pooled, *own.values()], frequencies(*fits.pooled.data.arrays()))
+    for ax, (label, located) in zip(axes, own.items(), strict=True):
+        title, data = f"{fits.column or ''} {label}".strip(), frequencies(*fits[label].data.arrays())
+        models.against_data(
+            ax, [("own fit", located), ("pooled", pooled)], data, spell(fits.model.variable), title, span
+        )
 
 
 def quantity_of(study: Study, name: str | None) -> tuple[str, Expr]:
@@ -118,7 +124,9 @@ def distributions_figure(study: Study, name: str | None, spell: Spelling) -> Fig
 
     behaviour = runs[0].estimates[name]
     normal = any(run.estimates[name].se for run in runs)
-    caption = step("figures.distributions", quantity=shown, truth=behaviour.truth, normal=normal, spread=with_spread)
+    caption = step(
+        "figures.distributions", quantity=shown, truth=f"{behaviour.truth:.4g}", normal=normal, spread=with_spread
+    )
     return Figure("estimates", draw, caption, (_WIDTH if count > 1 else 4.0, 0.3 + 1.8 * -(-count // columns)))
 
 

@@ -19,10 +19,15 @@ _MOST_LABELS = 40
 
 
 def against_data(
-    ax: Any, models: Sequence[tuple[str, Located]], data: Frequencies | None, variable: str, title: str = ""
+    ax: Any,
+    models: Sequence[tuple[str, Located]],
+    data: Frequencies | None,
+    variable: str,
+    title: str = "",
+    span: tuple[float, float] | None = None,
 ) -> None:
     """Each model's mass function or density, over the data's relative frequencies."""
-    discrete, (first, last) = models[0][1].model.discrete, _span([located for _, located in models], data)
+    discrete, (first, last) = models[0][1].model.discrete, span or span_of([located for _, located in models], data)
     if data is not None and discrete and last - first < _MOST_BARS:
         places = np.union1d(data[0], models[0][1].possible_values(first, last))
         width = 0.8 * np.diff(places).min(initial=1.0)
@@ -72,7 +77,7 @@ def separate_and_pooled(ax: Any, labels: Sequence[str], rows: Floats, quantity: 
     finish(ax, f"{quantity}, with its {100 * level:g}% interval")
 
 
-def _span(models: Sequence[Located], data: Frequencies | None) -> tuple[float, float]:
+def span_of(models: Sequence[Located], data: Frequencies | None) -> tuple[float, float]:
     """Where the models have their mass and the data lie, less the far reaches of a heavy tail."""
     quantiles = np.array([located.typical([0.002, 0.1, 0.9, 0.998]) for located in models])
     first, last = quantiles[:, 0].min(), quantiles[:, 3].max()

@@ -19,12 +19,13 @@ def sampling_distribution(ax: Any, behaviour: Behaviour, quantity: str, title: s
     if len(behaviour.values):
         low, high = np.quantile(behaviour.values, [0.05, 0.95])
         room = 1.5 * (high - low) or np.inf
-        histogram(ax, *np.unique(behaviour.values, return_counts=True), (low - room, high + room))  # type: ignore[call-arg,arg-type]
+        values, counts = np.unique(behaviour.values, return_counts=True)
+        histogram(ax, values, counts.astype(float), (low - room, high + room))
     if se:
         x = np.linspace(truth - 3.5 * se, truth + 3.5 * se, 201)
         ax.plot(x, _normal_density((x - truth) / se) / se, color=BLUE, linewidth=1.3)
     ax.axvline(truth, color=VERMILION, linestyle="--", linewidth=1)
-    ax.locator_params(axis="x", nbins=3)
+    ax.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
     ax.set_yticks([])
     finish(ax, quantity, title=title)
     ax.spines["left"].set_visible(False)

@@ -13,7 +13,7 @@ BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072B2", "#D55E00", "#009E73", "#CC79
 INK, DATA, DATA_EDGE = "#222222", "#D9D9D9", "#8C8C8C"
 SMALL = 8.5
 
-_SERIES = (
+_SERIES: tuple[dict[str, Any], ...] = (
     {"color": BLUE, "linestyle": "-", "marker": "o"},
     {"color": VERMILION, "linestyle": "--", "marker": "s"},
     {"color": INK, "linestyle": ":", "marker": "^"},
@@ -60,7 +60,8 @@ def histogram(ax: Any, values: Floats, counts: Floats, span: tuple[float, float]
 def _bin_edges(values: Floats, n: float) -> Floats:
     if len(values) < 2:
         centre = float(values[0]) if len(values) else 0.0
-        return centre + np.array([-0.01, 0.01]) * (abs(centre) or 1)
+        margin = 0.01 * (abs(centre) or 1)
+        return np.array([centre - margin, centre + margin])
     width = float(np.ptp(values)) / min(max(round(2 * n ** (1 / 3)), 4), 50)
     if len(values) > n / 2:
         return np.linspace(values[0], values[-1], round(float(np.ptp(values)) / width) + 1)

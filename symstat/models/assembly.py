@@ -10,7 +10,7 @@ from symstat import limits
 from symstat.algebra.region import Region
 from symstat.errors import SymstatError
 from symstat.models import cumulative
-from symstat.models.declaration import Declaration, Law
+from symstat.models.declaration import Declaration, Law, Signed
 from symstat.models.model import Component, Generating, Model, Piece
 from symstat.models.ranges import parameter_space, plain, replaced, spreads, with_signs
 from symstat.models.supports import in_order, on_one_value, overlaid, signed_variable
@@ -23,15 +23,15 @@ def assemble(declaration: Declaration) -> Model:
     _refuse_reserved_names(declaration)
     unsigned = parameter_space(declaration)
     signed = with_signs(unsigned)
-    pieces = [piece for law in declaration.law.walk() for piece in law.pieces]
-    if cumulative.is_staircase(pieces, declaration.variable) and not declaration.law.discrete:
-        pieces = cumulative.steps_of(pieces)
-        declaration = replace(declaration, law=replace(declaration.law, discrete=True, pieces=tuple(pieces)))
-    variable = signed_variable(declaration.variable.name, _occupied(pieces), declaration.law.discrete, unsigned)
+    if declaration.law.cumulative:
+        declaration = replace(declaration, law=cumulative.without_flat_ends(declaration.law, declaration.variable))
+    support = [stretch for law in declaration.law.walk() for stretch in law.stretches()]
+    variable = signed_variable(declaration.variable.name, support, declaration.law.discrete, unsigned)
     integers = frozenset(signed[symbol] for symbol in unsigned.integers)
     region = Region().extended(signed.values(), [replaced(each, signed) for each in unsigned.constraints], integers)
     symbols: dict[str, Expr] = {symbol.name: symbol for symbol in (variable, *signed.values())}
-    symbols |= {name: value.xreplace(signed) for name, value in declaration.defined.items()}
+    everything = signed | {declaration.variable: variable}
+    symbols |= {name: value.xreplace(everything) for name, value in declaration.defined.items()}
     unknowns = [symbol for symbol in declaration.parameters if symbol not in declaration.known]
     reported = [(f"{root.name}^2", signed[root] ** 2) for root in spreads(declaration) if root in unknowns]
     shell = Model(
@@ -48,7 +48,7 @@ def assemble(declaration: Declaration) -> Model:
         reported=tuple(reported),
         assumed=tuple(replaced(plain(each), signed) for each in declaration.assumed),
     )
-    return _filled(shell, declaration.law, signed | {declaration.variable: variable})
+    return _filled(shell, declaration.law, everything)
 
 
 def unused(letters: tuple[str, ...], taken: Mapping[str, object]) -> str:
@@ -56,39 +56,24 @@ def unused(letters: tuple[str, ...], taken: Mapping[str, object]) -> str:
     return next((letter for letter in letters if letter not in taken), f"{letters[0]}_{len(taken)}")
 
 
-def _occupied(pieces: list[Piece]) -> list[Piece]:
-    """Without the stretches where a distribution function is stated to be 0 or 1."""
-    return [piece for piece in pieces if piece.cdf not in (0, 1) or piece.lower == piece.upper] or pieces
-
-
-def _filled(shell: Model, law: Law, signed: Mapping[Symbol, Symbol]) -> Model:
+def _filled(shell: Model, law: Law, signed: Signed) -> Model:
     """The shell's symbols and region with this law's formulas."""
     x, region, discrete = shell.variable, shell.region, bool(law.discrete)
     components = tuple(Component(weight.xreplace(signed), _filled(shell, part, signed)) for weight, part in law.parts)
     if components:
         pieces = tuple(overlaid([(each.weight, each.model.pieces) for each in components], x, discrete, region))
     else:
-        pieces = in_order([_signed_piece(piece, signed) for piece in law.pieces], discrete, region)
-        if pieces and pieces[0].cdf is not None:
+        pieces = in_order(law.pieces(signed), discrete, region)
+        if law.cumulative:
             pieces = (cumulative.differenced if discrete else cumulative.differentiated)(pieces, x, region)
     return replace(
         shell,
         discrete=law.discrete,
         pieces=tuple(_with_finite_ends_only_closed(on_one_value(piece, x), discrete) for piece in pieces),
-        generating=law.generating and Generating(law.generating.formula.xreplace(signed), law.generating.argument),
+        generating=law.generating and Generating(law.generating[0](signed), law.generating[1]),
         components=components,
         family=law.family,
         family_arguments={name: value.xreplace(signed) for name, value in law.family_arguments.items()},
-    )
-
-
-def _signed_piece(piece: Piece, signed: Mapping[Symbol, Symbol]) -> Piece:
-    return replace(
-        piece,
-        formula=piece.formula.xreplace(signed),
-        lower=piece.lower.xreplace(signed),
-        upper=piece.upper.xreplace(signed),
-        cdf=None if piece.cdf is None else piece.cdf.xreplace(signed),
     )
 
 

@@ -37,6 +37,8 @@ def definitions(statements: Sequence[Statement], builder: Builder) -> dict[str, 
         found = dict(solved)
         for name in order:
             found[name] = builder.binding(found).build(given[name].items[0])
+            if found[name].is_infinite:
+                raise given[name].node.refusal(f"The value of {name} must be finite.")
         return found
 
     solved: dict[str, Expr] = {}

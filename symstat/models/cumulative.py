@@ -2,43 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from sympy import Expr, S, Symbol, oo
 
 from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import is_zero, tidy
+from symstat.models.declaration import Law
 from symstat.models.model import Piece
+from symstat.models.stretches import Stretch
 
 
-def is_staircase(pieces: Sequence[Piece], x: Symbol) -> bool:
-    """Whether a distribution function is constant on each interval, so that it describes a table."""
-    return len(pieces) > 1 and all(piece.cdf is not None and not piece.cdf.has(x) for piece in pieces)
-
-
-def steps_of(pieces: Sequence[Piece]) -> list[Piece]:
-    """A staircase as its value at each point where it rises."""
-    rising = [piece for piece in pieces if piece.cdf is not S.Zero or piece.lower is not -oo]
-    return [Piece(piece.formula, piece.lower, piece.lower, True, True, piece.cdf) for piece in rising]
+def without_flat_ends(law: Law, x: Symbol) -> Law:
+    """Less the 0 before the support and the 1 after it. A function that is flat throughout describes a table."""
+    if law.discrete or len(law.cases) < 2:
+        return law
+    cases = [(formula, where, formula({})) for formula, where in law.cases]
+    started = [(formula, where, cdf) for formula, where, cdf in cases if cdf is not S.Zero] or cases
+    if any(cdf.has(x) for _, _, cdf in cases) or any(where.lower is -oo for _, where, _ in started):
+        return replace(
+            law, cases=tuple((formula, where) for formula, where, cdf in started if cdf is not S.One) or law.cases
+        )
+    jumps = [(formula, Stretch(where.lower, where.lower, True, True, listed=True)) for formula, where, _ in started]
+    return replace(law, discrete=True, cases=tuple(jumps))
 
 
 def differentiated(pieces: Sequence[Piece], x: Symbol, region: Region) -> tuple[Piece, ...]:
-    """The density of each piece. The flat 0 before the support and the flat 1 after it are left out."""
-    inside = list(pieces)
-    if len(inside) > 1 and inside[0].cdf is S.Zero:
-        inside.pop(0)
-    if len(inside) > 1 and inside[-1].cdf is S.One:
-        inside.pop()
-    slopes = [slope(piece.cdf, x) for piece in inside]
+    slopes = [slope(piece.cdf, x) for piece in pieces]
     densities = [tidy(each, region) if each.is_Add and not each.is_polynomial(x) else each for each in slopes]
-    return tuple(replace(piece, formula=density) for piece, density in zip(inside, densities, strict=True))
+    return tuple(replace(piece, formula=density) for piece, density in zip(pieces, densities, strict=True))
 
 
 def differenced(pieces: Sequence[Piece], x: Symbol, region: Region) -> tuple[Piece, ...]:
     """The mass F(x) - F(x - 1). A piece's first value stands apart where that formula does not give its mass."""
     masses = []
-    for previous, piece in pairwise((None, *pieces)):
+    for previous, piece in zip((None, *pieces), pieces, strict=False):
         before = S.Zero if previous is None else _at(previous, x, previous.upper)
         first = replace(piece, upper=piece.lower, formula=_at(piece, x, piece.lower) - before)
         if piece.lower == piece.upper:

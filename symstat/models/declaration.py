@@ -1,12 +1,18 @@
 """What a declaration says, in plain real symbols, before its ranges are known."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
-from symstat.models.model import Generating, Piece
+from symstat.models.model import Piece
+from symstat.models.stretches import Stretch
+
+Signed = Mapping[Symbol, Symbol]
+"""For each plain symbol, the one that carries its sign."""
+Deferred = Callable[[Signed], Expr]
+"""A formula that waits for the signs: building it before and again after would double the cost of declaring."""
 
 
 @dataclass(frozen=True)
@@ -19,11 +25,13 @@ class Need:
 
 @dataclass(frozen=True)
 class Law:
-    """One distribution: pieces in any order, a generating function, or weighted parts."""
+    """One distribution: formulas on stretches in any order, a generating function, or weighted parts."""
 
     discrete: bool | None
-    pieces: tuple[Piece, ...] = ()
-    generating: Generating | None = None
+    cases: tuple[tuple[Deferred, Stretch], ...] = ()
+    cumulative: bool = False
+    """Whether the formulas give the distribution function."""
+    generating: tuple[Deferred, Symbol] | None = None
     parts: tuple[tuple[Expr, "Law"], ...] = ()
     needs: tuple[Need, ...] = ()
     integers: frozenset[Symbol] = frozenset()
@@ -37,13 +45,26 @@ class Law:
         for _, part in self.parts:
             yield from part.walk()
 
+    def stretches(self) -> list[Stretch]:
+        return [stretch for _, stretch in self.cases]
+
+    def pieces(self, signed: Signed) -> list[Piece]:
+        pieces = []
+        for formula, where in self.cases:
+            built, ends = formula(signed), (where.lower.xreplace(signed), where.upper.xreplace(signed))
+            pieces.append(
+                Piece(built, *ends, where.lower_closed, where.upper_closed, built if self.cumulative else None)
+            )
+        return pieces
+
     def expressions(self) -> Iterator[Expr]:
+        """All its formulas, ends and weights, in the plain symbols."""
         for law in self.walk():
-            for piece in law.pieces:
-                yield from (piece.formula if piece.cdf is None else piece.cdf, piece.lower, piece.upper)
+            for piece in law.pieces({}):
+                yield from (piece.formula, piece.lower, piece.upper)
             yield from (weight for weight, _ in law.parts)
             if law.generating:
-                yield law.generating.formula
+                yield law.generating[0]({})
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-import sympy
 from sympy import Expr, S, Symbol, oo
 from sympy.core.relational import Relational
 
@@ -49,8 +48,7 @@ def read(text: str) -> Declaration:
 def _from_families(text: str, found: list[Statement], named: Named) -> Declaration:
     terms = terms_of(named.node)
     nodes = [node for term in terms for node in term.nodes()]
-    taken = _symbols([*nodes, *(each.node for each in found if isinstance(each, Values) and len(each.items) == 1)])
-    letter = unused(((named.variable or "x").lower().replace("n", "x").replace("e", "x"), *_VARIABLES), taken)
+    letter = unused(((named.variable or "x").lower().replace("n", "x").replace("e", "x"), *_VARIABLES), _symbols(nodes))
     reading = _Reading(text, [each for each in found if each is not named], nodes, letter)
     law = named_law(terms, reading.x, reading.builder)
     formulas.refuse_other_support(law, found, reading.x, reading.builder)
@@ -77,9 +75,9 @@ def _from_formulas(text: str, found: list[Statement], typed: list[Formula]) -> D
     return reading.declaration(law, reading.x, ranges)
 
 
-def _symbols(nodes: Iterable[Node]) -> dict[str, Symbol]:
+def _symbols(nodes: Iterable[Node], earlier: Iterable[str] = ()) -> dict[str, Symbol]:
     """A symbol for each name, in the order of first use."""
-    names: dict[str, str] = {}
+    names = {spelling_key(name): name for name in earlier}
     for node in nodes:
         for name in free_names(node):
             names.setdefault(spelling_key(name.name), name.name)
@@ -96,11 +94,12 @@ class _Reading:
             each for each in found if not isinstance(each, Formula | Named) and not formulas.concerns(each, letter)
         ]
         values = [item for each in self.about if isinstance(each, Values) for item in each.items]
-        symbols = _symbols([*used, *values, *(each.node for each in self.about)]) | {letter: self.x}
+        in_law = _symbols(used)
+        symbols = _symbols([*values, *(each.node for each in self.about)], in_law) | {letter: self.x}
         self.defined = definitions(self.about, Builder(symbols))
         self.builder = Builder(symbols | self.defined)
-        self.used = {symbols_of: None for name in _symbols(used) for symbols_of in self._parameters_in(name)}
-        self._refuse_strays(_symbols([*used, *values]))
+        self.used = {symbol: None for name in in_law for symbol in self._parameters_in(name)}
+        self._refuse_strays(in_law | _symbols(values))
 
     def declaration(self, law: Law, variable: Symbol, ranges: Sequence[Relational] = ()) -> Declaration:
         stated = [*ranges, *(each for statement in self.about for each in self._ranges(statement))]
@@ -139,11 +138,10 @@ class _Reading:
             return self._ends_of_list(statement)
         if not isinstance(statement, Condition):
             return []
-        parts = sympy.And.make_args(self.builder.condition(statement.node))
+        parts = stretches.conjuncts(statement.node, self.builder)
         if not all(isinstance(part, Relational) for part in parts):
             raise statement.node.refusal("A parameter's range must be one interval.")
-        parts = sorted(parts, key=lambda part: (part.rhs.is_number, str(part.rel_op)))
-        return [part for part in parts if not part.has(oo, -oo) or not (part.lts is -oo or part.gts is oo)]
+        return [part for part in parts if not _says_nothing(part)]
 
     def _ends_of_list(self, statement: Values) -> list[Relational]:
         run, *others = stretches.listed(statement.items, self.builder)
@@ -170,6 +168,11 @@ class _Reading:
                 if spelling_key(name.name) not in keys and not is_bound:
                     uses = f" It uses {', '.join(used)}." if used else ""
                     raise name.refusal(f"{name.text} does not appear in the distribution.{uses}")
+
+
+def _says_nothing(bound: Relational) -> bool:
+    """As `theta < inf` does."""
+    return bool(bound.has(oo, -oo) and (bound.rel_op in ("==", "!=") or bound.lts is -oo or bound.gts is oo))
 
 
 def _lists(statement: Statement) -> bool:

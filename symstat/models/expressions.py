@@ -1,7 +1,6 @@
 """A declaration from SymPy expressions, whose symbols may carry their ranges as assumptions."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -11,9 +10,10 @@ from sympy.core.relational import Relational
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
 from symstat.models.assembly import unused
-from symstat.models.declaration import Declaration, Law
-from symstat.models.model import Generating, Piece
+from symstat.models.declaration import Declaration, Deferred, Law
+from symstat.models.model import Piece
 from symstat.models.ranges import relation, replaced
+from symstat.models.stretches import Stretch
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
 
@@ -40,10 +40,10 @@ def from_expressions(
         raise SymstatError("syntax", f"{strays[0]} is said to be known, but does not appear in the distribution.")
     assumed = [each for symbol in given for each in _assumed(symbol)]
     if kind == "mgf":
-        law = Law(None, generating=Generating(generating.xreplace(plain), plain[variable]))
+        law = Law(None, generating=(generating.xreplace(plain).xreplace, plain[variable]))
         x = Symbol(unused(("x", "y", "z"), {symbol.name: symbol for symbol in plain}), real=True)
     else:
-        law, x = Law(kind == "mass", tuple(_in_symbols(piece, plain, kind) for piece in pieces)), plain[variable]
+        law, x = Law(kind == "mass", tuple(_case(piece, plain) for piece in pieces), kind == "cdf"), plain[variable]
     ranges = tuple(replaced(each, plain) for each in (*stated, *assumed))
     known = frozenset(plain[symbol] for symbol in known)
     integers = frozenset(plain[symbol] for symbol in given if symbol.is_integer)
@@ -87,16 +87,17 @@ def _assumed(symbol: Symbol) -> list[Relational]:
     return [relation(symbol, sign, S.Zero) for word, sign in _SIGNS.items() if symbol.assumptions0.get(word)][:1]
 
 
-def _in_symbols(piece: Piece, plain: Mapping[Symbol, Symbol], kind: str) -> Piece:
+def _case(piece: Piece, plain: Mapping[Symbol, Symbol]) -> tuple[Deferred, Stretch]:
     formula, lower, upper = (part.xreplace(plain) for part in (piece.formula, piece.lower, piece.upper))
-    return replace(piece, formula=formula, lower=lower, upper=upper, cdf=formula if kind == "cdf" else None)
+    return formula.xreplace, Stretch(lower, upper, piece.lower_closed, piece.upper_closed)
 
 
 def _law_text(law: Law, x: Symbol) -> list[str]:
     if law.generating:
-        return [f"M({law.generating.argument.name}) = {as_text(law.generating.formula)}"]
+        formula, t = law.generating
+        return [f"M({t.name}) = {as_text(formula({}))}"]
     clauses = []
-    for piece in law.pieces:
+    for piece in law.pieces({}):
         lower, upper = as_text(piece.lower), as_text(piece.upper)
         name = "p" if law.discrete else "f" if piece.cdf is None else "F"
         where = f"{x.name} = {lower}..{upper}" if law.discrete else f"{lower} < {x.name} < {upper}"

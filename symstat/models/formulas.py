@@ -1,7 +1,7 @@
 """A law from typed formulas and the supports that go with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 import sympy
@@ -9,8 +9,7 @@ from sympy import Expr, S, Symbol
 from sympy.core.relational import Relational
 
 from symstat.models import stretches
-from symstat.models.declaration import Law, Need
-from symstat.models.model import Generating, Piece
+from symstat.models.declaration import Deferred, Law, Need, Signed
 from symstat.models.ranges import replaced
 from symstat.models.statements import Condition, Formula, Property, Statement, Values
 from symstat.models.stretches import Stretch
@@ -88,15 +87,15 @@ def generating_law(statements: Sequence[Statement], kind: Kind, argument: Symbol
     if others:
         raise others[0].head.refusal("A generating function is given by one formula.", "ambiguous")
     origin = S.One if kind == "pgf" else S.Zero
-    body = builder.build(first.node).xreplace({argument: sympy.exp(t) if kind == "pgf" else t})
+    body = _deferred(first.node, builder.binding({argument.name: sympy.exp(t) if kind == "pgf" else t}), kind)
     needs = [
         Need(replaced(part, {argument: origin}), "A generating function must exist near the origin, which needs")
         for each in statements
         if isinstance(each, Condition) and concerns(each, argument.name) and kind != "pgf"
-        for part in sympy.And.make_args(builder.condition(each.node))
+        for part in stretches.conjuncts(each.node, builder)
         if isinstance(part, sympy.Lt | sympy.Gt)
     ]
-    return Law(None, generating=Generating(sympy.exp(body) if kind == "cgf" else body, t), needs=tuple(needs))
+    return Law(None, generating=(body, t), needs=tuple(needs))
 
 
 def typed_law(
@@ -129,15 +128,16 @@ def typed_law(
                 f"If it is discrete, list all the values, as in `{x.name} = 1,2,...`.",
                 "ambiguous",
             )
-    pieces = [_piece(builder.build(formula.node), stretch, kind) for formula, stretch in found]
-    return Law(
-        discrete, tuple(piece for piece in pieces if piece.formula != 0 or kind != "density") or tuple(pieces)
-    ), ranges
+    found = [
+        (formula, stretch) for formula, stretch in found if kind != "density" or not _is_zero(formula.node)
+    ] or found
+    deferred = tuple((_deferred(formula.node, builder, kind), stretch) for formula, stretch in found)
+    return Law(discrete, deferred, cumulative=kind != "density"), ranges
 
 
 def refuse_other_support(law: Law, statements: Sequence[Statement], x: Symbol, builder: Builder) -> None:
     """A support may be repeated after a family, but one that differs would ask for another distribution."""
-    ends = [(part.pieces[0].lower, part.pieces[-1].upper) for part in law.walk() if part.pieces]
+    ends = [(found[0].lower, found[-1].upper) for part in law.walk() if (found := part.stretches())]
     for statement in (each for each in statements if concerns(each, x.name)):
         stated = _support(statement, x, builder, [])
         stated = [stretches.whole_numbers(each) for each in stated] if law.discrete else stated
@@ -164,15 +164,17 @@ def _support(statement: Statement, x: Symbol, builder: Builder, ranges: list[Rel
             raise statement.node.refusal(f"{x.name} is the variable, so it cannot be a known constant.")
         whole = stretches.whole_numbers(Stretch())
         return [{"real": Stretch(), "positive": Stretch(lower=S.Zero), "integer": whole}[statement.word]]
-    parts = sympy.And.make_args(builder.condition(statement.node))
+    parts = stretches.conjuncts(statement.node, builder)
     ranges += [part for part in parts if not part.has(x)]
-    return stretches.satisfying(sympy.And(*(part for part in parts if part.has(x))), x, statement.node)
+    return stretches.common(
+        [stretches.satisfying(part, x, statement.node) for part in parts if part.has(x)], statement.node
+    )
 
 
 def _where(case: _Case, overall: Sequence[list[Stretch]], x: Symbol, builder: Builder) -> list[Stretch]:
     formula = case.formula
     if formula.otherwise:
-        if builder.build(formula.node) != 0:
+        if not _is_zero(formula.node):
             raise formula.node.refusal("Only 0 can hold `otherwise`. Say where this formula holds.")
         return []
     if not case.supports and not overall:
@@ -181,6 +183,13 @@ def _where(case: _Case, overall: Sequence[list[Stretch]], x: Symbol, builder: Bu
     return stretches.common([*case.supports, *overall], formula.head)
 
 
-def _piece(body: Expr, stretch: Stretch, kind: Kind) -> Piece:
-    piece = Piece(body, stretch.lower, stretch.upper, stretch.lower_closed, stretch.upper_closed)
-    return piece if kind == "density" else replace(piece, cdf=body if kind == "cdf" else 1 - body)
+def _is_zero(node: Node) -> bool:
+    return isinstance(node, tree.Number) and node.value == 0
+
+
+def _deferred(node: Node, builder: Builder, kind: Kind) -> Deferred:
+    def formula(signed: Signed) -> Expr:
+        built = Builder({name: value.xreplace(signed) for name, value in builder.symbols.items()}).build(node)
+        return 1 - built if kind == "survival" else sympy.exp(built) if kind == "cgf" else built
+
+    return formula

@@ -112,7 +112,7 @@ def _family_law(call: FamilyCall, x: Symbol, builder: Builder) -> Law:
     for clause in clauses:
         if isinstance(clause, Condition):
             reason = f"{family.call(convention)} needs {clause.node.text}, here"
-            needs += [Need(part, reason) for part in sympy.And.make_args(own.condition(clause.node))]
+            needs += [Need(part, reason) for part in own.relations(clause.node)]
         elif isinstance(clause, Property):
             integers |= own.build(clause.node).free_symbols
     for need in needs:

@@ -91,7 +91,7 @@ def _sign_is_free(root: Symbol, declaration: Declaration) -> bool:
 def _implied(law: Law, stated: Sequence[Relational]) -> Iterator[Need]:
     for part in law.walk():
         yield from part.needs
-        for piece in part.pieces:
+        for piece in part.stretches():
             if piece.lower != piece.upper or not part.discrete:
                 wide = relation(piece.upper, ">=" if part.discrete else ">", piece.lower)
                 if piece.upper is not oo and piece.lower is not -oo:
@@ -104,7 +104,7 @@ def _implied(law: Law, stated: Sequence[Relational]) -> Iterator[Need]:
 
 def _counting_ends(law: Law) -> set[Symbol]:
     """Symbols that set how many values a discrete support has."""
-    pieces = [piece for part in law.walk() if part.discrete for piece in part.pieces]
+    pieces = [piece for part in law.walk() if part.discrete for piece in part.stretches()]
     return {symbol for piece in pieces for symbol in (piece.upper - piece.lower).free_symbols}
 
 

@@ -30,7 +30,10 @@ def listed(items: Sequence[Node], builder: Builder) -> list[Stretch]:
     dots = [k for k, item in enumerate(items) if isinstance(item, tree.Dots)]
     if not dots:
         runs = [(item.lower, item.upper) if isinstance(item, tree.Range) else (item, item) for item in items]
-        return _joined([_run(builder.build(first), builder.build(last)) for first, last in runs])
+        found = [_run(builder.build(first), builder.build(last)) for first, last in runs]
+        if any(run.lower is oo or run.upper is -oo for run in found):
+            raise items[0].refusal("Infinity is not a value. For a list without an end, write `x = 0,1,...`.")
+        return _joined(found)
     values = [None if k in dots else builder.build(item) for k, item in enumerate(items)]
     given = [value for value in values if value is not None]
     if not given or any(k + 1 in dots for k in dots):
@@ -39,6 +42,7 @@ def listed(items: Sequence[Node], builder: Builder) -> list[Stretch]:
     steps = {sympy.expand(b - a) for a, b in pairs} or {S.One}
     if len(steps) > 1 or not (step := steps.pop()).is_Rational or step == 0:
         raise items[dots[0]].refusal("The values around the dots must go up, or down, in equal steps.", "ambiguous")
+    values = [None if value in (oo, -oo) else value for value in values]
     first = -step * oo if values[0] is None else values[0]
     last = step * oo if values[-1] is None else values[-1]
     if abs(step) == 1:
@@ -50,6 +54,11 @@ def listed(items: Sequence[Node], builder: Builder) -> list[Stretch]:
             "Otherwise give the model for the number of steps, which takes the values 0,1,..."
         )
     return [_run(first + k * step, first + k * step) for k in range(count + 1)]
+
+
+def conjuncts(node: Node, builder: Builder) -> Sequence[Basic]:
+    """The conditions that must all hold."""
+    return builder.relations(node) if isinstance(node, tree.Relation) else sympy.And.make_args(builder.condition(node))
 
 
 def satisfying(condition: Basic, x: Symbol, node: Node) -> list[Stretch]:
@@ -76,6 +85,8 @@ def satisfying(condition: Basic, x: Symbol, node: Node) -> list[Stretch]:
     slope, letter = term.as_coeff_Mul()
     if small is -oo or large is oo:
         return [Stretch()]
+    if small is oo or large is -oo:
+        return []
     if letter != x:
         raise node.refusal(f"Write the support as bounds on {x.name} itself, as in `0 < {x.name} < theta`.")
     end = -rest / slope

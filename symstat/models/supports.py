@@ -11,6 +11,7 @@ from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
 from symstat.models.model import Piece
+from symstat.models.stretches import Stretch
 
 
 def in_order(pieces: Sequence[Piece], discrete: bool, region: Region) -> tuple[Piece, ...]:
@@ -59,7 +60,7 @@ def on_one_value(piece: Piece, x: Symbol) -> Piece:
     return replace(piece, formula=piece.formula.xreplace({x: piece.lower})) if piece.lower == piece.upper else piece
 
 
-def signed_variable(name: str, pieces: Sequence[Piece], discrete: bool | None, region: Region) -> Symbol:
+def signed_variable(name: str, pieces: Sequence[Stretch], discrete: bool | None, region: Region) -> Symbol:
     """The variable with what the support says of it."""
     assumptions = {"real": True}
     if not pieces:
@@ -81,7 +82,7 @@ def _is_positive(end: Expr, region: Region) -> bool:
     return bool(end > 0 if end.is_Number else region.holds(end > 0))
 
 
-def _anchor(piece: Piece) -> Expr:
+def _anchor(piece: Piece | Stretch) -> Expr:
     """One of a discrete piece's values."""
     return next((end for end in (piece.lower, piece.upper) if end not in (oo, -oo)), S.Zero)
 

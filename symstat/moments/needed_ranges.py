@@ -59,11 +59,11 @@ class _Search:
         self.deadline = deadline
 
     def widest(self) -> Model | None:
-        rows = [piece.formula for piece in self.declaration.law.pieces if piece.lower == piece.upper]
+        rows = [piece.formula for piece in self.declaration.law.pieces({}) if piece.lower == piece.upper]
         if any(row.is_Add and len(row.free_symbols & set(self.cuts)) > 1 for row in rows):
             # No box describes `a + b < 1`.
             every_row = [relation(row, ">", S.Zero) for row in rows if row.has(*self.cuts)]
-            if len(rows) == len(self.declaration.law.pieces):
+            if len(rows) == len(self.declaration.law.cases):
                 return self._valid(every_row)
         for spans in islice(self._boxes(), _FIRST_GUESSES):
             if model := self._valid(self._ranges(spans)):
@@ -112,7 +112,7 @@ class _Search:
 def _cuts(declaration: Declaration, symbol: Symbol) -> list[Expr]:
     """Values at which validity may change: 0, ±1, and where a part of the formula vanishes at an end of the support."""
     law, x = declaration.law, declaration.variable
-    ends = {end for piece in law.pieces for end in (piece.lower, piece.upper) if end.is_Rational}
+    ends = {end for piece in law.stretches() for end in (piece.lower, piece.upper) if end.is_Rational}
     sums = set().union(*(expression.atoms(sympy.Add) for expression in law.expressions()))
     cuts = {S.NegativeOne, S.Zero, S.One}
     for part in (each.xreplace({x: end}) for each in sums for end in ends or {S.Zero}):

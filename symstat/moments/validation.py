@@ -189,7 +189,7 @@ def _check_generating(model: Model, generating: Generating) -> None:
     moments = [expectation(model, model.variable**power).value for power in range(1, 5)]
     if any(moment is None for moment in moments):
         raise _refusal(f"A moment generating function is smooth at {t.name} = 0, but this one is not.")
-    for point in model.region.points(_POINTS) + model.region.edge_points(2 * _POINTS):
+    for point in model.region.points(1) + model.region.edge_points(2 * _POINTS):
         if fault := impossible_moments([value_at(moment, point) for moment in moments]):
             at = f" at {_where(point)}" if point else ""
             raise _refusal(f"No distribution has this moment generating function: it gives {fault}{at}.")

@@ -23,6 +23,12 @@ Parameters = Sequence[Any]
 _SLACK = 1e-9
 
 
+def rounded(model: Model, parameters: Parameters) -> Parameters:
+    """With any whole-number parameter rounded, since only then is the formula a distribution."""
+    symbols = zip((*model.unknowns, *model.known), parameters, strict=True)
+    return [np.round(value) if symbol in model.integers else value for symbol, value in symbols]
+
+
 def _anchor(lower: Floats, upper: Floats) -> Floats:
     """One of a discrete piece's values."""
     return np.where(np.isfinite(lower), lower, np.where(np.isfinite(upper), upper, 0))

@@ -13,7 +13,7 @@ import numpy as np
 
 from symstat.numeric.record import Fit
 from symstat.numeric.runtime.accuracy import Floats
-from symstat.simulation.curves import Parameters
+from symstat.simulation.curves import Parameters, rounded
 from symstat.simulation.located import Located
 from symstat.simulation.samplers import sampler
 from symstat.simulation.study import Progress, batches
@@ -56,7 +56,7 @@ class Assessment:
 
     @property
     def p_value(self) -> float | None:
-        return self.test and self.test.p_value
+        return None if self.test is None else self.test.p_value
 
     def to_dict(self) -> dict[str, Any]:
         cells = [vars(cell).copy() for cell in self.cells]
@@ -66,7 +66,7 @@ class Assessment:
 def assess(fit: Fit, resamples: int, seed: int, progress: Progress) -> Assessment:
     located, (values, counts) = Located(fit.model, fit.parameters), frequencies(*fit.data.arrays())
     edges = _value_edges(located, fit.n) if fit.model.discrete else _round_edges(located, fit.n)
-    observed = np.bincount(np.searchsorted(edges, values), counts, minlength=len(edges) + 1)
+    observed = np.bincount(np.searchsorted(edges, values), counts, minlength=len(edges) + 1).astype(float)
     expected = _expected(located, edges, located.parameters, fit.n)
     cells = tuple(map(Cell, *_cell_ends(located, edges), observed.tolist(), expected.tolist()))
     unknowns = len(fit.model.unknowns)
@@ -101,7 +101,7 @@ def frequencies(values: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
 
 def order_statistics(values: Floats, counts: Floats, ranks: Any) -> Floats:
     """Ranks count from 0."""
-    return values[np.searchsorted(counts.cumsum(), ranks, side="right")]
+    return np.asarray(values[np.searchsorted(counts.cumsum(), ranks, side="right")])
 
 
 def _bootstrap(
@@ -115,9 +115,7 @@ def _bootstrap(
     model, found, done = fit.model, [], 0
     for samples in batches(sampler(model, located.values), fit.n, resamples, seed):
         estimates = fit.program.estimate_many(samples, fit.level)
-        parameters = estimates.estimate[: len(model.unknowns)]
-        whole = np.array([unknown in model.integers for unknown in model.unknowns])
-        parameters = np.where(whole[:, None], parameters.round(), parameters)
+        parameters = np.array(rounded(model, list(estimates.estimate[: len(model.unknowns)])))
         usable = np.flatnonzero(~estimates.failed & np.isfinite(parameters).all(axis=0))
         for start in range(0, len(usable), _FITS_AT_ONCE):
             rows = usable[start : start + _FITS_AT_ONCE]
@@ -125,7 +123,7 @@ def _bootstrap(
         done += len(samples)
         progress(done / resamples)
     replicates = np.concatenate([np.empty(0), *found])
-    return replicates[~np.isnan(replicates)]
+    return np.extract(~np.isnan(replicates), replicates)
 
 
 def _expected(located: Located, edges: Floats, parameters: Parameters, n: int) -> Floats:
@@ -140,16 +138,16 @@ def _tallied(samples: Floats, edges: Floats) -> Floats:
     return np.bincount(cells.ravel(), minlength=width * len(samples)).reshape(-1, width).astype(float)
 
 
-def _pearson(observed: Floats, expected: Floats) -> Any:
+def _pearson(observed: Floats, expected: Floats) -> Floats:
     """A refit may leave a cell next to no probability, and its one stray value would then swamp all the rest."""
-    return ((observed - expected) ** 2 / np.maximum(expected, 0.5)).sum(axis=-1)
+    return np.asarray(((observed - expected) ** 2 / np.maximum(expected, 0.5)).sum(axis=-1))
 
 
-def _von_mises(located: Located, ordered: Floats, ranks: Any, parameters: Parameters) -> Any:
+def _von_mises(located: Located, ordered: Floats, ranks: Any, parameters: Parameters) -> Floats:
     """From evenly spaced order statistics, which are all of them unless the sample is large."""
     n = ranks[-1] + 1
     gaps = located.curves.cdf(ordered, parameters) - (ranks + 0.5) / n
-    return 1 / (12 * n) + n * (gaps**2).mean(axis=-1)
+    return np.asarray(1 / (12 * n) + n * (gaps**2).mean(axis=-1))
 
 
 def _value_edges(located: Located, n: int) -> Floats:

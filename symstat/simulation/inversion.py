@@ -78,7 +78,7 @@ def _of_run(piece: Piece, x: Symbol, values: Values, missing: float) -> Iterator
     sides = [(start, direction) for start, direction in ((lower, 1), (upper, -1)) if math.isfinite(start)]
     for start, direction in sides[:1] or [(0.0, 1), (-1.0, -1)]:
         for size in _TABLE_SIZES:
-            places = start + direction * np.arange(min(size, count))
+            places = start + direction * np.arange(min(size, count), dtype=np.float64)
             masses = np.nan_to_num(mass(places, *values.values())[0], posinf=0)
             if count <= size or masses.sum() > missing - _NEGLIGIBLE:
                 break

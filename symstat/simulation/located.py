@@ -8,7 +8,7 @@ import numpy as np
 
 from symstat.models.model import Model
 from symstat.numeric.runtime.accuracy import Floats
-from symstat.simulation.curves import Parameters, curves
+from symstat.simulation.curves import Parameters, curves, rounded
 from symstat.simulation.samplers import sampler
 from symstat.simulation.truth import Values
 
@@ -23,12 +23,8 @@ class Located:
 
     def __init__(self, model: Model, values: Values) -> None:
         self.model, self.curves = model, curves(model)
-        self.values = {symbol: float(round(v)) if symbol in model.integers else v for symbol, v in values.items()}
-        """With any whole-number parameter rounded, since only then is the formula a distribution."""
-
-    @property
-    def parameters(self) -> Parameters:
-        return tuple(self.values.values())
+        self.parameters = [float(each) for each in rounded(model, list(values.values()))]
+        self.values = dict(zip(values, self.parameters, strict=True))
 
     @cached_property
     def pilot(self) -> Floats:
@@ -37,7 +33,7 @@ class Located:
 
     def typical(self, shares: Any) -> Floats:
         """Rough quantiles."""
-        return self.pilot[np.minimum(np.asarray(shares) * _PILOT, _PILOT - 1).astype(int)]
+        return np.asarray(self.pilot[np.minimum(np.asarray(shares) * _PILOT, _PILOT - 1).astype(int)])
 
     @cached_property
     def floor(self) -> float:
@@ -75,6 +71,6 @@ class Located:
         """Those of a discrete model between two bounds, thinned if they are too many to draw."""
         stride, found = np.ceil((last - first + 1) / _MOST_MARKS), []
         for lower, upper in self.curves.ends(self.parameters):
-            start = lower + np.ceil(max(first - lower, 0)) if np.isfinite(lower) else np.ceil(first)
-            found.append(np.arange(start, min(float(upper), last) + 1e-9, stride))
+            start = lower + np.ceil(np.maximum(first - lower, 0)) if np.isfinite(lower) else np.ceil(first)
+            found.append(np.arange(float(start), min(float(upper), last) + 1e-9, stride))
         return np.concatenate(found)

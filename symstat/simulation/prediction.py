@@ -1,5 +1,6 @@
 """What a fitted model says of a new observation, with the uncertainty that comes from the estimates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from symstat.errors import SymstatError
 from symstat.numeric.record import Fit
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.results import Estimates
-from symstat.simulation.curves import curves
+from symstat.simulation.curves import Parameters, curves, rounded
 from symstat.simulation.located import Located
 
 Kind = Literal["probability", "density", "cdf", "quantile"]
@@ -47,7 +48,7 @@ def predict(fit: Fit, kind: Kind, at: Floats) -> Prediction:
             )
             raise SymstatError("bad-data", f"The model is {choice}.")
         bounds = (0, 1 if model.discrete else np.inf)
-        found = fit.estimate_by(lambda *given: (functions.density(given[-1], given[:-1]),), at, bounds=bounds)
+        found = _estimated(fit, functions.density, at, bounds)
     elif kind == "cdf":
         found = _cdf(fit, Located(model, fit.parameters), at)
     else:
@@ -55,8 +56,21 @@ def predict(fit: Fit, kind: Kind, at: Floats) -> Prediction:
     return Prediction(fit, kind, at, found.estimate[0], found.se[0], *found.interval[:, 0])
 
 
+def _estimated(
+    fit: Fit, function: Callable[[Any, Parameters], Floats], at: Floats, bounds: tuple[float, float]
+) -> Estimates:
+    """A whole-number unknown is rounded. The result then moves in jumps, which the delta method cannot follow."""
+    model = fit.model
+    found = fit.estimate_by(lambda *given: (function(given[-1], rounded(model, given[:-1])),), at, bounds=bounds)
+    if model.integers:
+        found.se[:] = np.nan
+        if len(model.unknowns) > 1:
+            found.interval[:] = np.nan
+    return found
+
+
 def _cdf(fit: Fit, located: Located, at: Floats) -> Estimates:
-    return fit.estimate_by(lambda *given: (located.cdf(given[-1], given[:-1]),), at, bounds=(0, 1))
+    return _estimated(fit, located.cdf, at, (0, 1))
 
 
 def _quantiles(fit: Fit, located: Located, levels: Floats) -> Estimates:
@@ -66,11 +80,11 @@ def _quantiles(fit: Fit, located: Located, levels: Floats) -> Estimates:
     if not model.discrete:
         ends = model.pieces[0].lower, model.pieces[-1].upper
         lower, upper = (float(end) if end.is_number else far for end, far in zip(ends, (-np.inf, np.inf), strict=True))
-        return fit.estimate_by(lambda *given: (located.quantile(given[-1], given[:-1]),), levels, bounds=(lower, upper))
+        return _estimated(fit, located.quantile, levels, (lower, upper))
     # A discrete quantile moves in jumps, so it has no standard error. Its interval comes from that of the cdf.
-    estimate = located.quantile(levels, list(fit.parameters.values()))[None]
+    estimate = located.quantile(levels, located.parameters)[None]
     interval = np.full((2, *estimate.shape), np.nan)
-    if fit.covariance is not None:
+    if not np.isnan(_cdf(fit, located, estimate[0]).interval).any():
         interval[0] = located.first_reaching(lambda x: _cdf(fit, located, x).interval[1, 0], levels)
         interval[1] = located.first_reaching(lambda x: _cdf(fit, located, x).interval[0, 0], levels)
     return Estimates(estimate, np.full(estimate.shape, np.nan), interval)

@@ -22,7 +22,7 @@ def simulation_summary(study: Study) -> Step:
         step(
             "simulation.block",
             quantity=target.shown,
-            truth=study.runs[0].estimates[target.name].truth,
+            truth=_plain(study.runs[0].estimates[target.name].truth, 6),
             size=model.sample_size,
             rows=tuple(_row(run, run.estimates[target.name]) for run in study.runs),
         )
@@ -104,8 +104,8 @@ def _cell(cell: Cell, discrete: bool | None) -> Step:
     return step("assessment.cell", first=first, last=last, discrete=discrete)
 
 
-def _plain(number: float) -> str:
-    return f"{number + 0:.12g}".replace("-", "−")
+def _plain(number: float, figures: int = 12) -> str:
+    return f"{number + 0:.{figures}g}".replace("-", "−")
 
 
 def prediction(found: Prediction) -> Step:
