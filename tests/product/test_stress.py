@@ -1,0 +1,91 @@
+"""Hostile input and unusual callers."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from product import fuzzing
+
+import symstat
+
+COMMAND = [sys.executable, "-m", "symstat"]
+HUGE = [
+    "9^9^9^9",
+    "(10^9)!",
+    "(1+a+b)^500",
+    "1e999999999",
+    "(" * 5000 + "1" + ")" * 5000,
+    "Gamma(10^9)",
+    "(2a)^(10^12)",
+]
+
+
+@pytest.mark.parametrize("seed", range(0, 200, 20))
+def test_mutated_input_gives_a_result_or_a_refusal(seed):
+    outputs = [fuzzing.run(each) for each in range(seed, seed + 10)]
+    assert all(output is None or all(output) for output in outputs)
+
+
+@given(st.lists(st.sampled_from(fuzzing.SPARE) | st.characters(), max_size=12).map("".join))
+def test_any_text_gives_a_result_or_a_refusal(text):
+    for verb, arguments in ((symstat.derive, [text]), (symstat.check, [text]), (symstat.properties, ["any", text])):
+        with suppress(symstat.SymstatError):
+            assert verb(*arguments).to_dict()
+
+
+@pytest.mark.parametrize("huge", HUGE, ids=lambda text: text[:12])
+def test_huge_input_is_refused(huge):
+    for verb, arguments in (
+        (symstat.derive, [f"f(x) = {huge}*x; 0 < x < 1"]),
+        (symstat.properties, ["Beta(a, b)", f"{huge}*Xbar"]),
+    ):
+        with pytest.raises(symstat.SymstatError) as refusal:
+            verb(*arguments)
+        assert refusal.value.code == "limit"
+    assert symstat.check(f"E[X] = {huge}").to_dict()["verdict"] == "incomplete"
+
+
+def test_threads_share_the_library():
+    def estimate(power):
+        model = f"f(x) = {power + 1}*x^{power}/b^{power + 1}; 0 < x < b; b > 0"
+        return symstat.fit(model, [1.0, 1.0]).to_dict()["estimates"]["b"]["estimate"]
+
+    powers = [*range(1, 9)] * 3
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(estimate, powers)) == pytest.approx([(power + 2) / (power + 1) for power in powers])
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    with subprocess.Popen(
+        [*COMMAND, "derive", "Poisson(theta)", "--show"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_an_unwritable_output_is_named(tmp_path):
+    (tmp_path / "file").write_text("", encoding="utf-8")
+    done = subprocess.run(
+        [*COMMAND, "derive", "Poisson(theta)", "-o", str(tmp_path / "file" / "s.tex")], capture_output=True, text=True
+    )
+    assert done.returncode == 2
+    assert "file" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_an_interrupt_gives_no_traceback():
+    with subprocess.Popen(
+        [*COMMAND, "fit", "Poisson(theta)", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdin.write(b"1\n" * 200_000)  # returns once the command is reading
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode != 0
