@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, product
 
 import sympy
 from sympy import Dummy, Expr, S
 
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking import givens, quantities
+from symstat.checking.decimals import exactly
 from symstat.checking.estimators import as_statistic, at_data, at_estimate
-from symstat.checking.judging import Judge
+from symstat.checking.judging import Judge, Judgement
 from symstat.checking.meanings import value_of
 from symstat.checking.reader import Reader, Subject
 from symstat.checking.views import Reading, is_number
@@ -18,6 +20,8 @@ from symstat.notation import tree
 from symstat.notation.tree import Node
 from symstat.sampling.separation import separated
 from symstat.sampling.statistic import PowerSum, is_random, random_parts
+
+_MOST_INSTANCES = 30
 
 
 def believing(judge: Judge) -> Iterator[World]:
@@ -35,7 +39,7 @@ def believing(judge: Judge) -> Iterator[World]:
 
 def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
     world, own = reader.world, value_of(reader, node)
-    named = [each for each in _outermost(reader, node)]
+    named = [*_outermost(reader, node)]
     if own.is_Matrix or value.has(quantities.Opaque):
         return
     number = at_data(world, value) if world.has_numbers else value
@@ -52,7 +56,7 @@ def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
 def _outermost(reader: Reader, node: Node) -> Iterator[Node]:
     if node in reader.subjects:
         yield node
-    elif not isinstance(node, tree.Accent):
+    elif not isinstance(node, tree.Accent) or isinstance(node.body, tree.Call):
         for child in node.children():
             yield from _outermost(reader, child)
 
@@ -148,7 +152,18 @@ def _from_equation(reading: Reading) -> Iterator[World]:
                 yield found.adding(estimators=estimators[0]) if estimators else found
 
 
-def is_same_mistake(gap: Expr, earlier: Expr, world: World) -> bool:
+def repeats(found: Judgement, earlier: Expr) -> bool:
+    """Whether a false link is an earlier one again, perhaps with its own numbers for the free constants."""
+    assert found.view is not None
+    world, link = found.reading.world, found.reading.link
+    constants = sorted(earlier.free_symbols - found.view.both.free_symbols - {*world.sample.region.symbols}, key=str)
+    numbers = {exactly(each) for each in link.left.walk() if isinstance(each, tree.Number)}
+    choices = product(sorted(numbers | {-each for each in numbers} | {S.One}), repeat=len(constants))
+    instances = (earlier.xreplace(dict(zip(constants, values, strict=True))) for values in islice(choices, _MOST_INSTANCES))
+    return any(_is_same_mistake(found.view.left - found.view.right, each, world) for each in instances)
+
+
+def _is_same_mistake(gap: Expr, earlier: Expr, world: World) -> bool:
     """Whether a false link is an earlier one with the same added to both sides, or both divided by a constant."""
     frozen = world.sample.frozen(sympy.Tuple(gap, earlier))
     own, theirs = frozen.expression

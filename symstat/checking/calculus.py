@@ -134,7 +134,7 @@ def _continuations(
     found = []
     if final is not None and step.is_Rational and step != 0 and (len(shown) > 1 or is_product):
         last = tidy((final - shown[0]) / step, region)
-        found += [(shown[0] + step * place, last)] if last.is_integer else []
+        found += [(shown[0] + step * place, last)] if last.xreplace(dict.fromkeys(region.integers, Dummy(integer=True))).is_integer else []
     if len(shown) > (1 if final is not None else 2) and not is_product:
         # A polynomial of degree 0, 1 or 2 in the place, or the inverse of its factorial, times a power.
         base = tidy(shown[1] / shown[0], region).as_coeff_Mul()[1]
@@ -164,10 +164,10 @@ def derivative(reader: Reader, node: tree.Derivative, builder: Builder) -> Expr:
             frozen = sample.frozen(sympy.Tuple(as_statistic(reader.world, value), variable))
             value = frozen.thawed(_by_chain_rule(*frozen.expression, written))
         elif subject and subject.kind == "moment" and setting.model and len(setting.unknowns) > 1:
-            statistics = [moment.statistic for moment in setting.derivation.moments]
+            statistics = [moment.statistic for moment in reader.world.derivation.moments]
             if subject.of not in statistics:
                 raise Unsettled("unknown_name", name=written.text)
-            weights = setting.derivation.delta.weights(range(len(statistics)))[:, statistics.index(subject.of)]
+            weights = reader.world.derivation.delta.weights(range(len(statistics)))[:, statistics.index(subject.of)]
             value = Add(*(value.diff(unknown) * weight for unknown, weight in zip(setting.unknowns, weights, strict=True)))
         else:
             value = _by_chain_rule(value.xreplace({sample.x: setting.x}), variable, written)

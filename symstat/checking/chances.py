@@ -4,6 +4,7 @@ import sympy
 from sympy import Basic, Dummy, Expr, Piecewise, S
 from sympy.core.relational import Relational
 
+from symstat.algebra.region import Region
 from symstat.checking import quantities
 from symstat.checking.reader import Met, Reader
 from symstat.checking.setting import Unsettled
@@ -14,9 +15,11 @@ from symstat.moments.record import Evaluation
 from symstat.notation import tree
 from symstat.notation.builder import Builder
 from symstat.notation.tree import Node
-from symstat.sampling.statistic import Largest, Observation, Smallest, is_random, random_parts
+from symstat.sampling.laws import law_of_sum
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import Largest, Observation, PowerSum, Smallest, is_random, random_parts
 
-MODEL_FUNCTIONS = ("f", "p", "F", "M")
+MODEL_FUNCTIONS = ("f", "p", "F", "M", "K")
 _LOOSENED = {sympy.Lt: sympy.Le, sympy.Le: sympy.Lt, sympy.Gt: sympy.Ge, sympy.Ge: sympy.Gt}
 
 
@@ -73,47 +76,75 @@ def _probability(reader: Reader, event: Basic) -> Expr:
     if len(parts) > 1 and isinstance(event, sympy.And) and all(map(quantities.is_single, event.args)):
         groups = ([each for each in event.args if each.has(part)] for part in parts)
         return sympy.Mul(*(_probability(reader, sympy.And(*group)) for group in groups))
-    if len(parts) != 1 or not isinstance(parts[0], Observation) or event.has(*reader.setting.without_hats):
-        raise Unsettled("no_distribution")
+    if reader.mode == "chebyshev" and (bound := _by_chebyshev(reader, event)) is not None:
+        return bound
+    observed, variable = parts[0] if parts else None, sample.x
+    is_sum = len(parts) == 1 and isinstance(observed, PowerSum) and observed.is_plain and not event.has(sympy.Abs)
+    if is_sum and (law := law_of_sum(sample, observed.of(sample.x))):
+        model, variable = law.model, law.model.variable
+        event = event.xreplace({observed: law.shape.shift + law.shape.scale * observed})
+    elif len(parts) != 1 or not isinstance(observed, Observation) or event.has(*reader.setting.without_hats):
+        reader.met |= Met.NONLINEAR | Met.OPERATOR | Met.SAMPLING
+        return quantities.Opaque.of(event)
     # The engine takes the model's variable for the observation, so a bound named x needs another name.
-    bound = Dummy("x", **sample.x.assumptions0)
-    event = event.xreplace({reader.setting.x: bound, parts[0]: sample.x})
-    for relation in event.atoms(Relational):
-        for side in relation.args:
-            if side.is_Symbol and side != sample.x and side not in model.region.symbols and side not in reader.ranges:
-                reader.conditions += _on_support(reader, side.xreplace({bound: sample.x}))
-    region = reader.region(event.xreplace({sample.x: bound}), *reader.conditions)
-    region = region.restricted(*(each.xreplace({sample.x: bound}) for each in region.constraints if each.has(sample.x)))
-    region = type(region)(
-        tuple(each for each in region.symbols if each != sample.x),
-        tuple(each for each in region.constraints if not each.has(sample.x)),
-        region.integers,
-    )
-    return taken(reader, probability(model, event, region), event).xreplace({bound: sample.x})
+    event = event.xreplace({reader.setting.x: sample.x})
+    for side in (side for relation in event.atoms(Relational) for side in relation.args):
+        if side.is_Symbol and side not in sample.region.symbols and side not in reader.ranges:
+            reader.conditions += _on_support(model, side)
+    renamed = {each: Dummy(each.name, **each.assumptions0) for each in (sample.x, variable)}
+    region = reader.region(event)
+    symbols, constraints = (tuple(each.xreplace(renamed) for each in part) for part in (region.symbols, region.constraints))
+    event = event.xreplace({**renamed, observed: variable})
+    found = probability(model, event, Region(symbols, constraints, region.integers))
+    return taken(reader, found, event).xreplace({new: old for old, new in renamed.items()})
 
 
-def _on_support(reader: Reader, value: Expr) -> list[Relational]:
-    return within_steps(reader.sample, value) if _model(reader).discrete else reader.sample.within_support(value)
+def _by_chebyshev(reader: Reader, event: Basic) -> Expr | None:
+    """P(|U| > c) is E[U^2]/c^2, less a gap that is not negative."""
+    if not isinstance(event, Relational) or event.rel_op in ("==", "!=") or not isinstance(event.gts, sympy.Abs) or is_random(event.lts):
+        return None
+    reader.conditions.append(sympy.Gt(event.lts, 0, evaluate=False))
+    square = quantities.expectation(reader, quantities.statistic_of(reader, event.gts.args[0] ** 2))
+    return square / event.lts**2 - sympy.Symbol(f"gap#{event}", nonnegative=True)
+
+
+def _on_support(model: Model, value: Expr) -> list[Relational]:
+    return within_steps(Sample(model), value) if model.discrete else Sample(model).within_support(value)
 
 
 def model_function(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
     sample, setting = reader.sample, reader.setting
     argument = builder.build(node.arguments[0])
-    if node.index is not None and node.index.text.upper() not in ("X", sample.x.name.upper(), setting.letter):
-        if node.index.text not in setting.parameters and builder.lookup(getattr(node.index, "name", "")) is None:
-            raise Unsettled("unknown_name", name=node.text)
-    if node.name == "M":
+    variable = _whose(reader, node, builder)
+    if node.name in ("M", "K"):
         t = argument if argument.is_Symbol else Dummy("t", real=True)
         earlier = len(reader.conditions)
-        value = quantities.expectation(reader, sympy.exp(t * setting.observation)).diff(t, node.primes)
+        value = quantities.expectation(reader, sympy.exp(t * variable))
+        value = (sympy.log(value) if node.name == "K" else value).diff(t, node.primes)
         reader.conditions[earlier:] = [each.xreplace({t: argument}) for each in reader.conditions[earlier:]]
         return reader.quantity(node, "function", Formula((t,), value)(argument))
-    if node.name == "F":
-        at = argument if not node.primes and not is_random(argument) else setting.x
-        value = _probability(reader, sympy.Le(setting.observation, at, evaluate=False))
-        value = value if at == argument else Formula((sample.x,), value.diff(sample.x, node.primes))(argument)
+    is_own = isinstance(variable, Observation)
+    if node.name == "F" or not is_own:
+        if node.name != "F" and _model(reader).discrete:
+            return _probability(reader, sympy.Eq(variable, argument, evaluate=False))
+        at = argument if argument.is_Symbol or not (node.primes or is_random(argument)) and is_own else setting.x
+        value = _probability(reader, sympy.Le(variable, at, evaluate=False))
+        if value.has(quantities.Opaque):
+            raise Unsettled("no_distribution")
+        at, order = at.xreplace({setting.x: sample.x}), node.primes + (node.name != "F")
+        value = Formula((at,), value.diff(at, order))(argument) if at.is_Symbol else value
         return reader.quantity(node, "probability", value)
     return reader.quantity(node, "function", density(reader, argument.xreplace({setting.x: sample.x}), node.primes))
+
+
+def _whose(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
+    """`f_Y(t)` is about Y, and so is `f(y)` once the text has defined Y."""
+    letter = node.arguments[0].text.upper()
+    named = reader.world.names.get(letter) if node.index is None and node.name not in ("M", "K") else None
+    if named is None and letter in reader.setting.described and letter != reader.sample.x.name.upper():
+        raise Unsettled("no_distribution")
+    found = named if node.index is None else builder.build(node.index)
+    return found if isinstance(found, Expr) and is_random(found) else reader.setting.observation
 
 
 def density(reader: Reader, argument: Expr, order: int = 0) -> Expr:
@@ -123,7 +154,7 @@ def density(reader: Reader, argument: Expr, order: int = 0) -> Expr:
         raise Unsettled("no_distribution")
     reader.met |= Met.OPERATOR
     is_free = argument.is_Symbol and argument not in reader.ranges and argument not in model.region.symbols
-    reader.conditions += _on_support(reader, argument) if is_free else []
+    reader.conditions += _on_support(model, argument) if is_free else []
     region, cases = reader.region(argument), []
     for piece in model.pieces:
         formula = Formula((x,), piece.formula.diff(x, order) if order else piece.formula)(argument)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from symstat import limits
-from symstat.checking import markup
+from symstat.checking import markup, words
 from symstat.checking.marking import Marker
 from symstat.checking.passages import Passage, passages
 from symstat.checking.record import CheckedLine, Finding, Report
@@ -22,6 +22,7 @@ _AS_COUNT = (
     rf"(?:\\sum|\\Sigma|\\prod|sum)\s*_\s*\{{[^{{}}]*=\s*{_LETTER}",
     rf"(?:\\sum|\\Sigma|\\prod|sum)\s*_\s*\{{[^{{}}]*\}}\s*\^\s*\{{?{_LETTER}",
     rf"(?:sum|prod)\(.*?=\s*(?:{_LETTER}\s*\.\.|[^.]*\.\.\s*{_LETTER})",
+    rf"{_LETTER}\s*=\s*\d+\s*,\s*\d",
     rf"mu\s*_\s*\{{?\s*{_LETTER}",
     rf"{_LETTER}\s*(?:!|-\s*1\s*\)\s*!)",
     rf"(?:\.\.\.|dots)\s*(?:\\right\s*)?(?:\\left\s*)?\([^()]*{_LETTER}",
@@ -51,7 +52,7 @@ def check(
         chosen = model or (_declared(own, declare) if own else None)
         found = passages(part, vocabulary(World.of(Setting(chosen, None), None)))
         chosen = chosen or _implied(found, declare)
-        setting = Setting(chosen, data, _whole_letters(part, chosen), _letter(part), bool(_SMALL_S.search(part)))
+        setting = Setting(chosen, data, _whole_letters(part, chosen), _letter(part), _described(found), bool(_SMALL_S.search(part)))
         marker = Marker(World.of(setting, method or stated), part)
         findings += marker.findings([each for each in found if not each.is_remark])
         remarks += [(marker.line_of(each.span.start), each.text) for each in found if each.is_remark and each.signs]
@@ -96,6 +97,11 @@ def _whole_letters(text: str, model: Model | None) -> frozenset[str]:
     lines = [line for line in text.split("\n") if len(line) <= limits.MODEL_CHARACTERS // 10]
     found = (match for pattern in patterns for line in lines for match in re.finditer(pattern, line))
     return frozenset(letter for match in found for letter in match.groups() if letter)
+
+
+def _described(found: Sequence[Passage]) -> frozenset[str]:
+    lone = (each for each in found if not each.signs and len(each.text) < 12 and words.describes(each.trail))
+    return frozenset(re.sub(r"[\\{}_\s]", "", in_ascii(*each.span)[0]) for each in lone)
 
 
 def _letter(text: str) -> str:

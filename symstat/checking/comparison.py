@@ -20,7 +20,7 @@ from symstat.checking.record import Counterexample
 from symstat.checking.trials import DIGITS, EXAMPLE_VARIABLE, Trial, trials
 from symstat.checking.world import Smooth, World
 from symstat.document.symbols import Applied
-from symstat.sampling.statistic import PowerSum, is_random, random_parts
+from symstat.sampling.statistic import Observation, PowerSum, is_random, random_parts
 
 RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge, "!=": sympy.Ne}
 _FAILS: dict[str, Callable[[Any, Any], bool]] = {
@@ -150,13 +150,18 @@ def _is_proved(view: View) -> bool:
         relation = RELATIONS[view.sign](tidy(frozen.expression, region), 0, evaluate=False)
         return region.holds(relation) is True
     if not is_random(gap):
-        return is_zero(gap, view.region) or _holds_value_by_value(view, gap)
+        region = _where_real(view)
+        return is_zero(_resolved(gap, region), region) or _holds_piece_by_piece(view, gap)
     size = view.world.facts.get(sample.n)
     sized = sample if size is None else type(sample)(sample.model, size)
     if sized.same(view.left, view.right) or _is_zero_with_conditions(view, gap):
         return True
     values = _few_values(view)
-    return bool(values) and sized.same(_reduced(view, gap, values), S.Zero)
+    if not values:
+        return False
+    singles = [part for part in random_parts(gap) if isinstance(part, Observation)][:1]
+    cases = [gap.xreplace({singles[0]: value}) for value in values] if singles else [gap]
+    return all(sized.same(_reduced(view, each, values), S.Zero) for each in cases)
 
 
 def _is_zero_with_conditions(view: View, gap: Expr) -> bool:
@@ -173,10 +178,36 @@ def _few_values(view: View) -> list[Expr]:
     return [each.lower + step for each in model.pieces if each.formula != 0 for step in range(each.upper - each.lower + 1)]
 
 
-def _holds_value_by_value(view: View, gap: Expr) -> bool:
-    x = view.world.sample.x
-    values = _few_values(view) if gap.has(x) and x != view.world.setting.x else []
-    return bool(values) and all(is_zero(gap.xreplace({x: value}), view.region) for value in values)
+def _where_real(view: View) -> Region:
+    """A free letter under a root or a logarithm is positive."""
+    under = [each.base for each in view.both.atoms(sympy.Pow) if each.exp.is_Rational and not each.exp.is_Integer]
+    under += [each.args[0] for each in view.both.atoms(sympy.log)]
+    free = [each for each in under if each.is_Symbol and each not in view.world.sample.region.symbols]
+    region = view.region.restricted(*(each > 0 for each in free))
+    return view.region if free and region.is_empty else region
+
+
+def _resolved(value: Expr, region: Region) -> Expr:
+    """With the case that applies throughout the region."""
+    known = {each: region.holds(each) for case in value.atoms(sympy.Piecewise) for each in case.atoms(Relational)}
+    return value.xreplace({each: truth for each, truth in known.items() if truth is not None})
+
+
+def _holds_piece_by_piece(view: View, gap: Expr) -> bool:
+    """For a formula in the variable of a mass function, or of a density in pieces."""
+    model, x = view.world.sample.model, view.world.sample.x
+    if model is None or not model.pieces or x not in gap.free_symbols:
+        return False
+    if model.discrete and (values := _few_values(view)):
+        allowed = [value for value in values if not any(each.xreplace({x: value}) is S.false for each in view.region.constraints)]
+        return x != view.world.setting.x and all(is_zero(gap.xreplace({x: value}), view.region) for value in allowed)
+    for piece in model.pieces:
+        kinds = (sympy.Ge, sympy.Le) if model.discrete else (sympy.Gt, sympy.Lt)
+        ends = [kind(x, end, evaluate=False) for kind, end in zip(kinds, (piece.lower, piece.upper), strict=True) if end.is_finite is not False]
+        own, region = (gap.xreplace({x: piece.lower}), view.region) if piece.lower == piece.upper else (gap, view.region.restricted(*ends))
+        if not is_zero(_resolved(own, region), region):
+            return False
+    return True
 
 
 def _reduced(view: View, gap: Expr, values: list[Expr]) -> Expr:

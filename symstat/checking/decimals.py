@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import sympy
@@ -30,9 +30,18 @@ def whole_decimal(node: Node) -> Number | None:
         return Number(-inner.value if node.signs == ("-",) else inner.value, inner.places, span=node.span)
     if isinstance(node, tree.Product) and len(node.factors) == 2 and (first := whole_decimal(node.factors[0])):
         power = _power_of_ten(node.factors[1])
-        if power is not None and first.places is not None:
-            return Number(first.value * Fraction(10) ** power, first.places - power, span=node.span)
+        return None if power is None else shifted(first, power)
     return node if isinstance(node, Number) and node.places is not None else None
+
+
+def shifted(number: Number, power: int) -> Number:
+    return Number(number.value * Fraction(10) ** power, (number.places or 0) - power, span=number.span)
+
+
+def powers_of_ten(side: Node) -> dict[Node, int]:
+    """The power that follows each decimal in scientific notation."""
+    pairs = (pair for node in side.walk() if isinstance(node, tree.Product) for pair in pairwise(node.factors))
+    return {number: power for number, following in pairs if (power := _power_of_ten(following)) is not None}
 
 
 def _power_of_ten(node: Node) -> int | None:

@@ -8,6 +8,7 @@ from sympy import Expr
 
 from symstat.algebra.tidy import tidy
 from symstat.checking.decimals import whole_decimal
+from symstat.checking.display import shown
 from symstat.checking.estimators import estimator
 from symstat.checking.judging import Judge, Judgement
 from symstat.checking.quantities import ANY_VALUE, ERROR, Opaque
@@ -24,7 +25,9 @@ from symstat.sampling.statistic import is_random
 def diagnosed(finding: Finding, judge: Judge, found: Judgement) -> Finding:
     """The verdict stands even where these cannot be found."""
     with suppress(*FAILURES):
-        finding = replace(finding, correction=_correction(found))
+        correction = _correction(found)
+        is_part = correction and correction[0] is None and judge.link.left is not finding.left
+        finding = replace(finding, correction=(shown(judge.link.left), correction[1]) if correction and is_part else correction)
     with suppress(*FAILURES):
         slip = likely_slip(judge, found)
         finding = replace(finding, slip=slip or (Slip("approximation") if found.only_approximate else None))
@@ -41,7 +44,7 @@ def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
         unknown = next(each for side in written for each, hat in setting.hats.items() if side.has(each, hat))
         statistic = estimator(world, unknown)
         return None if statistic is None else (Hat(unknown), _shown(world, statistic))
-    if is_number(view.left) and (view.tolerance or not view.left.is_Rational and view.kind == "data"):
+    if is_number(view.left) and (view.tolerance or not view.left.is_Rational and view.kind == "data" or view.left.is_Rational and view.left.q > 200):
         decimal = whole_decimal(reading.link.right)
         return None, rounded(view.left, places=decimal.places) if decimal else rounded(view.left)
     if whole_decimal(reading.link.left):
@@ -51,6 +54,6 @@ def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
 
 
 def _shown(world: World, value: Expr) -> Expr:
-    shown = world.sample.shown(value) if is_random(value) else value
+    written = world.sample.shown(value) if is_random(value) else value
     hats = {hat: Hat(unknown) for hat, unknown in world.setting.without_hats.items()}
-    return shown.xreplace({**hats, ANY_VALUE: world.sample.x}).replace(Smooth, Applied)
+    return written.xreplace({**hats, ANY_VALUE: world.sample.x}).replace(Smooth, Applied)

@@ -49,6 +49,9 @@ def shown(node: Node) -> Basic:
             return symbols.Between(shown(node.body), _NO_VARIABLE, shown(node.lower), shown(node.upper))
         case tree.Between(lower=tree.Relation(sides=(name, value))):
             return symbols.At(shown(node.body), shown(name), shown(value))
+        case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation):
+            rows = zip(node.cells[::2], node.cells[1::2], strict=True)
+            return sympy.Piecewise(*((shown(value), isinstance(where, tree.Name) or shown(where)) for value, where in rows), evaluate=False)
         case tree.Matrix():
             return ImmutableMatrix(len(node.cells) // node.columns, node.columns, [*map(shown, node.cells)])
         case tree.Relation() if set(node.signs) <= _RELATIONS.keys():
@@ -88,6 +91,9 @@ def _negated(term: Basic) -> Expr:
 
 def _call(node: tree.Call) -> Expr:
     arguments = [*map(shown, node.arguments)]
+    if node.name == "CI":
+        end = arguments.pop(0) if node.arguments and isinstance(node.arguments[0], tree.Number) else None
+        return symbols.Operator(Symbol({None: "CI", 0: "centre", 1: "margin"}[end]), *arguments)
     if node.name in _OF_STATISTICS and not node.given and len(arguments) == 1 + (node.name == "Cov"):
         return _OF_STATISTICS[node.name](*arguments, _NO_VARIABLE)
     if node.name == "sqrt":

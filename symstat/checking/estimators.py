@@ -12,6 +12,7 @@ from symstat.checking.world import MistakenSample, World
 from symstat.document.symbols import Notation, SampleMax, SampleMean, SampleMin, SampleSum
 from symstat.errors import SymstatError
 from symstat.estimation.attained import Attained
+from symstat.estimation.derivation import derive
 from symstat.estimation.record import Equation
 from symstat.estimation.solving import solve
 from symstat.likelihood.terms import without_indicators
@@ -23,7 +24,7 @@ def estimator(world: World, unknown: Symbol) -> Expr | None:
     """None where it has no closed form."""
     if unknown in world.estimators:
         return world.estimators[unknown]
-    return default_estimators(world.sample, world.method == "likelihood").get(unknown)
+    return _estimators(world.sample, world.method == "likelihood", world.matched).get(unknown)
 
 
 def as_statistic(world: World, expression: Expr) -> Expr:
@@ -42,7 +43,7 @@ def to_first_order(world: World, expression: Expr) -> Expr:
         from symstat.checking.likelihood import linear_estimators
 
         return expression.xreplace(linear_estimators(world))
-    derivation = setting.derivation
+    derivation = world.derivation
     errors = [sample.mean_of(moment.statistic) - moment.value for moment in derivation.moments]
     weights = derivation.delta.weights(range(len(errors)))
     linear = {
@@ -57,7 +58,7 @@ def at_data(world: World, expression: Expr) -> Expr:
     given = {hat: world.facts[hat] for hat in world.setting.without_hats if hat in world.facts}
     expression = world.observed(as_statistic(world, substituted(expression, given)))
     if world.setting.data and expression.has(*world.setting.without_hats):
-        return substituted(expression, _searched(world.setting, world.method == "likelihood"))
+        return substituted(expression, _searched(world.setting, world.method == "likelihood", world.matched))
     return expression
 
 
@@ -67,7 +68,7 @@ def at_estimate(world: World, expression: Expr) -> Expr:
 
 
 @lru_cache(maxsize=256)
-def default_estimators(sample: Sample, by_likelihood: bool) -> dict[Symbol, Expr]:
+def _estimators(sample: Sample, by_likelihood: bool, matched: tuple[Expr, ...] | None) -> dict[Symbol, Expr]:
     model = sample.model
     if model is None:
         return {sample.mu: sample.mean, sample.sigma: sympy.sqrt(sample.mean_of(sample.x**2) - sample.mean**2)}
@@ -77,9 +78,7 @@ def default_estimators(sample: Sample, by_likelihood: bool) -> dict[Symbol, Expr
         estimates = maximise(model).estimates
         found = {unknown: estimates[unknown.name].centred for unknown in model.unknowns}
         return {unknown: _from_display(sample, value) for unknown, value in found.items() if value is not None}
-    from symstat.estimation.derivation import derive
-
-    derivation = derive(model)
+    derivation = derive(model, matched)
     means = [sample.mean_of(moment.statistic) for moment in derivation.moments]
     if isinstance(sample, MistakenSample):
         equations = [mean - sample.population(each.statistic).value for mean, each in zip(means, derivation.moments, strict=True)]
@@ -90,7 +89,7 @@ def default_estimators(sample: Sample, by_likelihood: bool) -> dict[Symbol, Expr
 
 
 @lru_cache(maxsize=16)
-def _searched(setting: Setting, by_likelihood: bool) -> dict[Symbol, Expr]:
+def _searched(setting: Setting, by_likelihood: bool, matched: tuple[Expr, ...] | None) -> dict[Symbol, Expr]:
     """The estimates that `fit` finds numerically."""
     import numpy as np
 
@@ -103,7 +102,7 @@ def _searched(setting: Setting, by_likelihood: bool) -> dict[Symbol, Expr]:
     else:
         from symstat.numeric.moments import moment_program
 
-        fitting = moment_program(setting.derivation)
+        fitting = moment_program(derive(setting.model, matched))
     found = fitting.estimate_tables(np.array(setting.data.values, float), np.array([setting.data.counts], float))
     if found.failed[0]:
         raise Unsettled("no_estimate")

@@ -48,6 +48,8 @@ def roots_of(gap: Expr, unknown: Expr) -> list[Expr]:
 def defined(reader: Reader, left: Node, right: Node, *, anew: bool) -> World | None:
     """The world in which the left side names the right, if it has no meaning yet or the words define it `anew`."""
     world, left = reader.world, tree.bare(left)
+    if isinstance(left, tree.Sum) and left.signs == ("-",) and left.terms[0].text.isupper():
+        return defined(reader, left.terms[0], tree.Sum((right,), ("-",), span=right.span), anew=anew)
     if isinstance(left, tree.Call):
         return _function(reader, left, right, anew)
     named, power = (tree.bare(left.base), left.exponent) if isinstance(left, tree.Power) else (left, None)
@@ -55,7 +57,7 @@ def defined(reader: Reader, left: Node, right: Node, *, anew: bool) -> World | N
     if key is None or power is not None and (not isinstance(power, tree.Number) or key not in ("S", "s", "S_n", "s_n")):
         return None
     is_borrowed = key in ("L", "l", "U", "I") and world.method != "likelihood" and not world.knows(key)
-    if not (names.is_free(world, named) or is_borrowed or anew and key in world.names):
+    if not (names.is_free(world, named) or is_borrowed or (anew or is_matrix_entry(named)) and key in world.names):
         return None
     if any(names.key_of(each) == key for each in right.walk()):
         return None
@@ -68,14 +70,20 @@ def defined(reader: Reader, left: Node, right: Node, *, anew: bool) -> World | N
     if isinstance(named, tree.Name) and named.name in (named.stem, f"{named.stem}_i") and is_single(value):
         # Y = log X also gives Y_i, and Y_i = log X_i also gives Y.
         value = value.xreplace(dict.fromkeys(random_parts(value), world.setting.observation))
-        return world.adding(names={named.stem: value, named.stem + "_#": value})
+        indexed = {stem + "_#": value for stem in (named.stem.lower(), named.stem.upper())}
+        return world.adding(names={named.stem: value, named.stem.upper(): value, **indexed})
     return world.adding(names={key: value})
+
+
+def is_matrix_entry(node: Node) -> bool:
+    """Names such as `c_12` serve for one matrix after another."""
+    return isinstance(node, tree.Name) and node.stem != "I" and isinstance(node.index, tree.Number) and node.index.value > 10
 
 
 def _function(reader: Reader, call: tree.Call, body: Node, anew: bool) -> World | None:
     world = reader.world
     is_taken = call.name in (*FUNCTIONS.values(), *BRACKETED.values(), "z", "CI", "choose", "B", "beta", "Beta", "C")
-    is_taken |= world.setting.model is not None and call.name in ("f", "p", "F", "M", "L", "l", "ell", "U", "I", "CRLB")
+    is_taken |= world.setting.model is not None and call.name in ("f", "p", "F", "M", "K", "L", "l", "ell", "U", "I", "CRLB")
     if is_taken or call.primes or world.knows(call.name) and not anew:
         return None
     arguments = [tree.bare(each) for each in call.arguments]
@@ -101,7 +109,7 @@ def implied_function(reading: Reading) -> World | None:
         unknown = setting.without_hats.get(other, other)
         if name.name not in ANY_FUNCTION or setting.model is None or setting.unknowns != (unknown,):
             continue
-        (moment,) = setting.derivation.moments
+        (moment,) = world.derivation.moments
         m, mean, statistic = Dummy("m", real=True), world.sample.mean_of(moment.statistic), estimator(world, unknown)
         there = world.at_population(argument)
         if there is None or not is_zero(there - moment.value, world.sample.region):
@@ -109,9 +117,9 @@ def implied_function(reading: Reading) -> World | None:
         if statistic is not None:
             body = statistic.xreplace({random_parts(mean)[0]: world.sample.n * m})
             return None if is_random(body) else world.adding(functions={(name.name, 0): Formula((m,), body)})
-        slope = setting.derivation.delta.weights([0])[0, 0]
-        values = {("function", Smooth(name, 0, there)): unknown, ("slope", Smooth(name, 1, there)): slope}
-        return world.adding(values=values | {("function", Smooth(name, 0, mean)): setting.hats[unknown]})
+        slope = world.derivation.delta.weights([0])[0, 0]
+        forms = (there, moment.value, tidy(there, world.sample.region))
+        return world.adding(facts={Smooth(name, order, form): (unknown, slope)[order] for order in (0, 1) for form in forms})
     return None
 
 
@@ -211,7 +219,7 @@ def _with_implied_means(world: World) -> World:
     if setting.model is None or world.method == "likelihood" or not all(hat in world.facts for hat in setting.without_hats):
         return world
     estimates = {unknown: world.facts[hat] for unknown, hat in setting.hats.items()}
-    for moment in setting.derivation.moments:
+    for moment in world.derivation.moments:
         world = with_statistic(world, world.sample.mean_of(moment.statistic), moment.value.xreplace(estimates)) or world
     return world
 

@@ -25,7 +25,6 @@ from symstat.notation import tree
 from symstat.notation.tree import Node, Number
 
 _MOST_READINGS = 48
-_APPROXIMATE: tuple[Mode, ...] = ("leading", "second", "single")
 
 
 @dataclass(frozen=True)
@@ -61,13 +60,9 @@ class Judge:
         first = self.read("leading" if approximates else "exact")
         approximates |= Met.ERROR in first.met or any(is_number(self.world.settled(side)) for side in self._scalars(first)) and Met.SPREAD in first.met and self.world.has_numbers
         found = self._under(self._modes(first, approximates))
-        if found.holds or Met.NONLINEAR not in first.met:
-            return found if found.holds is not False else self._within_rounding(found)
-        if approximates:
-            # Where there is no exact value, the large-sample one decides.
-            large = self._under(_APPROXIMATE)
-            return self._within_rounding(large) if large.holds is False else found
-        return self._for_large_samples(found) if self.link.sign == "=" else found
+        if not found.holds and Met.NONLINEAR in first.met and self.link.sign == "=" and not approximates:
+            return self._for_large_samples(found)
+        return self._within_rounding(found) if found.holds is False else found
 
     def seems_true(self) -> bool:
         """Without a proof, to guess at slips."""
@@ -95,8 +90,10 @@ class Judge:
         if Met.NONLINEAR not in first.met:
             return (first.reader.mode,)
         if self.link.sign in ("<", "<=", ">", ">=", "!="):
-            return ("exact", "jensen")
-        return ("leading", "single", "second", "exact") if approximates else ("exact",)
+            return ("exact", "jensen", "chebyshev")
+        if self.link.sign == "≈":
+            return ("leading", "single", "second", "exact")
+        return ("leading", "exact") if approximates else ("exact",)
 
     def _readings(self, modes: Sequence[Mode]) -> Iterator[Reading]:
         """The plainest first. The others are worked out only if it fails."""
@@ -132,7 +129,15 @@ class Judge:
         def parts(is_left: bool) -> list[Expr]:
             return decimals.parts_of(first.reader, link.right if is_left else link.left)
 
-        return cache(lambda number: self.results.sources(number, parts(number in on_the_left)))
+        powers = decimals.powers_of_ten(link.left) | decimals.powers_of_ten(link.right)
+
+        @cache
+        def sources(number: Number) -> list[Expr]:
+            power = powers.get(number, 0)
+            found = self.results.sources(decimals.shifted(number, power), parts(number in on_the_left))
+            return [value / S(10) ** power for value in found]
+
+        return sources
 
     def _views(self, reading: Reading) -> list[View]:
         if self.link.sign == "∝" or Met.LIKELIHOOD in reading.met and self._drops_constants(reading):
@@ -147,6 +152,9 @@ class Judge:
             if found.holds:
                 return replace(found, notes=(*found.notes, *_ambiguities(reading), *_provisos(reading)))
             failed.append(found)
+        # Where there is no exact value, the large-sample one decides.
+        valued = [each for each in failed if not sympy.Tuple(each.reading.left, each.reading.right).has(Opaque)]
+        failed = valued or failed
         unsure = next((each for each in failed if each.holds is None), None)
         if unsure and unsure.view and compare(unsure.view, search=True).holds:
             return replace(unsure, holds=True, notes=())
@@ -220,7 +228,7 @@ class Judge:
             examples = [(view, refuted_for_large_samples(view)) for view in views(self.read("bounded")) if view.kind != "general" or not _has_population_view(self.read("bounded"))]
             if examples and all(example for _, example in examples):
                 found = Judgement(False, self.read("leading"), replace(examples[0][0], kind="large"), examples[0][1])
-        if self._under(_APPROXIMATE[:1] + _APPROXIMATE[2:]).holds:
+        if self._under(["leading"]).holds:
             notes = (*(found.notes if found.holds is False else ()), reason("only_approximate"))
             return replace(found, notes=notes, only_approximate=True)
         return found

@@ -37,6 +37,12 @@ def quantity(reader: Reader, call: tree.Call, builder: Builder, node: Node) -> A
     return substituted(reader.quantity(node, kind, value), values)
 
 
+def is_entry(world: World, node: tree.Name) -> bool:
+    """`I_12`, an entry of the information matrix."""
+    places = [str(place + 1) for place in range(len(world.setting.unknowns))]
+    return world.method == "likelihood" and node.stem == "I" and node.index is not None and node.index.text in (a + b for a in places for b in places)
+
+
 def parameter_values(reader: Reader, given: Sequence[Node], builder: Builder) -> dict[Symbol, Expr]:
     """Arguments such as `theta_hat`, `mu, sigma^2`, `0.3` or `theta = 0.3`, by the unknown that each stands for."""
     setting, values = reader.setting, {}
@@ -97,6 +103,8 @@ def _information(reader: Reader, call: tree.Call, varying: list[Symbol], argumen
     if call.name == "CRLB":
         return (n * value) ** -1
     label = call.index.text if call.index else None
+    if label and len(label) == 2 and label.isdigit():
+        value, label = matrix[int(label[0]) - 1, int(label[1]) - 1], None
     sizes = {"1": [1], "X": [1], "n": [n], None: reader.world.names.get("I#", [1, n])}
     if label not in sizes:
         raise Unsettled("unknown_name", name=call.text)

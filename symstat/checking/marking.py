@@ -30,6 +30,7 @@ from symstat.notation import tree
 from symstat.notation.tree import Node, NotationError
 
 _MOST_BELIEFS = 10
+_NEIGHBOURS = 20
 
 
 @dataclass
@@ -37,6 +38,9 @@ class Chain:
     head: Node
     last: Node
     met: Met = Met(0)
+    sign: str = "="
+    """How its last side is claimed to stand to its head."""
+    is_at_estimate: bool = False
     broken_at: int | None = None
     """The line of the mistake since which it no longer has the value of its head."""
     values: list[Expr] = field(default_factory=list)
@@ -72,7 +76,9 @@ class Marker:
 
     def findings(self, passages: Sequence[Passage]) -> Iterator[Finding]:
         for _, sentence in groupby(passages, lambda passage: passage.sentence):
-            ordered = sorted(enumerate(sentence), key=lambda each: not suppositions.comes_first(each[1], self.world, each[0]))
+            written = list(sentence)
+            later = [not suppositions.comes_first(each, self.world, written[:at][-_NEIGHBOURS:]) for at, each in enumerate(written)]
+            ordered = sorted(enumerate(written), key=lambda each: later[each[0]])
             found = [(position, list(self._passage(passage))) for position, passage in ordered]
             yield from (finding for _, findings in sorted(found, key=lambda each: each[0]) for finding in findings)
 
@@ -154,7 +160,8 @@ class Marker:
             chain, is_alone = self.chain, first is not None and len(statement.signs) == 1
             self.deadline = time.monotonic() + limits.STEP_SECONDS / (1 if position < 2 else 4)
             plain = Finding(line, "correct", passage.text, chain.last, sign, right, continues=first is None or position > 0)
-            link = Link(chain.last, sign, right, chain.head, is_alone, chain.met, self.level, self.after_equation)
+            link = Link(chain.last, sign, right, chain.head, is_alone, chain.met, self.level, self.after_equation, words.is_at_estimate(passage.lead) or chain.is_at_estimate)
+            chain.is_at_estimate, chain.sign = link.is_at_estimate, chain.sign if sign in ("=", ":=") else sign
             yield self._guarded(plain, lambda: self._link(passage, plain, link, chain))  # noqa: B023
             chain.last = right
 
@@ -200,22 +207,22 @@ class Marker:
                 worst = replace(worst, slip=replace(worst.slip, name="one_end"))
         if worst.verdict in ("wrong", "carried"):
             chain.broken_at = chain.broken_at or worst.follows or plain.line
-        elif worst.verdict == "correct" and chain.broken_at not in (None, plain.line) and not self._is_mended(link):
+        elif worst.verdict == "correct" and chain.broken_at not in (None, plain.line) and not self._is_mended(link, chain):
             return replace(worst, verdict="carried", follows=chain.broken_at)
         return worst
 
-    def _is_mended(self, link: Link) -> bool:
+    def _is_mended(self, link: Link, chain: Chain) -> bool:
         """Whether the chain is back at the value of its head."""
         with suppress(*FAILURES):
             parts = components(link.head, link.right, link.head)
-            whole = (replace(link, left=a, right=b, head=a, sign="≈" if link.sign == "=" else link.sign) for _, a, b, _ in parts)
+            whole = (replace(link, left=a, right=b, head=a, sign=chain.sign) for _, a, b, _ in parts)
             return all(Judge(self.world, each, self.results, self.deadline).judge().holds for each in whole)
         return False
 
     def _defines(self, passage: Passage, link: Link) -> bool:
         anew = words.defines(passage.lead) or link.sign == ":="
         sides = [(link.left, link.right)]
-        if link.is_alone and isinstance(link.right, tree.Name) and link.right.name[0].isupper():
+        if link.is_alone and re.fullmatch(r"[-−]?[A-Z]", link.right.text):
             sides.append((link.right, link.left))
         for named, value in sides:
             if givens.defined(self._reader(self.world), named, value, anew=anew) is not None:
@@ -273,6 +280,7 @@ class Marker:
         if change(self.world) is None:
             return False
         self._change(change)
+        self.results.note((found.reading.left, found.reading.right), None)
         return True
 
     def _excused(self, passage: Passage, plain: Finding, judge: Judge, found: Judgement) -> Finding | None:
@@ -304,7 +312,7 @@ class Marker:
                     return replace(belief, world=change(belief.world) if change else belief.world)
         for earlier, line in self.gaps if found.view else ():
             with suppress(*FAILURES):
-                if found.view and beliefs.is_same_mistake(found.view.left - found.view.right, earlier, self.world):
+                if found.view and beliefs.repeats(found, earlier):
                     return Belief(self.world, line)
         return None
 

@@ -65,6 +65,8 @@ def _meaning(reader: Reader, node: Node, builder: Builder) -> Any:
             return calculus.derivative(reader, node, builder)
         case tree.Between():
             return calculus.between(reader, node, builder)
+        case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation):
+            return _cases(reader, node, builder)
         case tree.Matrix():
             return ImmutableMatrix(len(node.cells) // node.columns, node.columns, [*map(builder.build, node.cells)])
         case tree.Sum() if "±" in node.signs:
@@ -85,6 +87,12 @@ def decimal(reader: Reader, number: tree.Number) -> Expr | None:
     if number.places is None:
         return written
     return reader.choose((number.value, number.places), (written, *reader.readings(number)))
+
+
+def _cases(reader: Reader, node: tree.Matrix, builder: Builder) -> Expr:
+    rows = zip(node.cells[::2], node.cells[1::2], strict=True)
+    cases = [(builder.build(formula), isinstance(where, tree.Name) or builder.condition(where)) for formula, where in rows]
+    return sympy.Piecewise(*cases, (0, True)).xreplace({reader.setting.x: reader.sample.x})
 
 
 def _has_matrix(reader: Reader, node: Node) -> bool:

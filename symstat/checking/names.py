@@ -50,9 +50,15 @@ def is_free(world: World, node: Node) -> bool:
     assert isinstance(node, tree.Name)
     numbered = isinstance(node.index, tree.Number) and node.index.value > 0
     taken = node.name in (*CONSTANTS, *TARGET_WORDS, world.sample.n.name, "mu", "sigma") or node.name in likelihood.NAMES
-    taken |= node.stem in ("m", "mu") and numbered or node.stem == "mu" and isinstance(node.index, tree.Name) and node.index.name != "0"
-    taken |= node.stem == "z" and node.index is not None or node.stem == "sigma" and _of_variable(world, node)
+    taken |= node.stem in ("m", "mu") and numbered or node.stem == "mu" and node.index is not None and node.index.text in "kr"
+    taken |= node.stem in ("z", "t") and node.index is not None and not (node.stem == "t" and node.index.text in "0123") or node.stem in ("mu", "sigma") and _of_variable(world, node)
+    taken |= likelihood.is_entry(world, node) or node.name in ("M", "K") and _is_bare_function(world, node)
     return not (taken or is_observation(world, node.stem) or _is_parameter(world, node.name))
+
+
+def _is_bare_function(world: World, node: tree.Name) -> bool:
+    model = world.setting.model
+    return node.name in ("Gamma", "psi") or node.name in ("M", "K") and model is not None and model.generating is not None
 
 
 def _has_label(world: World, body: Node) -> bool:
@@ -64,7 +70,11 @@ def _is_parameter(world: World, name: str) -> bool:
 
 
 def _of_variable(world: World, node: tree.Name) -> bool:
-    return isinstance(node.index, tree.Name) and is_observation(world, node.index.name)
+    """`mu_X`, `sigma_Y` and `sigma_Xbar` are about what their subscript names."""
+    index = node.index
+    if isinstance(index, tree.Name):
+        return is_observation(world, index.name) or index.name.isupper() and index.name in world.names
+    return isinstance(index, tree.Accent)
 
 
 def _without_label(node: tree.Name) -> tuple[tree.Name, str | None]:
@@ -102,22 +112,25 @@ def name(reader: Reader, node: tree.Name, builder: Builder) -> Any:
         return CONSTANTS[node.name]
     if (found := SampleNames(reader.sample)(node, builder)) is not None:
         return found
-    if node.name in likelihood.NAMES:
-        return likelihood.quantity(reader, tree.Call(node.name, (), span=node.span), builder, node)
+    if node.name in likelihood.NAMES or likelihood.is_entry(world, node):
+        return likelihood.quantity(reader, tree.Call(node.stem, (), index=node.index, span=node.span), builder, node)
+    if _is_bare_function(world, node):
+        return builder.build(tree.Call(node.name, (), span=node.span))
     found = _moment(reader, node, builder)
     found = _usual(reader, node, builder) if found is None else found
     return _constant(reader, node) if found is None else found
 
 
 def _moment(reader: Reader, node: tree.Name, builder: Builder) -> Expr | None:
-    observation, x = reader.setting.observation, reader.sample.x
-    plain = node.index is None or _of_variable(reader.world, node)
+    observation, plain = reader.setting.observation, node.index is None or _of_variable(reader.world, node)
+    if node.stem in ("mu", "sigma") and plain and node.index is not None:
+        return builder.build(tree.Call("E" if node.stem == "mu" else "SE", (node.index,), span=node.span))
     if node.stem == "sigma" and plain:
         spread = quantities.root(reader, quantities.covariance(reader, observation, observation))
         return reader.quantity(node, "deviation", spread, observation)
     if node.stem == "mu" and not is_free(reader.world, node):
         order = S.One if plain or node.index is None else builder.build(node.index)
-        return reader.quantity(node, "moment", quantities.expectation(reader, observation**order), x**order)
+        return reader.quantity(node, "moment", quantities.expectation(reader, observation**order), reader.sample.x**order)
     if node.name in TARGET_WORDS:
         return target(reader, node, node.name)
     return None
@@ -152,19 +165,43 @@ def _usual(reader: Reader, node: tree.Name, builder: Builder) -> Any:
     if node.name in ("S", "S_n", "s_n") or node.name == "s" and reader.setting.has_small_s:
         reader.met |= Met.GUESS
         return sympy.sqrt((sample.total_of(sample.x**2) - sample.n * sample.mean**2) / (sample.n - 1))
-    if node.name == "Sigma" and reader.setting.derivation.spread is not None:
+    if node.stem == "t" and node.index is not None and not is_free(reader.world, node):
+        return _student_quantile(reader, node, node.index, builder)
+    if node.name == "gamma":
+        return reader.choose("gamma", [Symbol("gamma", real=True), sympy.EulerGamma])
+    if node.stem == sample.n.name and isinstance(node.index, tree.Number) and sample.model and sample.model.discrete:
+        reader.met |= Met.GUESS
+        return sample.total_of(sympy.Piecewise((1, sympy.Eq(sample.x, builder.build(node.index))), (0, True)))
+    if node.name == "Sigma" and reader.world.derivation.spread is not None:
         reader.met |= Met.GUESS | Met.OPERATOR
-        reader.conditions += reader.setting.derivation.delta.conditions(*range(len(reader.setting.unknowns))) or ()
-        return reader.setting.derivation.spread
+        reader.conditions += reader.world.derivation.delta.conditions(*range(len(reader.setting.unknowns))) or ()
+        return reader.world.derivation.spread
     return None
+
+
+def _student_quantile(reader: Reader, node: Node, index: Node, builder: Builder) -> Expr:
+    """`t_{n-1}` at the text's level, or `t_{9, 0.025}` in either order."""
+    items = index.items if isinstance(index, tree.Group) else (index,)
+    level = reader.level or USUAL_LEVEL
+    given = sorted((reader.world.settled(builder.binding({"alpha": 1 - level}).build(each)).as_coeff_Mul() for each in items), key=lambda pair: pair[0])
+    if any(rest != 1 or number <= 0 for number, rest in given) or given[-1][0] < 1 or len(given) > 1 and given[0][0] >= 1:
+        raise Unsettled("unknown_name", name=node.text)
+    from scipy.special import stdtrit
+
+    tail = given[0][0] if len(given) > 1 else (1 - level) / 2
+    reader.met |= Met.GUESS if len(given) == 1 else Met(0)
+    return reader.quantity(node, "quantile", sympy.Float(abs(stdtrit(float(given[-1][0]), float(tail)))))
 
 
 def _constant(reader: Reader, node: tree.Name) -> Expr:
     """A small letter is any constant. A capital is more likely a random variable that was never defined."""
     is_capital = node.stem[0].isupper() and node.stem not in _CAPITAL_CONSTANTS
     is_indexed = isinstance(node.index, tree.Name) and node.index.name in ("i", "j", "k", "n")
-    if is_capital or is_indexed or node.stem == "t" and node.index is not None or node.stem in ("partial", "ell"):
+    if is_capital or is_indexed or node.stem in ("partial", "ell"):
         raise Unsettled("unknown_name", name=node.text)
+    is_weight = node.stem in "abcw" and len(spelling_key(node.name)) <= 2
+    if node.index is not None and not is_weight or spelling_key(node.name) in reader.setting.described:
+        reader.met |= Met.GUESS
     if node.name in ("i", "j"):
         return Symbol(node.name, integer=True, positive=True)
     if node.name in reader.setting.whole:
@@ -199,7 +236,7 @@ def _estimator(reader: Reader, body: Node, builder: Builder) -> Expr:
     """A hat on a function of the unknowns puts a hat on each. On a moment it may also mean the sample's own."""
     setting, sample, met = reader.setting, reader.sample, reader.met
     value = builder.build(body)
-    reader.met = met | Met.HAT
+    reader.met = met | Met.HAT | reader.met & (Met.SPREAD | Met.ERROR | Met.NONLINEAR | Met.SAMPLING)
     options = [value.xreplace(setting.hats)]
     base = tree.bare(body.base) if isinstance(body, tree.Power) else body
     subject = reader.subjects.get(base)

@@ -1,5 +1,6 @@
 """What a name before a bracket means: E, Var, SE, P and their kin, the model's functions, and the text's own."""
 
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -24,7 +25,10 @@ _OF_TWO = ("Cov", "Corr")
 def call(reader: Reader, node: tree.Call, builder: Builder) -> Any:
     """None for the functions that every formula has."""
     world = reader.world
-    if world.knows(node.name) and (node.name, 0) in world.functions:
+    if not node.arguments and node.name not in (*likelihood.NAMES, "CI"):
+        letter = "t" if node.name in ("M", "K", "Gamma", "psi") else world.sample.x.name
+        return builder.build(replace(node, arguments=(tree.Name(letter, letter, span=node.span),)))
+    if (node.name, 0) in world.functions:
         return _defined(reader, node, [builder.build(each) for each in node.arguments])
     if node.name in _OF_ONE or node.name in _OF_TWO:
         if node.bar and any(isinstance(tree.bare(each), tree.Relation) for each in node.given):
@@ -34,7 +38,7 @@ def call(reader: Reader, node: tree.Call, builder: Builder) -> Any:
         return at_parameters(reader, node, builder, chances.chance(reader, node, builder))
     if node.name in chances.MODEL_FUNCTIONS and reader.setting.model:
         return at_parameters(reader, node, builder, chances.model_function(reader, node, builder))
-    if node.name in likelihood.NAMES and not isinstance(node.arguments[0], tree.Relation):
+    if node.name in likelihood.NAMES and not any(isinstance(each, tree.Relation) for each in node.arguments):
         return likelihood.quantity(reader, node, builder, node)
     if node.name in ("median", "quantile"):
         return names.target(reader, node, "median" if node.name == "median" else f"quantile({node.arguments[0].text})")
@@ -86,7 +90,7 @@ def _quantile_or_product(reader: Reader, node: tree.Call, builder: Builder) -> E
 def at_parameters(reader: Reader, node: tree.Call, builder: Builder, value: Expr) -> Expr:
     """`P(X >= 6; theta_hat)`, `f(x | theta = 2)` and `E_theta[X]`."""
     given = [each for each in node.given if not (node.bar and chances.is_event(reader, each, builder))]
-    if node.index is not None and not names.is_observation(reader.world, getattr(node.index, "stem", "")):
+    if node.index is not None and not is_random(index := builder.build(node.index)) and index != reader.setting.x:
         given.append(node.index)
     return substituted(value, likelihood.parameter_values(reader, given, builder)) if given else value
 

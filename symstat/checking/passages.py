@@ -59,6 +59,7 @@ class Passage:
     signs: list[str] = field(default_factory=list)
     """Its relation signs outside brackets."""
     is_remark: bool = False
+    is_indented: bool = False
     stray: Span | None = None
     """A word inside it that is not mathematics."""
     level: Fraction | None = None
@@ -135,6 +136,7 @@ class _Scanner:
             is_remark = self.aside or self.remarks > 0 or len(self.modes) > 1 and self.modes[0]
             span = Span(self.text, *token.span())
             self.current = Passage(span, self.lead, self.sentence, self.joint, is_remark=is_remark, level=self.level)
+            self.current.is_indented = self.columns == 1 or self.text.endswith(("    ", "\t"), 0, token.start())
             self.level = None
         self.current.span = Span(self.text, self.current.span.start, token.end())
         return self.current
@@ -289,7 +291,7 @@ def _runs_on(last: Passage, passage: Passage) -> bool:
         return not last.signs and last.level is None or last.level is not None and not last.lead
     if _UNFINISHED.search(last.text[-_NEARBY:]):
         return True
-    return bool(_OPENS_WITH_OPERATOR.match(passage.text)) and (passage.text[0] not in "-−" or not passage.signs)
+    return bool(_OPENS_WITH_OPERATOR.match(passage.text)) and (passage.text[0] not in "-−" or not passage.signs or passage.is_indented)
 
 
 def _without_arrows(found: list[Passage]) -> list[Passage]:

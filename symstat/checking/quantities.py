@@ -53,9 +53,14 @@ def in_variable(sample: Sample, statistic: Expr) -> Expr:
 
 def is_linear(reader: Reader, statistic: Expr) -> bool:
     """Whether it is a weighted sum of sums over the sample and of observations."""
+    return all(term == 1 or isinstance(term, PowerSum | Observation) for term in _terms(reader, statistic))
+
+
+def _terms(reader: Reader, statistic: Expr) -> dict[Expr, Expr]:
+    """Its random terms, each with its constant multiple."""
     frozen = reader.sample.frozen(statistic)
     terms = separated(frozen.expression, [*frozen.parts, *reader.setting.without_hats])
-    return all(term == 1 or isinstance(frozen.parts.get(term), PowerSum | Observation) for term in terms)
+    return {frozen.thawed(term): multiple for term, multiple in terms.items()}
 
 
 def expectation(reader: Reader, statistic: Expr) -> Expr:
@@ -65,12 +70,14 @@ def expectation(reader: Reader, statistic: Expr) -> Expr:
     reader.met |= Met.OPERATOR if is_single(statistic) else Met.OPERATOR | Met.SAMPLING
     if (believed := _believed_mean(reader, statistic)) is not None:
         return believed
+    if _has_believed_means(reader) and len(_terms(reader, statistic)) > 1 and reader.mode == "exact":
+        return _term_by_term(reader, statistic)
     if not is_linear(reader, statistic):
         reader.met |= Met.NONLINEAR
         if (approximate := _approximate_mean(reader, statistic)) is not None:
             return approximate
     found = None if statistic.has(*hats) else exact.expectation(sample, statistic)
-    return _opaque_mean(reader, statistic) if found is None else _taken(reader, found, statistic)
+    return _term_by_term(reader, statistic) if found is None else _taken(reader, found, statistic)
 
 
 def covariance(reader: Reader, first: Expr, second: Expr, *, delta: bool = False) -> Expr:
@@ -86,8 +93,7 @@ def covariance(reader: Reader, first: Expr, second: Expr, *, delta: bool = False
         reader.met |= Met.NONLINEAR
         if (approximate := _approximate_covariance(reader, first, second, single, delta)) is not None:
             return scale * approximate
-    is_moved = any(kind == "mean" for kind, _ in reader.world.values)
-    found = None if is_moved or (first * second).has(*hats) else exact.covariance(sample, first, second)
+    found = None if _has_believed_means(reader) or (first * second).has(*hats) else exact.covariance(sample, first, second)
     if found is not None:
         return scale * _taken(reader, found, sympy.Tuple(first, second))
     return scale * (expectation(reader, first * second) - expectation(reader, first) * expectation(reader, second))
@@ -107,14 +113,13 @@ def _taken(reader: Reader, found: Value, of: Expr) -> Expr:
     return value if is_summed else distinct(value)
 
 
-def _opaque_mean(reader: Reader, statistic: Expr) -> Expr:
+def _term_by_term(reader: Reader, statistic: Expr) -> Expr:
     """Term by term, so that linearity can still be checked."""
-    frozen = reader.sample.frozen(statistic)
-    terms = separated(frozen.expression, [*frozen.parts, *reader.setting.without_hats])
+    terms = _terms(reader, statistic)
     if len(terms) == 1:
         ((term, multiple),) = terms.items()
-        return multiple * Opaque.of(frozen.thawed(term))
-    return Add(*(multiple * expectation(reader, frozen.thawed(term)) for term, multiple in terms.items()))
+        return multiple * Opaque.of(term)
+    return Add(*(multiple * expectation(reader, term) for term, multiple in terms.items()))
 
 
 def _about_one(reader: Reader, large: Callable[..., Value | None], *statistics: Expr) -> Expr | None:
@@ -132,7 +137,7 @@ def _approximate_mean(reader: Reader, statistic: Expr) -> Expr | None:
             return None
         reader.conditions += found.conditions
         return found.bound + found.sign * Symbol(f"gap#{hash(statistic)}", positive=True)
-    if mode == "exact" or is_single(statistic) != (mode == "single"):
+    if mode in ("exact", "chebyshev") or is_single(statistic) != (mode == "single"):
         return None
     if mode == "single":
         terms = reader.choose("terms", (1, 2))
@@ -149,7 +154,7 @@ def _approximate_mean(reader: Reader, statistic: Expr) -> Expr | None:
 def _approximate_covariance(reader: Reader, first: Expr, second: Expr, single: bool, delta: bool) -> Expr | None:
     if single:
         return _about_one(reader, asymptotic.leading_covariance, first, second) if reader.mode == "single" else None
-    if reader.mode in ("exact", "jensen") and not delta:
+    if reader.mode in ("exact", "jensen", "chebyshev") and not delta:
         return None
     found = asymptotic.leading_covariance(reader.sample, *(to_first_order(reader.world, each) for each in (first, second)))
     if found is None:
@@ -168,6 +173,10 @@ def affine(sample: Sample, statistic: Expr, other: Expr) -> tuple[Expr, Expr] | 
     slope = tidy(own.diff(part) / theirs.diff(part), frozen.region)
     shift = tidy(own - slope * theirs, frozen.region)
     return None if slope == 0 or slope.has(*frozen.parts, S.NaN) or shift.has(*frozen.parts) else (slope, shift)
+
+
+def _has_believed_means(reader: Reader) -> bool:
+    return any(kind == "mean" for kind, _ in reader.world.values)
 
 
 def _believed_mean(reader: Reader, statistic: Expr) -> Expr | None:

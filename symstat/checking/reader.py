@@ -16,11 +16,12 @@ from symstat.notation.builder import Builder
 from symstat.notation.tree import Node, Number
 from symstat.sampling.sample import Sample
 
-Mode = Literal["exact", "leading", "second", "single", "jensen", "bounded"]
+Mode = Literal["exact", "leading", "second", "single", "jensen", "chebyshev", "bounded"]
 """How the moments of a statistic that is not linear are taken.
 
 `leading` and `second` keep one or two terms in 1/n. `single` expands a function of one observation about the mean.
-`jensen` gives a bound and a positive gap, and `bounded` gives the large-sample value with an error of unknown size.
+`jensen` and `chebyshev` give a bound and a gap of known sign. `bounded` gives the large-sample value with an error of
+unknown size.
 """
 T = TypeVar("T")
 

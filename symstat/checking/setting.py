@@ -8,8 +8,6 @@ from sympy import Expr, Rational, Symbol
 from sympy.polys.polyerrors import BasePolynomialError
 
 from symstat.errors import SymstatError
-from symstat.estimation.derivation import derive
-from symstat.estimation.record import Derivation
 from symstat.models.model import Model
 from symstat.sampling.sample import Sample
 from symstat.sampling.statistic import Random
@@ -24,7 +22,7 @@ class Unsettled(Exception):
         self.values = values
 
 
-FAILURES = (Unsettled, SymstatError, ArithmeticError, ValueError, TypeError, NotImplementedError, RecursionError, BasePolynomialError)
+FAILURES = (Unsettled, SymstatError, ArithmeticError, LookupError, AttributeError, AssertionError, ValueError, TypeError, NotImplementedError, RecursionError, BasePolynomialError)
 """What SymPy and the engine raise on a formula that they cannot work with. One step's failure never stops the rest."""
 
 
@@ -46,6 +44,8 @@ class Setting:
     """The free letters that the text uses as whole numbers."""
     letter: str = "X"
     """The text's letter for an observation, where it is not the model's."""
+    described: frozenset[str] = frozenset()
+    """The names that the text explains in words, which the checker cannot follow."""
     has_small_s: bool = False
     """Whether the text uses s as the sample's standard deviation, and not as any constant."""
 
@@ -84,12 +84,6 @@ class Setting:
     def observation(self) -> Expr:
         """X: any one observation."""
         return self.sample.observation(Symbol("i", integer=True, positive=True))
-
-    @property
-    def derivation(self) -> Derivation:
-        if self.model is None:
-            raise Unsettled("needs_model")
-        return derive(self.model)
 
     def observed(self, part: Random) -> Expr:
         """A sum, an extreme or an observation, at the data."""

@@ -180,7 +180,7 @@ def _on_the_value(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
         *(("decimal_point", true * S(10) ** power, view.is_numeric) for power in (-1, 1, -2, 2, *([-S.Half, S.Half] * has_root))),
     ]
     if is_spread and world.setting.model and len(world.setting.unknowns) == 1 and world.method != "likelihood":
-        slope = world.settled(abs(world.setting.derivation.delta.weights([0])[0, 0]))
+        slope = world.settled(abs(world.derivation.delta.weights([0])[0, 0]))
         candidates += [("slope_squared" if is_error else "slope_not_squared", true * (slope if is_error else 1 / slope), not slope.is_number)]
         candidates += [("slope_missing", true / slope ** (1 if is_error else 2), slope != 1)]
     if Met.HAT in reading.met and is_random(reading.right) and reading.left in world.setting.without_hats:

@@ -38,8 +38,7 @@ def vocabulary(world: World) -> set[str]:
 def _functions(world: World, passage: Passage, known: Collection[str]) -> set[str]:
     own = {name for name, _ in world.functions}
     usual = {*ANY_FUNCTION, *chances.MODEL_FUNCTIONS, *likelihood.NAMES, "z", "median"} - set(known)
-    if world.setting.model is None or not re.search(r"(?<![A-Za-z])p\s*(\\left)?\(\s*[\dxXk][^-−]*?\)", passage.text):
-        usual -= {"p"}
+    usual -= {"p"} if world.setting.model else {"p", "K"}
     # `name(letter) =` defines a function, unless the name is already a number.
     head = re.match(r"\\?([^\W\d_]+)\s*\(\s*\\?[^\W\d]\w*\s*\)\s*:?=", passage.text)
     is_new = head and head[1].isascii() and len(head[1]) == 1 and head[1] not in (*known, *"EPVXxnabc", world.sample.x.name)
@@ -50,11 +49,21 @@ def parsed(passage: Passage, world: World) -> Node:
     if passage.stray:
         raise NotationError("syntax", f"The word {passage.stray.text!r} is not mathematics that can be read.", passage.stray)
     known, span = vocabulary(world), whole(passage.span)
-    tokens = Reader(known, _functions(world, passage, known)).read(list(pieces(span)))
+    tokens = Reader(known, _functions(world, passage, known)).read(pieces(span))
+    if world.setting.model is not None and world.setting.model.discrete is not False:
+        _mark_mass_function(tokens)
     start = Span(span.source, span.start, span.start)
     if len(tokens) > 1 and tokens[0].span.text in _BARE_OPERATORS and tokens[1].type == "RELATION":
         tokens[0] = Token("NAME", "operator#", tokens[0].span)
     return parse_tokens([Token("NAME", "above#", start), *tokens] if passage.continues else tokens, span)
+
+
+def _mark_mass_function(tokens: list[Token]) -> None:
+    """`p(x)`, `p(-1)` and `p(x_i; p)` are probabilities, though `p(1 - p)` is a product."""
+    for at, token in enumerate(tokens):
+        if token.value == "p" and token.type == "NAME" and (not at or tokens[at - 1].type not in ("SCRIPT", "ACCENT")):
+            following = "".join(each.value for each in tokens[at + 1 : at + 9])
+            token.type = "FUNCTION" if re.match(r"(_X)?\((-?\d+|[xXky](_\{?\w\}?)?)[);|]", following) else "NAME"
 
 
 def statement_of(passage: Passage, world: World) -> Statement:
@@ -78,7 +87,8 @@ def statement_of(passage: Passage, world: World) -> Statement:
 def _is_range(node: tree.Listing, world: World) -> bool:
     first = node.items[0]
     named = first.sides[0] if isinstance(first, tree.Relation) else None
-    return isinstance(named, tree.Name) and (named.name in "ijk" or names.is_observation(world, named.name))
+    has_dots = any(isinstance(each, tree.Dots) for each in node.walk())
+    return isinstance(named, tree.Name) and (has_dots or names.is_free(world, named) or names.is_observation(world, named.name))
 
 
 def _named(quantity: str, span: Span, world: World) -> Node:

@@ -1,11 +1,15 @@
 """What the words and the form of a statement say beyond its truth: conditions, methods, estimators and doubts."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
 
 import sympy
 from sympy import Expr
 
+from symstat.algebra.rational import size
 from symstat.algebra.tidy import is_zero
 from symstat.checking import givens, names, words
 from symstat.checking.comparison import RELATIONS
@@ -21,7 +25,7 @@ from symstat.checking.world import World
 from symstat.models.declare import declare
 from symstat.notation import tree
 from symstat.notation.tree import Node
-from symstat.sampling.statistic import is_random
+from symstat.sampling.statistic import is_random, random_parts
 
 Change = Callable[[World], World]
 _USUAL_PARAMETERS = ("theta", "lambda", "p")
@@ -31,10 +35,10 @@ def _unchanged(world: World) -> World:
     return world
 
 
-def comes_first(passage: Passage, world: World, position: int) -> bool:
+def comes_first(passage: Passage, world: World, earlier: Sequence[Passage]) -> bool:
     """`.. for k > 0` and `.., where g(m) = ..` govern the formula before them."""
-    follows = passage.joint == "comma" and not passage.lead or bool(passage.lead) and words.qualifies(passage.lead)
-    if not position or not follows or not passage.signs or passage.continues:
+    follows = words.qualifies(passage.lead) if passage.lead else passage.joint == "comma"
+    if not earlier or not follows or not passage.signs or passage.continues:
         return False
     try:
         statement = statement_of(passage, world)
@@ -45,7 +49,12 @@ def comes_first(passage: Passage, world: World, position: int) -> bool:
         return True
     is_new = isinstance(first, tree.Call) and first.name in ("g", "h") and not first.primes and not world.knows(first.name)
     is_number_given = isinstance(first, tree.Name) and isinstance(statement.sides[1], tree.Number) and len(statement.signs) == 1
-    return bool(passage.lead) and first is not None and (is_new or is_number_given or names.is_free(world, first))
+    if first is not None and givens.is_matrix_entry(first):
+        return True
+    if first is None or any(each.signs and each.text.startswith(first.text) for each in earlier):
+        return False
+    is_used = any(first.text in each.text for each in earlier) and len(first.text) > 1
+    return is_new or bool(passage.lead) and is_number_given or (bool(passage.lead) or is_used) and names.is_free(world, first)
 
 
 def supposition(reader: Reader, passage: Passage, statement: Statement) -> Change | None:
@@ -56,7 +65,11 @@ def supposition(reader: Reader, passage: Passage, statement: Statement) -> Chang
     is_variable = name.islower() and names.is_observation(world, name) or name in ("i", "j") and not world.knows(name)
     if statement.signs == ("~",):
         return _distribution(world, passage, first)
-    if statement.is_listed or is_variable and statement.signs[0] in ("=", "in", "!=", "->"):
+    if statement.is_listed and not is_variable and statement.sides[1] is not None:
+        letter, start = (builder_for(reader).build(side) for side in (first, statement.sides[1]))
+        return lambda world: givens.supposing(world, sympy.Ge(letter, start, evaluate=False)) or world
+    is_inverse = any(world.knows(names.key_of(each) or "") for side in statement.sides[1:] if side for each in side.walk())
+    if is_variable and not is_inverse and statement.signs[0] in ("=", "in", "!=", "->"):
         return _unchanged
     if name == world.sample.n.name and statement.signs == ("->",):
         return _unchanged
@@ -78,8 +91,9 @@ def _conditions(reader: Reader, passage: Passage, relations: list[sympy.Basic]) 
     world, everything = reader.world, sympy.Tuple(*relations)
     is_supposed = words.supposes(passage.lead) or passage.joint == "comma" and not passage.lead
     if is_random(everything) or everything.has(*world.setting.without_hats):
-        is_plain = Met.OPERATOR not in reader.met and Met.LIKELIHOOD not in reader.met
-        return _unchanged if is_plain and (is_supposed or everything.has(*world.setting.unknowns)) else None
+        # An inequality between the sample and the unknowns is an event, which holds for some samples only.
+        is_event = is_random(everything) and everything.has(*world.setting.unknowns) and Met.SAMPLING not in reader.met
+        return _unchanged if Met.LIKELIHOOD not in reader.met and (is_event or is_supposed and Met.OPERATOR not in reader.met) else None
     is_free = bool(everything.free_symbols - {*world.sample.region.symbols}) and Met.OPERATOR not in reader.met
     if not everything.free_symbols or not (is_supposed and Met.SAMPLING not in reader.met or is_free):
         return None
@@ -133,14 +147,37 @@ def after_equation(found: Judgement) -> Change | None:
         unknown = setting.without_hats.get(base, base)
         if unknown in setting.unknowns and power.is_Integer and (power == 1 or unknown.is_positive) and not other.has(base, unknown):
             value = as_statistic(reading.world, other.xreplace(setting.hats)) ** (1 / power)
-            return lambda world: world.adding(estimators={unknown: value})
-    if len(present) != 1 or view.kind == "maximum" or len(setting.unknowns) > 1:
+            matching = _statistics_in(gap, reading.world) if view.kind == "population" else []
+            return lambda world: reduce(_matching, matching, world).adding(estimators={unknown: value})
+    if view.kind == "maximum":
+        return _unchanged
+    if sums := _statistics_in(gap, reading.world):
+        return lambda world: reduce(_matching, sums, world)
+    if len(setting.unknowns) > 1:
         return _unchanged
     gap = gap.xreplace(setting.without_hats)
     if reading.world.sample.same(as_statistic(reading.world, gap.xreplace(setting.hats)), sympy.S.Zero):
         return _unchanged
     estimators = solved(reading.world.sample, [gap], present)
     return lambda world: world.adding(estimators=estimators)
+
+
+def _statistics_in(gap: Expr, world: World) -> list[Expr]:
+    """Those whose means an equation matches, if it is as simple as that."""
+    setting, sums = world.setting, [part.of(world.sample.x) for part in random_parts(gap)]
+    is_plain = setting.model is not None and not sympy.Tuple(*sums).has(*setting.unknowns, *setting.without_hats)
+    return sums if is_plain and len(sums) <= len(setting.unknowns) else []
+
+
+def _matching(world: World, statistic: Expr) -> World:
+    """Once there is an equation for each unknown, those statistics give the estimators."""
+    count = len(world.setting.unknowns)
+    equated = (*(each for each in world.equated if each != statistic), statistic)[-count:]
+    found = replace(world, equated=equated, matched=tuple(sorted(equated, key=lambda each: (size(each), str(each)))), estimators={})
+    with suppress(*FAILURES):
+        if len(equated) == count and {each.statistic for each in found.derivation.moments} != {each.statistic for each in world.derivation.moments}:
+            return found
+    return replace(world, equated=equated, estimators={} if count == 1 else world.estimators)
 
 
 def doubt(passage: Passage, found: Judgement, is_spoken: bool) -> str | None:

@@ -32,6 +32,8 @@ class Link:
     level: Expr | None = None
     after_equation: bool = False
     """Whether the text has already stated a moment equation, which this may rearrange."""
+    is_at_estimate: bool = False
+    """Whether the words say that it holds at the estimate."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def _may_be_at_estimate(reading: Reading) -> bool:
     if not (any(random) or hatted) or any(side.has(Opaque) for side in sides):
         return False
     if Met.LIKELIHOOD in met:
-        return 0 in sides and not _has_closed_maximum(world)
+        return (0 in sides or link.is_at_estimate) and not _has_closed_maximum(world)
     if Met.SPREAD in met:
         return True
     if Met.SAMPLING in reading.reader.met:
@@ -140,27 +142,25 @@ def at_maximum(reading: Reading) -> View | None:
     world, link, sides = reading.world, reading.link, (reading.left, reading.right)
     if world.method != "likelihood" or link.sign != "=" or Met.SAMPLING in reading.met or world.setting.model is None:
         return None
-    is_equation = 0 in sides or link.is_alone and not reading.met & (Met.LIKELIHOOD | Met.OPERATOR)
+    is_equation = 0 in sides or link.is_at_estimate or link.is_alone and not reading.met & (Met.LIKELIHOOD | Met.OPERATOR)
     if not is_equation or not any(map(is_random, sides)) or not sympy.Tuple(*sides).has(*world.setting.unknowns):
         return None
-    if 0 not in sides and not _determines(world, sides[0] - sides[1]):
+    if 0 not in sides and not link.is_at_estimate and not _determines(world, sides[0] - sides[1]):
         return None
     left, right = (world.settled(as_statistic(world, side.xreplace(world.setting.hats))) for side in sides)
     return None if sympy.Tuple(left, right).has(*world.setting.without_hats) else View("maximum", world, left, right)
 
 
 def _approximations(reading: Reading, left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """Each side with the other's Taylor form, or with the other's leading term in 1/n."""
+    """Each side with the other's Taylor form, and the right side with the left's leading term in 1/n."""
     world, sample = reading.world, reading.world.sample
     both = sympy.Tuple(left, right)
     if both.has(Opaque):
         return
     if not is_random(both) and both.has(sample.n):
         region = world.region([both], reading.reader.conditions)
-        for order in (1, -1):
-            one, other = (left, right)[::order]
-            if (first := growth.leading(one, sample.n, region)) is not None:
-                yield (first.coefficient * sample.n**first.power, other)[::order]
+        if (first := growth.leading(left, sample.n, region)) is not None:
+            yield first.coefficient * sample.n**first.power, right
     if is_single(both) or not is_random(both) and both.has(world.setting.x):
         left, right = (in_variable(sample, side).xreplace({sample.x: sample.mean, world.setting.x: sample.mean}) for side in (left, right))
     for degree in (1, 2) if is_random(sympy.Tuple(left, right)) else ():

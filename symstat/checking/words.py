@@ -17,6 +17,7 @@ _SHORT_PROSE = _set(
     "odd off old one our out own per put run say see set she six ten the too try two use via was way who why yes yet "
     "you big top row iid mle mom mme clt lln pdf pmf cdf mgf lhs rhs qed ans wrt iff est std err aim key nb sq kg cm"
 )
+_LIKE_MATHEMATICS = _set("that what since expand expect need next seen been means cost vary mind logs sums")
 _ARITHMETIC = _set("times over plus minus squared cubed divided multiplied half twice root")
 _SUPPOSING = _set("if when whenever for where with assume assuming suppose supposing provided given at needs requires")
 _DEFINING = _set("let put define take write consider substitute substituting setting putting taking writing letting")
@@ -47,6 +48,11 @@ def is_prose(word: str, names: Collection[str], before: str, after: str) -> bool
         return not in_formula and _is_spoken(word, after)
     if word.lower() in _SHORT_PROSE:
         return not in_formula and not (before[-1:] == "-" and after[:1] in ("", ")"))
+    is_joined = in_formula or before.strip()[-1:] in tuple("=+*/·×≈") or after.lstrip()[:1] in tuple("=+-*/^·×≈()[]−")
+    if word.lower() in _LIKE_MATHEMATICS and not (word.endswith("hat") and word[0] in names and is_joined):
+        return True
+    if len(word) > 3 and not is_joined and not word.endswith(("hat", "bar", "tilde")):
+        return True
     parts = split_word(word, names)
     strangers = [part for part in parts if len(part) == 1 and part not in names and part not in "nxXdeE"]
     if len(word) <= 3 or word.isupper() and len(word) == 2:
@@ -106,3 +112,13 @@ def method_named(text: str) -> str | None:
 def qualifies(lead: Sequence[str]) -> bool:
     """Whether the words tie a condition to the formula before them."""
     return _last(lead) in _SUPPOSING and len(lead) <= 4 and not {"and", "so", "then", "but"} & set(lead)
+
+
+def is_at_estimate(lead: Sequence[str]) -> bool:
+    return "at" in lead and not {"root", "estimate", "estimates", "maximum", "mle", "stationary"}.isdisjoint(lead)
+
+
+def describes(trail: Sequence[str]) -> bool:
+    """Whether the words after a name give it a meaning, other than that of any constant."""
+    is_any = not {"constant", "constants", "any", "arbitrary", "real", "fixed", "integer", "positive"}.isdisjoint(trail[:4])
+    return bool(trail) and trail[0] in ("is", "be", "has", "have", "denote", "denotes", "stands") and not is_any

@@ -9,7 +9,7 @@ from sympy import Expr
 from symstat.checking.display import shown
 from symstat.checking.record import FROM_BEST_TO_WORST, CheckedLine, Counterexample, Finding, Report
 from symstat.checking.setting import FAILURES
-from symstat.document.meaning import rounded
+from symstat.document.meaning import meaning, rounded
 from symstat.document.steps import Chain, Link, Relation, Step, step
 from symstat.document.symbols import Hat
 
@@ -87,16 +87,16 @@ def comments(line: CheckedLine, hints: bool) -> tuple[Step, ...]:
 
 def _mistake(finding: Finding, hints: bool, is_only: bool) -> Step:
     slip, correction = finding.slip, None if hints else finding.correction
-    link = _read(finding)
+    link, corrected = _read(finding), None
     if correction is not None:
-        head = correction[0] if correction[0] is not None else link and link.head
-        correction = head and Chain(head, (Link(correction[1]),))  # type: ignore[assignment]
+        head = link.head if correction[0] is None and link else correction[0]
+        corrected = None if head is None or meaning(head) == correction[1] else Chain(head, (Link(correction[1]),))
     return step(
         "check.mistake",
         link=None if is_only else link or _quoted(finding),
         notes=finding.notes,
         example=None if hints or finding.counterexample is None else _example(finding.counterexample),
-        correction=correction,
+        correction=corrected,
         slip=slip and step(f"slips.{slip.name}"),
         place=shown(slip.place) if slip and slip.place else None,
     )

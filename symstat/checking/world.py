@@ -11,11 +11,13 @@ from sympy.core.relational import Relational
 
 from symstat.algebra.guards import substituted
 from symstat.algebra.region import Region
-from symstat.checking.setting import Setting
+from symstat.checking.setting import Setting, Unsettled
+from symstat.estimation.derivation import derive
+from symstat.estimation.record import Derivation
 from symstat.notation.tree import Number
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
-from symstat.sampling.statistic import PowerSum, random_parts
+from symstat.sampling.statistic import PowerSum, is_random, random_parts
 from symstat.sampling.value import Value
 
 
@@ -63,6 +65,10 @@ class World:
     sample: Sample
     method: str | None = None
     """What a hat means; None until the text or the caller says."""
+    equated: tuple[Expr, ...] = ()
+    """The statistics of the latest moment equations."""
+    matched: tuple[Expr, ...] | None = None
+    """Those of them that give the estimators; None for the lowest powers."""
     names: Mapping[str, Any] = field(default_factory=dict)
     """The text's own names. One that was given a decimal keeps it as written, since it may have been rounded."""
     functions: Mapping[tuple[str, int], Formula] = field(default_factory=dict)
@@ -93,15 +99,21 @@ class World:
     def knows(self, name: str) -> bool:
         return name in self.names or any(name == own for own, _ in self.functions)
 
+    @property
+    def derivation(self) -> Derivation:
+        if self.setting.model is None:
+            raise Unsettled("needs_model")
+        return derive(self.setting.model, self.matched)
+
     def decimal_named(self, name: str) -> Number | None:
         found = self.names.get(name)
         return found if isinstance(found, Number) else None
 
     @cached_property
     def constants(self) -> dict[Expr, Expr]:
-        """The facts about n and the parameters."""
+        """The facts about n, the parameters and undefined functions."""
         hats = self.setting.without_hats
-        return {key: value for key, value in self.facts.items() if key.is_Symbol and key not in hats}
+        return {key: value for key, value in self.facts.items() if not is_random(key) and key not in hats}
 
     @cached_property
     def has_numbers(self) -> bool:

@@ -22,7 +22,7 @@ def parse_clauses(text: str, families: Collection[str] = ()) -> list[Node]:
     used alone. It is a product (`np`, `ax`) where its letters are symbols. Otherwise it is refused.
     """
     lowered = {family.lower() for family in families}
-    clauses = _split(_with_whole_families(list(pieces(whole(text))), lowered))
+    clauses = _split(_with_whole_families(pieces(whole(text)), lowered))
     names, functions = _settled_words(clauses)
     nodes: list[Node] = []
     for clause in clauses:

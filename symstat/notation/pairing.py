@@ -22,7 +22,7 @@ class _Level:
 
 def paired(tokens: list[Token]) -> list[Token]:
     """The tokens, with their kinds settled."""
-    tokens = _without_padding(_without_hats_on_operators(tokens))
+    tokens = _without_padding(_with_hats_first(tokens))
     levels = [_Level(-1)]
     for position, token in enumerate(tokens):
         level = levels[-1]
@@ -50,16 +50,16 @@ def paired(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
-def _without_hats_on_operators(tokens: list[Token]) -> list[Token]:
-    """An estimated standard error may wear a hat, which adds nothing to its meaning."""
+def _with_hats_first(tokens: list[Token]) -> list[Token]:
+    """A hat on an operator, as in `\\hat{P}(..)` or `SE_hat(..)`, is on the whole call."""
     kept: list[Token] = []
     for token in tokens:
         kept.append(token)
         kinds = [each.type for each in kept[-4:]]
         if kinds == ["ACCENT", "OPEN", "FUNCTION", "CLOSE"]:
-            kept[-4:] = [kept[-2]]
+            kept[-3:] = [kept[-2]]
         elif kinds[-2:] == ["FUNCTION", "MARK"] and token.value == "hat":
-            kept.pop()
+            kept[-2:] = [Token("ACCENT", "hat", kept[-2].span), kept[-2]]
     return kept
 
 

@@ -22,7 +22,7 @@ def parse(text: str | Span, names: Collection[str] = (), functions: Collection[s
     bracket multiplies too, unless it is one of `functions`, has a prime, or the bracket holds several arguments.
     """
     span = whole(text)
-    return parse_tokens(Reader(names, functions).read(list(pieces(span))), span)
+    return parse_tokens(Reader(names, functions).read(pieces(span)), span)
 
 
 def whole(text: str | Span) -> Span:

@@ -24,6 +24,8 @@ def gathered(row: Row) -> Node:
             between = tree.Between(body, node.lower, node.upper, span=body.span.to(node.span))
             return gathered([("", between), *row[position + 1 :]])
     row = _with_derivatives(row)
+    if len(row) == 1 and isinstance(row[0][1], Prefix) and row[0][1].kind == "DERIVATIVE":
+        return row[0][1]  # as in (d/dx) f
     done: Row = []
     for joint, node in reversed(row):
         done = _applied(joint, node, done) if isinstance(node, Prefix) else [(joint, node), *done]
@@ -31,6 +33,8 @@ def gathered(row: Row) -> Node:
 
 
 def _applied(joint: str, prefix: Prefix, rest: Row) -> Row:
+    if prefix.primes and not (rest and not rest[0][0] and _opens_with_bracket(rest[0][1])):
+        return [(joint, tree.Call(prefix.name, (), primes=prefix.primes, span=prefix.span)), *rest]
     if not rest or rest[0][0]:
         raise prefix.refusal(f"{prefix.text} needs something to act on.")
     if prefix.kind != "FUNCTION":
@@ -57,6 +61,10 @@ def _applied(joint: str, prefix: Prefix, rest: Row) -> Row:
     else:
         either = tree.Either(short, long, _is_spaced(rest[1][1]), readings, span=long.span)
     return [(joint, either), *rest[count:]]
+
+
+def _opens_with_bracket(node: Node) -> bool:
+    return isinstance(node.base if isinstance(node, tree.Power) else node, tree.Group)
 
 
 def _is_letter(node: Node) -> bool:

@@ -39,7 +39,12 @@ def with_suffixes(node: Node, suffixes: list[Suffix]) -> Node:
         node = Prefix("FUNCTION", node.name, span=node.span)
     if isinstance(node, Prefix):
         lower, upper = limits_of([suffix for suffix in suffixes if suffix.sign != "'"])
-        return replace(node, lower=lower, upper=upper, primes=signs.count("'"), span=node.span.to(suffixes[-1].span))
+        primes, span = signs.count("'"), node.span.to(suffixes[-1].span)
+        if node.kind == "FUNCTION" and isinstance(upper, tree.Number) and "(" in suffixes[signs.index("^")].span.text:
+            primes, upper = int(upper.value), None  # K^(4)
+        if primes > limits.DERIVATIVE_ORDER:
+            raise NotationError("limit", f"The order of a derivative may be {limits.DERIVATIVE_ORDER} at most.", span)
+        return replace(node, lower=lower, upper=upper, primes=primes, span=span)
     if isinstance(node, tree.Group) and node.brackets != "{}" and _are_limits(node, signs):
         lower, upper = limits_of(suffixes)
         assert lower is not None

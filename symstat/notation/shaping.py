@@ -65,8 +65,9 @@ class Shaper:
         return tree.Sum(tuple(terms), tuple(signs), span=_span(parts))
 
     def term(self, parts: list[Any]) -> Node:
-        if len(parts) == 1:
-            return _complete(parts[0])
+        if len(parts) == 1 and not isinstance(parts[0], Prefix):
+            node: Node = parts[0]
+            return node
         row: Row = []
         joint, sign = "", None
         for part in parts:
@@ -139,6 +140,8 @@ class Shaper:
         return tree.Matrix(tuple(cell for row in rows for cell in row), len(rows[0]), span=_span(parts))
 
     def group(self, parts: list[Any]) -> Node:
+        if isinstance(parts[1], Prefix) and len(parts) == 3:
+            return replace(parts[1], span=_span(parts))
         brackets = parts[0].value[-1] + parts[-1].value[-1]
         group = tree.Group(_items(parts[1]), brackets, span=_span(parts))
         return group if len(parts) == 3 else replace(group, given=_items(parts[3]), bar=parts[2].value == "|")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from symstat.notation.characters import in_ascii
 from symstat.notation.tree import NotationError, Span
@@ -19,7 +20,6 @@ _PIECE = re.compile(
     re.VERBOSE | re.ASCII | re.DOTALL,
 )
 _SETS = {"R": "reals", "N": "naturals", "Z": "integers"}
-_BRACKET_AHEAD = re.compile(r"(?:\s|\\[,!]|\}|\\left|\\[bB]igg?l?)*(?:_\\?\w+\s*|_\{[^{}]*\})?(?:\\left)?([(\[]|\\?\{)")
 _SPELLED_MARKS = ("hat", "bar", "tilde")
 _LONGEST_WORD = 24
 
@@ -35,7 +35,7 @@ class Token:
     """Whether white space comes before it."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Piece:
     """A stretch of the normalised text, before words are given a meaning."""
 
@@ -43,12 +43,33 @@ class Piece:
     text: str
     span: Span
     spaced: bool
-    bracket: str
+    bracket: str = ""
     """The opening bracket that comes next, if one does."""
 
 
-def pieces(span: Span) -> Iterator[Piece]:
+def pieces(span: Span) -> list[Piece]:
     """Numbers, words and signs, without spacing and font commands."""
+    found = list(_scanned(span))
+    for position, piece in enumerate(found):
+        if piece.kind in ("word", "command"):
+            piece.bracket = _bracket_after(found, position)
+    return found
+
+
+def _bracket_after(found: list[Piece], position: int) -> str:
+    """A function's bracket may come after a hat, a subscript or the order of a derivative."""
+    ahead = [piece.text for piece in found[position + 1 : position + 10]]
+    is_under_accent = position > 1 and found[position - 1].text == "{" and found[position - 2].text[1:] in ACCENTS
+    if ahead[:1] == ["\\hatmark"] or is_under_accent and ahead[:1] == ["}"]:
+        ahead = ahead[1:]
+    if ahead[:1] == ["_"]:
+        ahead = ahead[ahead.index("}") + 1 if ahead[1:2] == ["{"] and "}" in ahead else 2 :]
+    if order := re.match(r"\^\(\d\)|\^\{\(\d\)\}", "".join(ahead[:6])):
+        ahead = ahead[len(order[0]) :]
+    return ahead[0] if ahead[:1] in (["("], ["["], ["{"], ["\\{"]) else ""
+
+
+def _scanned(span: Span) -> Iterator[Piece]:
     text, places = in_ascii(*span)
     braces: list[bool] = []  # for each open brace, whether it belongs to a font command
     spaced = False
@@ -67,9 +88,8 @@ def pieces(span: Span) -> Iterator[Piece]:
             kind, value = "command", value[1:]
         elif kind == "set":
             kind, value = "command", _SETS[value.strip("{}")]
-        ahead = _BRACKET_AHEAD.match(text, match.end()) if kind in ("word", "command") else None
         place = Span(span.source, places[match.start()], places[match.end() - 1] + 1)
-        yield Piece(kind, value, place, spaced, ahead[1] if ahead else "")
+        yield Piece(kind, value, place, spaced)
         spaced = False
 
 
@@ -96,8 +116,11 @@ class Reader:
         self.names = {*names, *(re.split(r"[_\d]", name)[0] for name in names)}
         self.functions = functions
         self.tokens: list[Token] = []
+        self.is_latex = self.integrates_in_u = False
 
     def read(self, found: list[Piece]) -> list[Token]:
+        self.is_latex = any(piece.span.text.startswith("\\") for piece in found)
+        self.integrates_in_u = any(piece.text == "du" for piece in found)
         for position, piece in enumerate(found):
             following = found[position + 1] if position + 1 < len(found) else None
             if piece.kind == "number":
@@ -110,6 +133,11 @@ class Reader:
                 self._add(piece.text.upper(), piece.span.text, piece)
             else:
                 self._sign(piece, following)
+        for token, following_token in pairwise(self.tokens):
+            # E needs no bracket before a variable: E X, or E X̄.
+            is_variable = following_token.value == "X" or following_token.type == "ACCENT"
+            if token.value == "E" and token.type == "NAME" and is_variable and "E" not in self.names:
+                token.type = "FUNCTION"
         return self.tokens
 
     def _add(self, kind: str, value: str, piece: Piece) -> None:
@@ -161,10 +189,12 @@ class Reader:
         word, last = piece.text, self._last()
         if last.value == "_" and word in _SPELLED_MARKS:
             self.tokens[-1] = Token("MARK", word, piece.span)
-        elif last.value == "_" and self._last(2).type in ("NAME", "MARK", "CLOSE") and _is_label(word, following):
+        elif last.value == "_" and self._last(2).type in ("NAME", "MARK", "CLOSE") and self._is_label(word):
             self._add("NAME", LETTERS.get(word, word), piece)
         elif word in self.names or word in self.functions or (word in BRACKETED and word not in BIG and piece.bracket):
             self._part(word, piece, piece.bracket)
+        elif word in ("nu", "mu") and self.is_latex and self.integrates_in_u:
+            self._parts(piece, list(word))
         elif word in KEYWORDS:
             self._add(*KEYWORDS[word], piece)
         elif word in BRACKETED and following is not None and following.text == "(":
@@ -174,11 +204,11 @@ class Reader:
         elif word in ACCENTS and piece.bracket:
             self._add("ACCENT", ACCENTS[word], piece)
         else:
-            self._parts(piece)
+            is_index = last.value == "_" and self._last(2).type in ("NAME", "MARK", "CLOSE")
+            self._parts(piece, [word[0], *split_word(word[1:], self.names)] if is_index else split_word(word, self.names))
 
-    def _parts(self, piece: Piece) -> None:
+    def _parts(self, piece: Piece, parts: list[str]) -> None:
         source, start, end = piece.span
-        parts = split_word(piece.text, self.names)
         for position, part in enumerate(parts):
             is_last = position == len(parts) - 1
             span = Span(source, start, end if is_last else min(end, start + len(part)))
@@ -201,12 +231,12 @@ class Reader:
         else:
             self._add("NAME", LETTERS.get(word, word), piece)
 
-
-def _is_label(word: str, following: Piece | None) -> bool:
-    """Whether a whole word is the subscript, as in `x_min`, and not only its first letter, as in `X_iX_j`."""
-    if len(word) == 1 or (word[0].islower() and word[1].isupper()):
-        return False
-    return not (word[0] in "ijk" and len(word) == 2 and following is not None and following.text == "_")
+    def _is_label(self, word: str) -> bool:
+        """Whether a whole word is the subscript, as in `x_min`, and not only its first letter, as in `X_iX_j`."""
+        if word in LETTERS or word in ("min", "max") or len(word) > 1 and word.isupper():
+            return True
+        is_index = word[0] in "ijk" and len(word) == 2 or word[0] in "ijkn" and word[1:2].isupper()
+        return not (is_index or self.is_latex and len(word) == 2 or word[0] == "i" and word[1:] in FUNCTIONS)
 
 
 def _opens_a_term(following: Piece | None) -> bool:
