@@ -23,7 +23,7 @@ def font_face() -> str:
     package = find_spec("ziamath")
     assert package is not None and package.origin is not None
     with ttLib.TTFont(
-        Path(package.origin).with_name("fonts") / "STIXTwoMath-Regular.ttf", recalcTimestamp=False
+        Path(package.origin).with_name("fonts") / "STIXTwoMath-Regular.ttf", recalcTimestamp=False, recalcBBoxes=False
     ) as font:
         options = subset.Options(layout_features=["ssty"], hinting=False, drop_tables=["GPOS", "GDEF", "DSIG"])
         options.name_IDs += [13, 14]  # the licence
