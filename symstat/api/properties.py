@@ -20,7 +20,7 @@ class Properties(record.Properties, Presentable):
     """`expectation`, `variance`, `bias` and `mse` hold SymPy expressions; `exact` says whether they are exact."""
 
     def summary(self) -> Step:
-        from symstat.sampling.working import summary
+        from symstat.sampling.summary import summary
 
         return summary(self.readable)
 
@@ -85,4 +85,6 @@ def _estimator(sample: Sample, name: str, method: str) -> Expr:
     if isinstance(derivation, Derivation):
         means = zip(derivation.means, derivation.moments, strict=True)
         return estimate.estimator.xreplace({mean: sample.mean_of(moment.statistic) for mean, moment in means})
-    return from_notation(sample, estimate.centred)
+    from symstat.likelihood.terms import without_indicators
+
+    return from_notation(sample, without_indicators(estimate.centred))

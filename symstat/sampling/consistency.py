@@ -35,9 +35,9 @@ class Consistency:
 
 def probability_limit(sample: Sample, statistic: Expr) -> Limit | None:
     """By the law of large numbers and continuity."""
-    if not sample.n.is_Symbol or statistic.has(*_JUMPS):
-        return None
     frozen = sample.frozen(statistic)
+    if not sample.n.is_Symbol or frozen.expression.has(*_JUMPS):
+        return None
     ends = {symbol: _limit_of(sample, part) for symbol, part in frozen.parts.items()}
     if None in ends.values():
         return None

@@ -67,7 +67,7 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
 
 def approximate_expectation(found: Properties, name: Symbol) -> Step:
     about, n = _expansion(found), found.sample.n
-    head, spread = Expect(name, found.sample.x), about.spread(about).value
+    head, spread = Expect(name, found.sample.x), _spread(about)
     if len(about.centre) > 1:
         return step("properties.expectation_in_several", result=_result(head, found.expectation))
     values = Plus(about.value, Times(Over(1, 2), about.hessian[0], spread[0] / n))
@@ -78,7 +78,7 @@ def approximate_expectation(found: Properties, name: Symbol) -> Step:
 
 def approximate_variance(found: Properties, name: Symbol) -> Step:
     about, n = _expansion(found), found.sample.n
-    head, spread = Variance(name, found.sample.x), about.spread(about).value
+    head, spread = Variance(name, found.sample.x), _spread(about)
     values = None
     if len(about.centre) == 1 and found.second_order:
         values = Times(Over(1, 2), Raised(about.hessian[0], 2), Raised(spread[0] / n, 2))
@@ -113,6 +113,10 @@ def _letters(found: Properties) -> dict[str, Symbol]:
     """For a mean's expectation, its variance and its deviation."""
     sample = found.sample
     return {"a": Symbol(sample.fresh("muvw").name + "_0"), "v": sample.fresh("vsq"), "h": sample.fresh("hdr")}
+
+
+def _spread(about: Expansion) -> ImmutableMatrix:
+    return about.spread(about).value
 
 
 def _expansion(found: Properties) -> Expansion:

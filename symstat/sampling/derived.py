@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
 from symstat.algebra.region import Region
 from symstat.algebra.tidy import tidy
@@ -37,7 +37,8 @@ def by_rule(model: Model, function: Expr, region: Region) -> Value | None:
 
     region = region.extended(sorted(function.free_symbols - {model.variable, *region.symbols}, key=str))
     terms = separated(function, [model.variable])
-    formula, conditions, moments = terms.pop(S.One, S.Zero), [], []
+    formula, moments = terms.pop(S.One, S.Zero), []
+    conditions: list[Basic] = []
     for part, multiple in terms.items():
         found = expectation(model, part, region=region, search=False)
         if found.route == "numeric" and found.value is not None:

@@ -8,10 +8,12 @@ import sympy
 from sympy import Add, Expr, S
 
 from symstat.algebra.tidy import NOT_FINITE, tidy
+from symstat.sampling.extremes import given_an_extreme
 from symstat.sampling.polynomial import as_polynomial, polynomial_expectation
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
 from symstat.sampling.statistic import Largest, Observation, Random, Smallest, is_random, random_parts
+from symstat.sampling.sums import as_product, of_normal_summaries, of_one_sum
 from symstat.sampling.value import Value
 
 
@@ -29,6 +31,9 @@ def expectation(sample: Sample, statistic: Expr) -> Value | None:
         return Value(statistic)
     if polynomial := as_polynomial(sample, statistic):
         return polynomial_expectation(sample, polynomial)
+    # A product is held as the exponential of a sum of logarithms, and is defined where they are not.
+    if sample.model and (found_whole := as_product(sample, statistic)):
+        return found_whole
     if undefined_at(sample, statistic) is not None:
         return Value(None)
     found = []
@@ -86,9 +91,6 @@ def _groups(sample: Sample, statistic: Expr) -> list[Expr]:
 
 
 def _by_distribution(sample: Sample, statistic: Expr) -> Value | None:
-    from symstat.sampling.extremes import given_an_extreme
-    from symstat.sampling.sums import as_product, of_normal_summaries, of_one_sum
-
     if sample.model is None:
         return None
     if all(isinstance(part, Observation) for part in random_parts(statistic)):

@@ -75,11 +75,7 @@ class Extreme:
         region = Attained.of(sample.region.extended([sample.x], sample.within_support(sample.x)), {u: self.inside})
         found = isolate(Equation(self.inside, u), sample.x, region)
         model = derived_model(sample, u, [Piece(sample.n * u ** (sample.n - 1), S.Zero, S.One)], False)
-        return found and Uniform(self, model, found.value)
-
-    def quantile(self, probability: Expr) -> Expr | None:
-        inside = (probability if self.largest else 1 - probability) ** (1 / self.sample.n)
-        return self.uniform and self.uniform.x.xreplace({self.uniform.model.variable: inside})
+        return Uniform(self, model, found.value) if found else None
 
     def expectation(self, function: Expr) -> Value | None:
         """Of a function of x at the extreme. With no closed form it holds an integral or a sum."""
@@ -110,13 +106,6 @@ class Extreme:
             in_u = function.xreplace({sample.x: self.uniform.x})
             found, basis = by_rule(self.uniform.model, in_u, sample.region), (self, self.uniform)
         return found and sample.settled(found.value, found.conditions, (*basis, *found.basis), found.formula)
-
-    def variance(self, function: Expr) -> Value | None:
-        first, second = self.expectation(function), self.expectation(function**2)
-        if first is None or second is None or first.value is None or second.value is None:
-            return first and second and Value(None)
-        conditions, basis = (*first.conditions, *second.conditions), (*first.basis, *second.basis)
-        return self.sample.settled(second.value - first.value**2, conditions, basis)
 
     @cached_property
     def others(self) -> "Others":

@@ -56,7 +56,7 @@ def distribution_parts(sample: Sample, basis: Iterable[object]) -> tuple[Step, .
                 step(
                     "laws.extreme_part",
                     largest=each.largest,
-                    law=extreme_law(each),
+                    law=_extreme_law(each),
                     moments=moments_of(each.model, basis),
                     uniform=uniform and _uniform(uniform, moments_of(uniform.model, basis)),
                 )
@@ -68,7 +68,7 @@ def distribution_parts(sample: Sample, basis: Iterable[object]) -> tuple[Step, .
     return tuple(parts)
 
 
-def extreme_law(extreme: Extreme) -> Step:
+def _extreme_law(extreme: Extreme) -> Step:
     """The distribution function and the density of the maximum or minimum."""
     sample, y = extreme.sample, extreme.model.variable
     at, event = {sample.x: y}, Probability((Le if extreme.largest else Gt)(capital(y), y, evaluate=False), sample.x)

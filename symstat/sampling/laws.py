@@ -50,7 +50,7 @@ def law_of_sum(sample: Sample, function: Expr) -> SumLaw | None:
     # The slope of log M determines M, since M(0) = 1. For a sum it is n times that of one term.
     gain = tidy(slope(generating.value, t) / generating.value, region.restricted(*generating.conditions))
     shape = next(_shapes(sample.n * gain, t, region), None)
-    return shape and SumLaw(function, t, generating, shape, model_of(sample, shape))
+    return SumLaw(function, t, generating, shape, model_of(sample, shape)) if shape else None
 
 
 def model_of(sample: Sample, shape: Shape, letters: str = "ywzv", *conditions: Basic) -> Model:

@@ -169,6 +169,7 @@ class PolynomialWorking:
 
     def _variance_of(self, function: Expr) -> Expr:
         first, second = (self.sample.population(function**power).value for power in (1, 2))
+        assert first is not None
         return tidy(second - first**2, self.sample.region)
 
     def _single_variance(self, function: Expr, value: Expr) -> Chain | None:
@@ -177,7 +178,7 @@ class PolynomialWorking:
         if function == x:
             return None
         names = {Expect(function**power, x): self.sample.population(function**power).value for power in (2, 1)}
-        square, mean = names
+        square, mean = Expect(function**2, x), Expect(function, x)
         return chain(
             Variance(function, x), Plus(square, -(mean**2)), value, where=names | {Variance(function, x): value}
         )

@@ -72,7 +72,7 @@ class Properties:
     @cached_property
     def consistency(self) -> Consistency | None:
         mse = self.mse if self.exact else None
-        return self.target and consistency(self.sample, self.statistic, self.target.quantity, mse)
+        return consistency(self.sample, self.statistic, self.target.quantity, mse) if self.target else None
 
     @property
     def consistent(self) -> bool | None:

@@ -39,7 +39,8 @@ def read_estimand(sample: Sample, text: str) -> Target:
     """A function of the parameters; without a model, of `mu`, `sigma` and other expectations."""
     if sample.model:
         return read_target(sample.model, text)
-    x, values = sample.x, {}
+    x = sample.x
+    values: dict[Expr, Expr] = {}
 
     def meaning(node: tree.Node, builder: Builder) -> Expr | None:
         if not (isinstance(node, tree.Call) and node.name in ("E", "Var") and len(node.arguments) == 1):

@@ -8,27 +8,29 @@ import sympy
 from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, oo
 from sympy.core.relational import Relational
 
-from symstat import limits
 from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import canonical
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import is_zero, tidy
-from symstat.document.symbols import Expect, Operator, SampleMax, SampleMean, SampleMin, SampleSum, Subscripted
+from symstat.document.symbols import Operator, SampleMax, SampleMean, SampleMin, SampleSum, Subscripted
 from symstat.errors import SymstatError
 from symstat.models.model import Model
-from symstat.sampling.separation import joined, separated
+from symstat.sampling.general import MU, SIGMA, general_moment
+from symstat.sampling.separation import separated
 from symstat.sampling.smoothness import is_smooth
 from symstat.sampling.statistic import (
-    Bound,
     Largest,
     Observation,
     PowerSum,
     Random,
     Smallest,
+    bound_value,
     random_parts,
-    substituted,
+    symbol_for,
+    with_values,
 )
+from symstat.sampling.summation import summed
 from symstat.sampling.value import Moment, Value
 
 _WRITTEN_OUT = 12
@@ -56,8 +58,8 @@ class Sample:
     central: bool = False
     """Without a model, whether higher moments are the central `nu_3`, ... or the raw `mu_3`, ..."""
 
-    mu = Symbol("mu", real=True)
-    sigma = Symbol("sigma", positive=True)
+    mu = MU
+    sigma = SIGMA
 
     @cached_property
     def n(self) -> Expr:
@@ -98,10 +100,12 @@ class Sample:
             return Value(function)
         if self.model is None:
             terms = separated(function, [self.x])
-            return Value(Add(*(multiple * self._general(part) for part, multiple in terms.items())))
+            return Value(
+                Add(*(multiple * general_moment(part, self.x, self.central) for part, multiple in terms.items()))
+            )
         from symstat.moments.expectation import expectation
 
-        found = expectation(self.model, function, region=self.region_of(function))
+        found = expectation(self.model, function, region=self._region_of(function))
         return Value(found.value, found.conditions, (Moment(self.model, function, found.value),))
 
     def settled(
@@ -121,7 +125,7 @@ class Sample:
         names = (letter + suffix for suffix in ("", "_0") for letter in letters)
         return Symbol(next(name for name in names if name not in taken), **(assumptions or {"real": True}))
 
-    def region_of(self, function: Expr) -> Region | None:
+    def _region_of(self, function: Expr) -> Region | None:
         """The region with the function's further constants; None where the model's own will do."""
         own = self.model.region.symbols if self.model else ()
         further = sorted(function.free_symbols - {self.x, *own}, key=str)
@@ -133,7 +137,7 @@ class Sample:
             raise SymstatError("syntax", f"The sample has no observation number {index}.")
         if not index.as_coeff_Add()[1].is_Atom:
             raise SymstatError("limit", "An index must be a number, or a letter such as i or n plus a number.")
-        return Observation(self._value(0), index)
+        return Observation(bound_value(self.x), index)
 
     @cached_property
     def mean(self) -> Expr:
@@ -141,11 +145,11 @@ class Sample:
 
     @cached_property
     def maximum(self) -> Expr:
-        return Largest(self._value(0))
+        return Largest(bound_value(self.x))
 
     @cached_property
     def minimum(self) -> Expr:
-        return Smallest(self._value(0))
+        return Smallest(bound_value(self.x))
 
     def mean_of(self, function: Expr) -> Expr:
         """The mean over the sample of a function of `x`."""
@@ -171,32 +175,13 @@ class Sample:
             region = self.region.extended([size])
             even = is_zero(folded - function.xreplace({self.x: -size}), region) and is_smooth(folded, size, region)
             if even and (direction := region.sign(slope(folded, size))):
-                kind, value = Largest if largest == (direction > 0) else Smallest, self._value(0)
+                kind, value = Largest if largest == (direction > 0) else Smallest, bound_value(self.x)
                 return folded.xreplace({size: kind(abs(value), value)})
         raise SymstatError("limit", "A maximum or minimum must be of a monotone function of X_i or of abs(X_i).")
 
     def total(self, summand: Expr, index: Symbol, first: Expr | int = 1, last: Expr | int | None = None) -> Expr:
         """The sum as `index` runs from `first` to `last`, which is the sample size unless given."""
-        first, last = S.Zero + first, self.n if last is None else S.Zero + last
-        count, left_out = last - first + 1, self.n - last
-        whole = first == 1 and left_out == 0
-        if count.is_Integer and count <= limits.STATISTIC_TERMS and (not whole or self._is_offset(summand, index)):
-            return Add(*(summand.xreplace({index: first + step}) for step in range(count)))
-        places = {each.index for each in summand.atoms(Observation) if each.index.has(index)}
-        if not places:
-            return self._constant_total(summand, index, first, last)
-        shift = places.pop() - index
-        if not places and shift.is_Integer and shift:
-            return self.total(summand.xreplace({index: index - shift}), index, first + shift, last + shift)
-        near_the_ends = first.is_Integer and left_out.is_Integer and min(first - 1, left_out) >= 0
-        if places or shift or not near_the_ends or first + left_out > limits.STATISTIC_TERMS:
-            raise SymstatError(
-                "limit",
-                "A sum must run over the sample, or all but a fixed number of its values, and its terms must "
-                "hold one observation for each index.",
-            )
-        missing = [*map(S, range(1, first)), *(last + 1 + step for step in range(left_out))]
-        return self._whole_total(summand, index) - Add(*(summand.xreplace({index: place}) for place in missing))
+        return summed(self, summand, index, S.Zero + first, self.n if last is None else S.Zero + last)
 
     def product(self, factor: Expr, index: Symbol) -> Expr:
         """The product over the sample. Each part that varies must be positive, or a power of a constant."""
@@ -215,7 +200,7 @@ class Sample:
         return Mul(*powers)
 
     def frozen(self, statistic: Expr) -> Frozen:
-        parts = {_symbol_for(part, number): part for number, part in enumerate(random_parts(statistic))}
+        parts = {symbol_for(part, number): part for number, part in enumerate(random_parts(statistic))}
         relations = []
         for symbol, part in parts.items():
             if not isinstance(part, PowerSum) and part.args[0].is_Symbol:
@@ -230,7 +215,7 @@ class Sample:
         """True only where the two are proved equal for every sample."""
         difference = self._recollected(first - second)
         if self.n.is_Integer and self.n <= _WRITTEN_OUT and difference.has(Observation):
-            difference = _with_values(difference, [self.observation(k + 1) for k in range(self.n)], [1] * int(self.n))
+            difference = with_values(difference, [self.observation(k + 1) for k in range(self.n)], [1] * int(self.n))
         frozen = self.frozen(difference)
         return is_zero(frozen.expression, frozen.region)
 
@@ -238,7 +223,7 @@ class Sample:
         """The statistic of a given sample, whose size replaces n. An observation of unknown index is left."""
         counts = [1] * len(values) if counts is None else counts
         sized = statistic.xreplace({self.n: S(sum(counts))}) if self.n.is_Symbol else statistic
-        return _with_values(sized, [S.Zero + value for value in values], counts)
+        return with_values(sized, [S.Zero + value for value in values], counts)
 
     def at_constant(self, statistic: Expr, value: Expr) -> Expr:
         """The statistic of a sample whose observations are all the same."""
@@ -277,62 +262,6 @@ class Sample:
             return Operator(Symbol("max" if isinstance(part, Largest) else "min"), each)
         return (SampleMax if isinstance(part, Largest) else SampleMin)(self.x, self.n)
 
-    def _general(self, function: Expr) -> Expr:
-        base, order = (self.x, S.Zero) if function == 1 else function.as_base_exp()
-        if base != self.x or not order.is_Integer or order < 0:
-            return Expect(function, self.x)
-        if order > limits.STATISTIC_DEGREE:
-            raise SymstatError("limit", f"Without a model, moments go up to order {limits.STATISTIC_DEGREE}.")
-        if order > 2 and not self.central:
-            return _higher_moment("mu", order)
-        central = [S.One, S.Zero, self.sigma**2, *(_higher_moment("nu", k) for k in range(3, order + 1))]
-        return Add(*(sympy.binomial(order, k) * central[k] * self.mu ** (order - k) for k in range(order + 1)))
-
-    def _value(self, depth: int) -> Symbol:
-        return Bound(f"x#{depth}", **self.x.assumptions0)
-
-    def _is_offset(self, summand: Expr, index: Symbol) -> bool:
-        return any(each.index.has(index) and each.index != index for each in summand.atoms(Observation))
-
-    def _whole_total(self, summand: Expr, index: Symbol) -> Expr:
-        own = self.observation(index)
-        outer = [part for part in random_parts(summand) if index not in part.free_symbols]
-        held = {part: _symbol_for(part, number, "held") for number, part in enumerate(outer)}
-        # An inner sum that holds this sum's observation binds other symbols than this one.
-        depth = sum(index in inner.free_symbols for inner in summand.atoms(PowerSum))
-        value, place = self._value(depth), Bound(f"i#{depth}", integer=True, positive=True)
-        region = self.region.extended([value], self.within_support(value))
-        term = canonical(summand.xreplace({**held, own: value, index: place}), region, True)
-        restored = {symbol: part for part, symbol in held.items()}
-        totals = []
-        for function, multiple in separated(term, [value, place]).items():
-            function = function.xreplace(restored)
-            if value not in function.free_symbols:
-                total = self._constant_total(function, place, S.One, self.n)
-            elif (only := _only_place(function, place)) is not None:
-                total = substituted(function, {value: self.observation(only), place: only})
-            else:
-                total = PowerSum(joined(function), value, place)
-            totals.append(multiple.xreplace(restored) * total)
-        return Add(*totals)
-
-    def _constant_total(self, summand: Expr, index: Symbol, first: Expr, last: Expr) -> Expr:
-        totals = []
-        for function, multiple in separated(summand, [index]).items():
-            if (only := _only_place(function, index)) is not None and (first, last) == (1, self.n):
-                total = function.xreplace({index: only})
-            elif function.is_polynomial(index) and sympy.degree(function, index) <= 4 * limits.STATISTIC_DEGREE:
-                total = last - first + 1 if function == 1 else sympy.summation(function, (index, first, last))
-            else:
-                from symstat.moments.calculus import series
-
-                position = Symbol("i", integer=True, positive=first.is_positive or None)
-                function = function.xreplace({index: position})
-                total = series(function, position, first, last, self.region).value
-                total = sympy.Sum(function, (position, first, last)) if total is None else total
-            totals.append(multiple * total)
-        return Add(*totals)
-
     def _recollected(self, statistic: Expr) -> Expr:
         """The canonical form again, after a derivative or a substitution has changed the terms of its sums."""
         index = Dummy("i", integer=True, positive=True)
@@ -340,41 +269,3 @@ class Sample:
         return statistic.xreplace(
             {part: self.total(part.of(self.observation(index), index), index) for part in changed}
         )
-
-
-def _higher_moment(letter: str, order: int) -> Symbol:
-    return Symbol(f"{letter}_{order}", real=True) if order % 2 else Symbol(f"{letter}_{order}", positive=True)
-
-
-def _symbol_for(part: Random, number: int, name: str = "part") -> Symbol:
-    return Symbol(f"{name}#{number}", real=True, **({"positive": True} if part.is_positive else {}))
-
-
-def _only_place(function: Expr, index: Symbol) -> Expr | None:
-    """The one value of the index at which a term with a Kronecker delta is not zero."""
-    for factor in Mul.make_args(function):
-        delta = factor.as_base_exp()[0]
-        if isinstance(delta, sympy.KroneckerDelta) and index in delta.args:
-            return delta.args[0] + delta.args[1] - index
-    return None
-
-
-def _with_values(statistic: Expr, values: Sequence[Expr], counts: Sequence[int]) -> Expr:
-    def in_order() -> Iterable[Expr]:
-        return (value for value, count in zip(values, counts, strict=True) for _ in range(count))
-
-    def value_of(part: Random) -> Expr:
-        if isinstance(part, Observation):
-            return next((value for place, value in enumerate(in_order(), 1) if place == part.index), part)
-        if not isinstance(part, PowerSum):
-            seen = {part.of(value) for value, count in zip(values, counts, strict=True) if count}
-            return sympy.Max(*seen) if isinstance(part, Largest) else sympy.Min(*seen)
-        fixed = {each: value_of(each) for each in random_parts(part.term) if each.free_symbols <= part.free_symbols}
-        part = part.func(part.term.xreplace(fixed), part.value, part.place)
-        if part.place in part.term.free_symbols:
-            terms = [part.of(value, S(place)) for place, value in enumerate(in_order(), 1)]
-        else:
-            terms = [count * part.of(value) for value, count in zip(values, counts, strict=True) if count]
-        return Add(*(_with_values(term, values, counts) if term.has(PowerSum) else term for term in terms))
-
-    return statistic.xreplace({part: value_of(part) for part in random_parts(statistic)})

@@ -1,9 +1,9 @@
 """The random parts from which every statistic is built. All else in a statistic is constant."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import sympy
-from sympy import Basic, Expr, S, Symbol
+from sympy import Add, Basic, Expr, S, Symbol
 
 
 class Bound(Symbol):  # type: ignore[misc]
@@ -116,3 +116,35 @@ def substituted(expression: Expr, values: Mapping[Expr, Expr]) -> Expr:
 def distinct(expression: Expr) -> Expr:
     """The value where differently named indices are different."""
     return expression.xreplace(dict.fromkeys(expression.atoms(sympy.KroneckerDelta), S.Zero))
+
+
+def bound_value(x: Symbol, depth: int = 0) -> Symbol:
+    """Stands for an observation of x inside a random part, with `depth` others around it."""
+    return Bound(f"x#{depth}", **x.assumptions0)
+
+
+def symbol_for(part: Random, number: int, name: str = "part") -> Symbol:
+    return Symbol(f"{name}#{number}", real=True, **({"positive": True} if part.is_positive else {}))
+
+
+def with_values(statistic: Expr, values: Sequence[Expr], counts: Sequence[int]) -> Expr:
+    """The statistic of a sample in which each value occurs so many times."""
+
+    def in_order() -> Iterable[Expr]:
+        return (value for value, count in zip(values, counts, strict=True) for _ in range(count))
+
+    def value_of(part: Random) -> Expr:
+        if isinstance(part, Observation):
+            return next((value for place, value in enumerate(in_order(), 1) if place == part.index), part)
+        if not isinstance(part, PowerSum):
+            seen = {part.of(value) for value, count in zip(values, counts, strict=True) if count}
+            return sympy.Max(*seen) if isinstance(part, Largest) else sympy.Min(*seen)
+        fixed = {each: value_of(each) for each in random_parts(part.term) if each.free_symbols <= part.free_symbols}
+        part = part.func(part.term.xreplace(fixed), part.value, part.place)
+        if part.place in part.term.free_symbols:
+            terms = [part.of(value, S(place)) for place, value in enumerate(in_order(), 1)]
+        else:
+            terms = [count * part.of(value) for value, count in zip(values, counts, strict=True) if count]
+        return Add(*(with_values(term, values, counts) if term.has(PowerSum) else term for term in terms))
+
+    return statistic.xreplace({part: value_of(part) for part in random_parts(statistic)})

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import sympy
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Basic, Expr, Mul, S
 
 from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.models.model import Model
@@ -42,7 +42,8 @@ def as_product(sample: Sample, statistic: Expr) -> Value | None:
     if form is None or sample.model is None:
         return None
     totals = form.formula.xreplace({mean: mean / sample.n for mean in form.means})
-    terms, formulas, conditions, basis = [], [], [], []
+    terms, formulas, basis = [], [], []
+    conditions: list[Basic] = []
     for function, constant in separated(totals, form.means).items():
         powers = [factor.as_base_exp() for factor in Mul.make_args(function)]
         linear = [separated(exponent, form.means).keys() <= form.means.keys() for _, exponent in powers]
@@ -86,7 +87,8 @@ def of_normal_summaries(sample: Sample, statistic: Expr) -> Value | None:
     formula = form.formula.xreplace({found[0]: mean, found[2]: q / sample.n + mean**2})
     region = sample.region.extended([y, q], [sample.n > 1])
     formula = formula.replace(lambda part: part.is_Add, lambda part: tidy(part, region))
-    terms, formulas, conditions, basis = [], [], [sample.n > 1], [squares]
+    terms, formulas, conditions = [], [], [sample.n > 1]
+    basis: list[object] = [squares]
     for function, constant in separated(tidy(formula, region), [y, q]).items():
         in_q, in_y = sympy.expand_power_exp(function).as_independent(y, as_Add=False)
         first, second = _under(squares.model, in_q), None if in_y.has(q) else _under(law.model, in_y)

@@ -1,4 +1,4 @@
-"""The worked solution for a statistic's properties, its parts for problem sheets, and its summary."""
+"""The worked solution for a statistic's properties, whole or in parts for problem sheets."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,13 +6,13 @@ from functools import cached_property
 from sympy import Expr, Integral, Sum, Symbol
 
 from symstat.algebra.rational import size
-from symstat.document.steps import Chain, Link, Step, chain, step
+from symstat.document.meaning import meaning
+from symstat.document.steps import Chain, Link, Relation, Step, chain, step
 from symstat.document.symbols import Expect, Operator, Plus, Raised, Times, Variance
 from symstat.models.working import statement
 from symstat.moments.display import capital
 from symstat.sampling import delta_working, exact
 from symstat.sampling.law_working import distribution_parts, lead_in, moments_of
-from symstat.sampling.law_working import extreme_law as extreme_law
 from symstat.sampling.polynomial import as_polynomial
 from symstat.sampling.polynomial_working import PolynomialWorking
 from symstat.sampling.properties import Properties
@@ -25,27 +25,6 @@ _LONGEST_SUBSTITUTION = 70
 def sample_mean_proof() -> Step:
     """That the sample mean has expectation mu and variance sigma^2/n: for two observations, then for any number."""
     return step("properties.sample_mean")
-
-
-def summary(found: Properties) -> Step:
-    working = Working(found)
-    return step(
-        "properties_summary.summary",
-        **working.opening,
-        results={"expectation": found.expectation, "variance": found.variance, "bias": found.bias, "mse": found.mse},
-        exact=found.exact,
-        exact_expectation=found.exact_expectation,
-        undefined=found.undefined,
-        second_order=found.second_order,
-        conditions=found.conditions,
-        bias_sign=found.bias_sign,
-        consistent=found.consistent,
-        sized=not found.sample.n.is_Symbol,
-        limit=found.limit.value if found.limit and not is_random(found.limit.value) else None,
-        unbiased=working.unbiased,
-        best=working.best,
-        has_series=found.has_series,
-    )
 
 
 @dataclass(frozen=True)
@@ -163,7 +142,7 @@ class Working:
         found, target = self.found, self.found.target
         if target is None or found.bias is None:
             return None
-        mean, relation = Expect(self.name, found.sample.x), "=" if found.exact_expectation else "≈"
+        mean, relation = Expect(self.name, found.sample.x), sign_for(found.exact_expectation)
         bias = self._chain(
             self._bias,
             Plus(mean, -target.shown),
@@ -190,7 +169,7 @@ class Working:
         mse = None
         if found.mse is not None:
             values = _if_short(Plus(found.variance, Raised(found.bias, 2))) if found.bias != 0 else None
-            relation = "=" if found.exact else "≈"
+            relation = sign_for(found.exact)
             mse = self._chain(
                 Operator(Symbol("MSE"), self.name),
                 Plus(Variance(self.name, found.sample.x), Raised(self._bias, 2)),
@@ -240,16 +219,17 @@ class Working:
     def _polynomial(self) -> PolynomialWorking | None:
         found = self.found
         polynomial = as_polynomial(found.sample, found.statistic)
-        return polynomial and PolynomialWorking(found.sample, found.statistic, polynomial, self.name)
+        return PolynomialWorking(found.sample, found.statistic, polynomial, self.name) if polynomial else None
 
     @cached_property
     def _scaled_variance(self) -> Chain | None:
         """For a linear function of an extreme, whose own variance is found with its moments."""
         found = self.found
-        moment, *others = [each for each in found.first.basis if isinstance(each, Moment)] or [None]
-        if moment is None or others or moment.function != moment.model.variable or not self._in_variables(found.first):
+        moments = [each for each in found.first.basis if isinstance(each, Moment)]
+        formula, y = found.first.formula, moments[0].model.variable if moments else None
+        if [each.function for each in moments] != [y] or formula is None or not self._in_variables(found.first):
             return None
-        multiple, y = found.first.formula.coeff(moment.name), moment.function
+        multiple = formula.coeff(moments[0].name)
         head, own = Variance(self.name, found.sample.x), Variance(y, y)
         where = {head: found.variance, own: found.variance / multiple**2}
         return chain(
@@ -279,7 +259,9 @@ class Working:
             Expect(self.name, x): found.expectation,
             Variance(self.name, x): found.variance,
             self._bias: found.bias,
-            Operator(Symbol("MSE"), self.name): None if found.mse is None else found.variance + found.bias**2,
+            Operator(Symbol("MSE"), self.name): None
+            if found.mse is None
+            else meaning(Plus(found.variance, Raised(found.bias, 2))),
         }
         if found.target and found.target.shown != found.target.quantity:
             values[found.target.shown] = found.target.quantity
@@ -298,6 +280,10 @@ class Working:
             quantity=quantity,
             written=self._in_variables(result),
         )
+
+
+def sign_for(exact: bool) -> Relation:
+    return "=" if exact else "≈"
 
 
 def _if_short(expression: Expr) -> Expr | None:

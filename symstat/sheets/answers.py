@@ -1,11 +1,13 @@
 """The answers that go into a key or a quiz."""
 
+import math
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context, Decimal
 
-from sympy import Expr
+from sympy import Expr, S
 from sympy.core.relational import Relational
 
+from symstat.document.meaning import rounded
 from symstat.document.steps import Chain
 from symstat.numeric.working.rounding import places_for
 
@@ -30,13 +32,16 @@ class Number:
     of: str
     head: Expr
     value: float
-    shown: Expr | None
-    """As the solution has it."""
     places: int
     slack: float = 0.0
     """How far the value moves if the earlier answers that it uses were rounded."""
     other: float | None = None
     """An end of the recommended interval, beside that of the textbook one."""
+
+    @property
+    def shown(self) -> Expr:
+        """With one place more than is asked for."""
+        return rounded(self.value, places=self.places + 1) if math.isfinite(self.value) else S(self.value)
 
     def tolerance(self, given: float | None) -> Decimal:
         """Unless one is given, the slack and one in the last place, so that cutting a number short passes too."""

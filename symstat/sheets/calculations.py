@@ -12,7 +12,6 @@ from symstat.document.symbols import Hat
 from symstat.numeric import working
 from symstat.numeric.runtime.results import normal_multiplier
 from symstat.numeric.working.ledger import ledger_of
-from symstat.numeric.working.results import recommended
 from symstat.sheets.answers import Number, places_asked
 from symstat.sheets.plans import Calculation, Question
 
@@ -34,7 +33,7 @@ def worked(questions: Sequence[Question], fits: Sequence[Fit | None]) -> tuple[W
         if fit is None:
             found.append(Worked((), ()))
             continue
-        method, ledger, steps, numbers = question.part.method, ledger_of(fit), [], []
+        method, ledger, steps = question.part.method, ledger_of(fit), []
         if method not in given and ledger.taken:
             steps.append(working.sums(fit))
         given.add(method)
@@ -46,8 +45,7 @@ def worked(questions: Sequence[Question], fits: Sequence[Fit | None]) -> tuple[W
                 body, shown = _WORKING[each.kind](fit, each.name), ledger.targets[each.name].shown
                 steps.append(step(f"sheet.{each.kind}", body=body, shown=shown, searched=_is_searched(fit, each)))
             given.add(identity)
-        for each in question.calculations:
-            numbers += _numbers(fit, each) if each.asked else ()
+        numbers = (number for each in question.calculations if each.asked for number in _numbers(fit, each))
         found.append(Worked(tuple(steps), tuple(numbers)))
     return tuple(found)
 
@@ -65,26 +63,20 @@ def _numbers(fit: Fit, calculation: Calculation) -> Iterator[Number]:
     slack = _slack(fit, target.quantity)
     if calculation.kind == "estimate":
         own = 0.0 if ledger.is_unknown(name) and len(fit.model.unknowns) == 1 else slack
-        yield Number("estimate", name, Hat(target.shown), estimate, ledger.shown[ledger.key(name)], places, own)
+        yield Number("estimate", name, Hat(target.shown), estimate, places, own)
         return
     variance = fit.program.record.estimates[name].n_variance
     # A target's standard error is worked from a rounded one, which may be out by half a percent.
     error_slack = error / 200 + (0.0 if variance is None else _slack(fit, sqrt(variance / fit.model.sample_size)))
     if calculation.kind == "se":
-        key = ledger.error_key(name)
-        yield Number("se", name, key, error, ledger.shown[key], places_asked(error), error_slack)
+        yield Number("se", name, ledger.error_key(name), error, places_asked(error), error_slack)
         return
     assert found.wald and found.interval
     slack += 10.0**-places / 2 + normal_multiplier(fit.level) * (error_slack + error / 200) + _ROUNDING_OF_Z * error
     is_normal = working.interval(fit, name).values.get("wald") is not None
-    for side, end in enumerate(("lower", "upper")):
-        if is_normal:
-            shown = ledger.shown[ledger.end_key(name, "wald", side)]
-            yield Number(end, name, target.shown, found.wald[side], shown, places, slack, found.interval[side])
-        else:
-            yield Number(
-                end, name, target.shown, found.interval[side], recommended(ledger, name).args[side], places, slack
-            )
+    ends, others = (found.wald, found.interval) if is_normal else (found.interval, (None, None))
+    for end, value, other in zip(("lower", "upper"), ends, others, strict=True):
+        yield Number(end, name, target.shown, value, places, slack, other)
 
 
 def _slack(fit: Fit, formula: Expr) -> float:

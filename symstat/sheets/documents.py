@@ -129,9 +129,9 @@ def _key_block(group: dict[int, Drawn], named: bool) -> Step:
     )
 
 
-def _cells(drawn: Drawn) -> list[tuple[int, Expr, float | None, Expr | None]]:
+def _cells(drawn: Drawn) -> list[tuple[int, Expr, float | None, Expr]]:
     """Each number with its part's position, its name and, for an interval, its level."""
-    cells = []
+    cells: list[tuple[int, Expr, float | None, Expr]] = []
     for position, (question, worked) in enumerate(zip(drawn.plan.questions, drawn.worked, strict=True)):
         lower: Number | None = None
         for number in worked.numbers:

@@ -64,7 +64,7 @@ def _at_a_point(plan: Plan, formulas: list[Formula], generator: np.random.Genera
         if None in values:
             continue
         numbers = tuple(
-            Number("value", "", each.shown.head, value or 0.0, None, places_asked(value or 0.0))
+            Number("value", "", each.shown.head, value or 0.0, places_asked(value or 0.0))
             for each, value in zip(formulas, values, strict=True)
         )
         # Every parameter is given, as one left out would show that the answer is free of it.
@@ -90,8 +90,7 @@ def _on_a_sample(plan: Plan, question: Question, generator: np.random.Generator)
             continue
         if len(set(values)) > 1:
             numbers = (
-                Number("value", "", Hat(each), value, None, places_asked(value))
-                for each, value in found.parameters.items()
+                Number("value", "", Hat(each), value, places_asked(value)) for each, value in found.parameters.items()
             )
             shown = tuple(rounded(value, places=places_in(values)) for value in values.tolist())
             return Fields(tuple(numbers), step("sheet.on_a_sample", values=shown))

@@ -10,7 +10,7 @@ from symstat.algebra.tidy import tidy
 from symstat.api.likelihood import compare
 from symstat.api.model import as_model
 from symstat.api.properties import properties
-from symstat.document.steps import Chain, Link, Step, chain, step
+from symstat.document.steps import Link, Step, chain, step
 from symstat.document.symbols import Expect, Hat, Operator, StandardError, Variance
 from symstat.estimation.record import Derivation
 from symstat.estimation.targets import read_target
@@ -20,7 +20,7 @@ from symstat.likelihood.working import efficiency_steps
 from symstat.likelihood.working.notation import Notation
 from symstat.likelihood.working.uncertainty import information_name
 from symstat.models.model import Model
-from symstat.sampling.working import Working
+from symstat.sampling.working import Working, sign_for
 from symstat.sheets.answers import Formula
 from symstat.sheets.choices import Constants, filled
 from symstat.sheets.description import Part, Problem
@@ -63,8 +63,10 @@ def plan(problem: Problem, constants: Constants) -> Plan:
     parts = [
         replace(
             part,
-            **{name: filled(getattr(part, name), constants, formula=True) for name in ("of", "statistic")},
-            **{name: filled(getattr(part, name), constants) for name in ("text", "solution")},
+            of=filled(part.of, constants, formula=True),
+            statistic=filled(part.statistic, constants, formula=True),
+            text=filled(part.text, constants),
+            solution=filled(part.solution, constants),
         )
         for part in problem.parts
     ]
@@ -158,7 +160,8 @@ class _Planner:
         return Question(part, wording, self._new(method.error), tuple(formulas), calculations)
 
     def _information(self, part: Part, method: Method) -> Question:
-        matrix, formulas = method.record.information, ()
+        matrix = method.record.information
+        formulas: tuple[Formula, ...] = ()
         if matrix is not None:
             value = matrix[0] if matrix.rows == 1 else None
             head = information_name(Notation(method.record))
@@ -237,18 +240,21 @@ class _Planner:
         known = self._moments_given() if ("moments", "groundwork") in (*self.given, *estimator) else frozenset()
         working = Working(found, None if part.statistic else found.shown, known, "mse" in same or "consistency" in same)
         name, key = working.name, (part.statistic or part.method, of)
-        units = estimator | {(key, "bias"): (*working.groundwork, working.expectation_part, working.bias_part)}
+        own = {"bias": (*working.groundwork, working.expectation_part, working.bias_part)}
         if part.ask != "bias":
-            units[key, "mse"] = (working.variance_part, working.mse_part)
+            own["mse"] = (working.variance_part, working.mse_part)
         if part.ask == "consistency":
             if found.consistent is None:
                 raise (part.key / "ask").mistake("symstat cannot settle whether this is consistent.", "no-solution")
-            units[key, "consistency"] = (working.consistency_part,)
+            own["consistency"] = (working.consistency_part,)
+        units = estimator | {(key, kind): tuple(filter(None, steps)) for kind, steps in own.items()}
         exact = found.exact_expectation if part.ask == "bias" else found.exact
         value = {"bias": found.bias, "mse": found.mse}.get(part.ask)
         head = Operator(Symbol("Bias" if part.ask == "bias" else "MSE"), name)
         conditions = found.first.conditions if part.ask == "bias" else found.conditions
-        formulas = () if value is None else (Formula(_stated(head, value, exact), conditions, value),)
+        formulas = (
+            () if value is None else (Formula(chain(head, Link(value, relation=sign_for(exact))), conditions, value),)
+        )
         wording = self._ask(
             "property",
             part,
@@ -266,7 +272,3 @@ class _Planner:
     def _moments_given(self) -> frozenset[Expr]:
         derivation = self.methods["moments"].record
         return frozenset(each.statistic for each in (*derivation.moments, *derivation.delta.products.values()))
-
-
-def _stated(head: Expr, value: Expr, exact: bool) -> Chain:
-    return chain(head, Link(value, relation="=" if exact else "≈"))

@@ -10,7 +10,7 @@ from sympy import oo
 
 from symstat import limits
 from symstat.algebra.evaluate import float_at
-from symstat.errors import SymstatError
+from symstat.errors import Code, SymstatError
 from symstat.models.model import Model
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.working.rounding import places_for
@@ -45,7 +45,7 @@ class Source:
         return self.size is not None
 
     def draw_size(self, generator: np.random.Generator) -> int:
-        return int(self.size.draw(generator)) if self.size else np.size(self.values)  # type: ignore[arg-type]
+        return int(self.size.draw(generator)) if self.size else 0 if self.values is None else len(self.values)
 
     def draw(self, model: Model, size: int, generator: np.random.Generator) -> Floats:
         if self.values is not None:
@@ -148,7 +148,7 @@ def _observations(values: Floats, counts: Floats | None, key: Key) -> Floats:
         raise (key / "counts").mistake("Counts are whole numbers, from 0 up.", "bad-data")
     total = len(values) if counts is None else counts.sum()
     if not 1 <= total <= limits.SHEET_OBSERVATIONS:
-        code: keys.Code = "limit" if total else "bad-data"
+        code: Code = "limit" if total else "bad-data"
         raise key.mistake(
             f"A problem has from 1 to {limits.SHEET_OBSERVATIONS:,} observations, not {total:,.0f}.", code
         )

@@ -64,7 +64,7 @@ class Drawer:
             size = problem.data.draw_size(generator) if problem.data else 0
             constants |= {"n": Decimal(size)} if size else {}
             planned = self._plan(constants)
-            values = problem.data and problem.data.draw(planned.model, size, generator)
+            values = problem.data.draw(planned.model, size, generator) if problem.data else None
             identity = (tuple(constants.values()), None if values is None else np.sort(values).tobytes())
             if identity in self.drawn:
                 if problem.varies and attempt < _ATTEMPTS_TO_DIFFER:

@@ -51,6 +51,7 @@ def test_textbook_results(case):
         ("Gamma(shape=a, rate=b)", "a_hat", None),
         ("Exponential(theta)", "min(X_1, X_2)", "1/theta"),
         ("Geometric(theta)", "theta_hat", None),
+        ("Poisson(theta)", "mean(X_i = 0)", "P(X = 0)"),
     ],
 )
 def test_every_displayed_equality_holds(model, statistic, target):
@@ -84,6 +85,7 @@ def test_every_displayed_equality_holds(model, statistic, target):
         ("Geometric(t)", "min(X_i)", {"t": 0.9}, stats.geom(0.1, loc=-1), lambda x: x.min(1)),
         ("Geometric(t)", "t_hat", {"t": 0.4}, stats.geom(0.6, loc=-1), lambda x: x.mean(1) / (1 + x.mean(1))),
         ("Poisson(t)", "1/(sum(X_i) + 1)", {"t": 0.3}, stats.poisson(0.3), lambda x: 1 / (x.sum(1) + 1)),
+        ("Bernoulli(p)", "prod(X_i)", {"p": 0.9}, stats.bernoulli(0.9), lambda x: x.prod(1)),
         ("Bernoulli(p)", "max(X_i)", {"p": 0.1}, stats.bernoulli(0.1), lambda x: x.max(1)),
         ("p(x) = 1/N; x = 1,...,N", "max(X_i)", {"N": 30}, stats.randint(1, 31), lambda x: x.max(1)),
         (

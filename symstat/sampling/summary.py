@@ -1,0 +1,27 @@
+"""A statistic's properties without the working."""
+
+from symstat.document.steps import Step, step
+from symstat.sampling.properties import Properties
+from symstat.sampling.statistic import is_random
+from symstat.sampling.working import Working
+
+
+def summary(found: Properties) -> Step:
+    working = Working(found)
+    return step(
+        "properties_summary.summary",
+        **working.opening,
+        results={"expectation": found.expectation, "variance": found.variance, "bias": found.bias, "mse": found.mse},
+        exact=found.exact,
+        exact_expectation=found.exact_expectation,
+        undefined=found.undefined,
+        second_order=found.second_order,
+        conditions=found.conditions,
+        bias_sign=found.bias_sign,
+        consistent=found.consistent,
+        sized=not found.sample.n.is_Symbol,
+        limit=found.limit.value if found.limit and not is_random(found.limit.value) else None,
+        unbiased=working.unbiased,
+        best=working.best,
+        has_series=found.has_series,
+    )
