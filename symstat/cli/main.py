@@ -1,5 +1,6 @@
 """The command group. Each verb's module imports the library only when it runs, so that help is quick."""
 
+import atexit
 import gc
 from importlib import import_module
 from typing import Any
@@ -20,8 +21,9 @@ class _Verbs(click.Group):
         return getattr(import_module(f"symstat.cli.{cmd_name}"), cmd_name) if cmd_name in _VERBS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Importing SymPy makes many objects that never die; scanning them costs a tenth of a short run.
+        # Importing SymPy makes many objects that never die; scanning them costs a fifth of a short run.
         gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except symstat.SymstatError as refusal:
