@@ -155,7 +155,9 @@ class Narrator:
             lines = self._lines(part, multiple) if is_new else []
             links = [Link(line.expression, _merged(line.reasons)) for line in lines[1:]]
             workings.append(chain(lines[0].expression, *links, value) if is_new else None)
-        self._say(worked.move.aside.tell(tuple(workings), *(multiple * part.value for multiple, part in worked.parts)))
+        told = worked.move.aside.tell(tuple(workings), *(multiple * part.value for multiple, part in worked.parts))
+        if any(workings):
+            self._say(Step(told.key, {**told.values, "again": any(said.key == told.key for said in self._said)}))
 
 
 def _is_plain(shown: Expr) -> bool:
