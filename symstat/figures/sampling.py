@@ -25,7 +25,7 @@ def sampling_distribution(ax: Any, behaviour: Behaviour, quantity: str, title: s
         x = np.linspace(truth - 3.5 * se, truth + 3.5 * se, 201)
         ax.plot(x, _normal_density((x - truth) / se) / se, color=BLUE, linewidth=1.3)
     ax.axvline(truth, color=VERMILION, linestyle="--", linewidth=1)
-    ax.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
+    ax.locator_params(axis="x", nbins=3, steps=[1, 2, 4, 5, 10])
     ax.set_yticks([])
     finish(ax, quantity, title=title)
     ax.spines["left"].set_visible(False)
