@@ -1,7 +1,8 @@
 """A valid model from a declaration, finding the ranges that it leaves unstated.
 
-`f(x) = theta*exp(-theta*x); x > 0` is a density only for theta > 0. A parameter that was given no range gets one on
-which the model is valid, and every output says so. A stated range is never changed.
+`f(x) = theta*exp(-theta*x); x > 0` is a density just for theta > 0. A parameter that was given no range gets the one on
+which the model is valid, and every output says so. Where what is found is only a part of that, the choice is the
+user's. A stated range is never changed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from symstat.models.ranges import plain, relation
 from symstat.moments.validation import validate
 
 _FIRST_GUESSES = 24
+_NEAR = sympy.Rational(1, 100)
 Spans = dict[Symbol, tuple[int, int]]
 """For each symbol, which of its cuts bound it."""
 
@@ -42,12 +44,16 @@ def _with_needed_ranges(declaration: Declaration, error: SymstatError) -> Model:
     deadline = monotonic() + limits.WORKER_SECONDS
     stated = set().union(*(each.free_symbols for each in declaration.ranges))
     free = [symbol for symbol in declaration.parameters if symbol not in stated]
-    if free and (model := _Search(declaration, free, deadline).widest()):
+    search = _Search(declaration, free, deadline)
+    model = search.widest() if free else None
+    if model and not search.is_valid_beyond():
         return model
-    if stated and (model := _Search(replace(declaration, ranges=()), declaration.parameters, deadline).widest()):
-        ranges = "; ".join(map(as_text, model.region.constraints))
-        raise SymstatError(error.code, f"{error} It is a distribution for `{ranges}`.")
-    raise error
+    if model is None and stated:
+        model = _Search(replace(declaration, ranges=()), declaration.parameters, deadline).widest()
+    if model is None:
+        raise error
+    ranges = "; ".join(map(as_text, model.region.constraints))
+    raise SymstatError(error.code, f"{error} State ranges on which it is a distribution, such as `{ranges}`.")
 
 
 class _Search:
@@ -57,6 +63,8 @@ class _Search:
         self.declaration = declaration
         self.cuts = {symbol: _cuts(declaration, symbol) for symbol in symbols}
         self.deadline = deadline
+        self.first: Spans = {}
+        self.found: Spans = {}
 
     def widest(self) -> Model | None:
         rows = [piece.formula for piece in self.declaration.law.pieces({}) if piece.lower == piece.upper]
@@ -67,8 +75,21 @@ class _Search:
                 return self._valid(every_row)
         for spans in islice(self._boxes(), _FIRST_GUESSES):
             if model := self._valid(self._ranges(spans)):
-                return self._widened(spans, model)
+                self.first = self.found = spans
+                return self._widened(model)
         return None
+
+    def is_valid_beyond(self) -> bool:
+        """Whether the model is still valid just past an end of the box, with the other symbols well inside it."""
+        inside = {symbol: _middle(*(self.cuts[symbol][k] for k in span)) for symbol, span in self.first.items()}
+        for symbol, span in self.found.items():
+            for side, index in zip((-1, 1), span, strict=True):
+                if (end := self.cuts[symbol][index]).is_finite:
+                    point = inside | {symbol: end + 2 * side * _NEAR}
+                    ranges = [relation(each, ">", value - _NEAR) for each, value in point.items()]
+                    if self._valid(ranges + [relation(each, "<", value + _NEAR) for each, value in point.items()]):
+                        return True
+        return False
 
     def _boxes(self) -> Iterator[Spans]:
         """Single cells, those just above zero first."""
@@ -80,14 +101,19 @@ class _Search:
         for rank in sorted(ranks, key=sum):
             yield {symbol: (order[k], order[k] + 1) for symbol, order, k in zip(self.cuts, orders, rank, strict=True)}
 
-    def _widened(self, spans: Spans, model: Model) -> Model:
-        for symbol, (down, up) in product(self.cuts, ((0, 1), (1, 0))):
+    def _widened(self, model: Model) -> Model:
+        for symbol, upwards in product(self.cuts, (True, False)):
             while True:
-                first, last = spans[symbol][0] - down, spans[symbol][1] + up
-                wider = spans | {symbol: (first, last)}
-                if first < 0 or last == len(self.cuts[symbol]) or not (found := self._valid(self._ranges(wider))):
+                first, last = self.found[symbol]
+                cell = (last, last + 1) if upwards else (first - 1, first)
+                wider = self.found | {symbol: (min(first, cell[0]), max(last, cell[1]))}
+                if cell[0] < 0 or cell[1] == len(self.cuts[symbol]):
                     break
-                spans, model = wider, found
+                # The new cell is tried alone too, since points sampled from the whole may all miss it.
+                found = self._valid(self._ranges(self.found | {symbol: cell})) and self._valid(self._ranges(wider))
+                if found is None:
+                    break
+                self.found, model = wider, found
         return model
 
     def _ranges(self, spans: Spans) -> list[Relational]:
@@ -107,6 +133,10 @@ class _Search:
         except SymstatError:
             return None
         return model
+
+
+def _middle(lower: Expr, upper: Expr) -> Expr:
+    return upper - 1 if lower is -oo else lower + 1 if upper is oo else (lower + upper) / 2
 
 
 def _cuts(declaration: Declaration, symbol: Symbol) -> list[Expr]:

@@ -64,7 +64,8 @@ def _samples(region: Region) -> list[dict[Symbol, Expr]]:
 def _is_one(value: Expr, region: Region) -> bool:
     if is_zero(value - 1, region):
         return True
-    found = [value_at(value, point, 15) for point in _samples(region)]
+    quick = region.symbols and not value.has(sympy.Integral, sympy.Sum)
+    found = [value_at(value, point, 15) for point in _samples(region) + (region.edge_points(16) if quick else [])]
     return any(found) and all(close(each, 1, 1e-10) for each in found if each is not None)
 
 

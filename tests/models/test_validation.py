@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 import symstat
 from symstat.algebra.text import as_text
 
+INVERSE_GAUSSIAN = "f(x) = sqrt(b/(2*pi*x^3))*exp(-b*(x-a)^2/(2*a^2*x)); x > 0"
+
 
 def refusal(*arguments, **keywords):
     with pytest.raises(symstat.SymstatError) as caught:
@@ -26,7 +28,9 @@ def refusal(*arguments, **keywords):
         ("p(0) = 0.333; p(1) = 0.333; p(2) = 0.333", "999/1000"),
         ("f(x) = a/x; x > 1; a > 0", "infinity"),
         ("f(x) = a^2*x*exp(-a*x); x > 0; a > -1", "a > 0"),
-        ("f(x) = (1+a*x)/2; -1 < x < 1; a > 2", "a distribution for `a > -1; a < 1`"),
+        ("f(x) = (1+a*x)/2; -1 < x < 1; a > 2", "such as `a > -1; a < 1`"),
+        ("f(x) = 1 + a*(2*x-1) + b*(6*x^2-6*x+1); 0 < x < 1", "State ranges"),
+        (INVERSE_GAUSSIAN + "; a > -1; b > 0", "not 1"),
         ("f(x) = a*x + 1 - a/2; 0 < x < 1; 0 < a < 2.05", "cannot be negative"),
         ("f(x) = (1 + a*cos(3x))/(2*pi); 0 < x < 2*pi; 0 < a < 1.2", "cannot be negative"),
         ("p(1) = a; p(2) = b; p(3) = 1-a-b; 0 < a < 1; 0 < b < 1", "a + b < 1"),
@@ -71,6 +75,7 @@ def test_limits_that_substitution_does_not_give(text):
         ("f(x) = (1+a*x)/4; -2 < x < 2", ["a > -1/2", "a < 1/2"]),
         ("p(x) = a^x*(1-a); x = 0,1,...", ["a > 0", "a < 1"]),
         ("f(x) = exp(-abs(x-a)/b)/(2*b); x real", ["b > 0"]),
+        (INVERSE_GAUSSIAN, ["b > 0", "a > 0"]),
         ("p(1) = a; p(2) = b; p(3) = 1-a-b", ["a > 0", "b > 0", "a + b < 1"]),
         ("M(t) = (1-a+a*exp(t))^5", ["a > 0", "a < 1"]),
     ],
