@@ -62,3 +62,5 @@ SHEET_OBSERVATIONS = 100_000
 SHEET_PRINTED = 500
 """The most values that a sheet lists. It tallies a larger sample if that has a tenth as many distinct values."""
 SHEET_NUMBER = 1e12
+SLOW_NUMERICS_SECONDS = 8.0
+"""How long one fit may spend on integrals and series that need more digits than floats have."""

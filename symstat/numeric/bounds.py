@@ -106,7 +106,7 @@ def _reach(piece: Piece, model: Model) -> Span:
     if not model.discrete:
         return Span(lower, upper)
     anchors = [end for end in (piece.lower, piece.upper) if end.is_finite is not False]
-    whole = {symbol: S.Zero for symbol in model.integers}
+    whole = dict.fromkeys(model.integers, S.Zero)
     fixed = [value for end in anchors or [S.Zero] if (value := end.xreplace(whole)).is_number]
     return Span(lower, upper, float(fixed[0] % 1) if fixed else None)
 

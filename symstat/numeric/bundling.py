@@ -30,7 +30,7 @@ def _parsed(name: str) -> _Module:
     source = inspect.getsource(import_module(name))
     tree, lines = ast.parse(source), source.splitlines()
     definitions: list[tuple[set[str], set[str], str]] = []
-    imported = {}
+    imported: dict[str, tuple[str, ast.alias]] = {}
     for node in tree.body[1:]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             imported |= {each.asname or each.name: (getattr(node, "module", ""), each) for each in node.names}

@@ -2,19 +2,27 @@
 
 import decimal
 import re
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from decimal import Decimal
 from functools import lru_cache, wraps
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Piecewise, S, Symbol
+from sympy import Expr, Integral, Piecewise, S, Sum, Symbol
 
+from symstat import limits
 from symstat.algebra.evaluate import true_at, value_at
+from symstat.algebra.roots import Root
+from symstat.errors import SymstatError
 from symstat.numeric.printing import Formula, print_formula
 from symstat.numeric.runtime.accuracy import Floats, Formulae, Long, Tracked, stacked
 from symstat.numeric.runtime.decimals import LONG_FUNCTIONS
-from symstat.numeric.runtime.unclosed import increasing_root, series_sum
+from symstat.numeric.runtime.unclosed import SOLVERS
+
+_patience: ContextVar[list[float]] = ContextVar("patience")
 
 _FLOAT_DIGITS = 15
 _HAS_LONG_FORM = {*LONG_FUNCTIONS, "abs", "zeta", "where", "inf", "nan", "equal", "not_equal"}
@@ -36,7 +44,7 @@ class Formulas:
 
 def compiled(name: str, formula: Formula) -> Formulae:
     printed = print_formula(name, formula)
-    namespace: dict[str, Any] = {"np": np, "Any": Any, "increasing_root": increasing_root, "series_sum": series_sum}
+    namespace: dict[str, Any] = {"np": np, "Any": Any, **{solver.__name__: solver for solver in SOLVERS}}
     namespace |= {called: _numerically(*part) for called, part in printed.foreign.items()}
     if "special." in printed.source:
         from scipy import special
@@ -62,13 +70,39 @@ def compiled(name: str, formula: Formula) -> Formulae:
     return with_any_function
 
 
+@contextmanager
+def limited_patience() -> Iterator[None]:
+    """Within this, only so much time is spent on integrals and series that floats could not settle."""
+    token = _patience.set([limits.SLOW_NUMERICS_SECONDS])
+    try:
+        yield
+    finally:
+        _patience.reset(token)
+
+
+def _in_time(expression: Expr, point: Mapping[Symbol, Any], digits: int) -> Any:
+    left = _patience.get(None)
+    if left is None or not expression.has(Integral, Sum, Root):
+        return value_at(expression, point, digits)
+    if left[0] < 0:
+        raise SymstatError(
+            "limit",
+            "The model's integrals or series have no closed form, and are too slow to compute for these data. "
+            "Try matching other statistics, or data in units nearer to 1.",
+        )
+    start = time.thread_time()
+    value = value_at(expression, point, digits)
+    left[0] -= time.thread_time() - start
+    return value
+
+
 def _long_value(expression: Expr, point: dict[Symbol, str], digits: int) -> Long:
     point = {symbol: text.lower().replace("infinity", "inf") for symbol, text in point.items()}
     if isinstance(expression, Piecewise):
         expression = next((formula for formula, where in expression.args if true_at(where, point)), S.NaN)
     if expression is S.Infinity:
         return Long(Decimal("inf"))
-    value = value_at(expression, point, digits)
+    value = _in_time(expression, point, digits)
     number = Decimal("nan" if value is None else str(value))
     return Long(number, Decimal(0) if value is None else abs(number).scaleb(1 - digits))
 
@@ -79,7 +113,7 @@ def _numerically(expression: Expr, symbols: tuple[Symbol, ...]) -> Callable[...,
     @lru_cache(maxsize=4096)
     def at(*point: float) -> float:
         finite = all(map(np.isfinite, point))
-        value = value_at(expression, dict(zip(symbols, point, strict=True)), _FLOAT_DIGITS) if finite else None
+        value = _in_time(expression, dict(zip(symbols, point, strict=True)), _FLOAT_DIGITS) if finite else None
         return np.nan if value is None else float(value)
 
     def function(*arguments: Any) -> Any:

@@ -84,7 +84,7 @@ class Grouped:
         self.skipped, self.extremes = groups.skipped, groups.extremes
         self.codes = groups.n.nonzero()[0]
         chosen = slice(None) if len(self.codes) == len(groups.n) else self.codes
-        rows = (lambda index: dataset.rows(self.codes[index])) if dataset.keeps_rows else None
+        rows = (lambda index: dataset.rows(int(self.codes[index]))) if dataset.keeps_rows else None
         self.sample = chosen_samples(Sample(groups.n, groups.sums, groups.lowest, groups.highest), chosen, rows)
 
     @cached_property

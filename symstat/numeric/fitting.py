@@ -56,7 +56,7 @@ class Fitting:
     def _estimated(
         self, dataset: Dataset, sample: Sample, codes: NDArray[np.intp] | None
     ) -> tuple[Estimates, Floats | None]:
-        found = self.program.estimator.run(sample, self.level)
+        found = self.program.run(sample, self.level)
         if self.se == "model" or len(found.failures) == len(sample.n):
             return found, None
         with np.errstate(all="ignore"):

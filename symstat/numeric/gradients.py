@@ -4,7 +4,7 @@ The incomplete gamma and beta functions have no usable derivative in their shape
 by differences, good to about ten digits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import sympy
 from sympy import Add, Dummy, Expr, Function, ImmutableMatrix, Mul, S, Symbol, gamma
@@ -13,6 +13,15 @@ from symstat.algebra.roots import Root
 from symstat.algebra.slopes import slope
 
 _STENCIL = {-2: S(1) / 12, -1: -S(2) / 3, 1: S(2) / 3, 2: -S(1) / 12}
+
+
+def difference(function: Callable[[Expr], Expr], at: Expr, step: Expr, order: int = 1) -> Expr:
+    """A derivative by central differences, whose error falls as the fourth power of the step."""
+    if not order:
+        return function(at)
+    return (
+        Add(*(weight * difference(function, at + k * step, step, order - 1) for k, weight in _STENCIL.items())) / step
+    )
 
 
 class _Regularised(Function):  # type: ignore[misc]
@@ -28,8 +37,7 @@ class _Regularised(Function):  # type: ignore[misc]
         if argindex > self.shapes:
             free = Dummy(positive=True)
             return self.func(*before, free, *after).written_out().diff(free).xreplace({free: own})
-        step = own / (1000 * sympy.sqrt(1 + own))
-        return sum(weight * self.func(*before, own + k * step, *after) for k, weight in _STENCIL.items()) / step
+        return difference(lambda at: self.func(*before, at, *after), own, own / (1000 * sympy.sqrt(1 + own)))
 
 
 class _Lower(_Regularised):

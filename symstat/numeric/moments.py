@@ -169,13 +169,13 @@ class _Maker:
         return Formula(self._unknowns, (self._first.population, _root(variance, conditions)), doc)
 
     def spread_noise(self) -> Formula:
-        """With one unknown, the model's variance is a function of the mean, and so shares some of the sample's noise."""
+        """With one unknown the model's variance depends on the mean, and shares some of the sample's noise."""
         doc = "n times the variance of the ratio of the sample's variance to the fitted model's."
         by_rule = all(moment.route == "rule" for moment in self._derivation.moments)
         fourth, conditions = self._central(self._first, 4) if by_rule else (None, ())
         if fourth is None:
             return Formula(self._unknowns, (S.NaN,), doc)
-        second, third = (self._central(self._first, order)[0] for order in (2, 3))
+        second, third = (S(self._central(self._first, order)[0]) for order in (2, 3))
         shared = S.Zero
         if len(self._unknowns) == 1:
             shared = slope(second, self._unknowns[0]) / slope(self._first.population, self._unknowns[0])

@@ -16,6 +16,7 @@ from sympy.core.relational import Relational
 from sympy.printing.precedence import PRECEDENCE, precedence
 
 from symstat.algebra.roots import Root
+from symstat.numeric.runtime.unclosed import SOLVERS
 from symstat.numeric.stabilising import stabilised
 
 _NUMPY = "exp expm1 log log1p sin cos tan sinh cosh tanh sign floor"
@@ -146,7 +147,7 @@ class _Printer:
         self.foreign: dict[str, tuple[Expr, tuple[Symbol, ...]]] = {}
         self.inner_functions: list[str] = []
         self._names: dict[Basic, str] = {}
-        self._taken = {"np", "special", "increasing_root", "series_sum"}
+        self._taken = {"np", "special", *(solver.__name__ for solver in SOLVERS)}
         self._uses: Counter[Basic] = Counter()
         while expressions:
             node = expressions.pop()
@@ -224,11 +225,13 @@ class _Printer:
         return f"{name}({', '.join(map(self.code, symbols))})"
 
     def _unclosed(self, node: Any, symbols: tuple[Symbol, ...]) -> str | None:
-        """A root or a series, as a call on an inner function."""
+        """A root, a series or an integral, as a call on an inner function."""
         if isinstance(node, Root):
             solver, (body, variable, *ends) = "increasing_root", node.args
         elif isinstance(node, sympy.Sum) and len(node.limits) == 1 and node.limits[0][1].is_finite:
             solver, body, (variable, *ends) = "series_sum", node.function, node.limits[0]
+        elif isinstance(node, sympy.Integral) and [len(limit) for limit in node.limits] == [3]:
+            solver, body, (variable, *ends) = "definite_integral", node.function, node.limits[0]
         else:
             return None
         name = self.name(Dummy(), "equation" if isinstance(node, Root) else "term")
@@ -257,7 +260,7 @@ class _Printer:
             else:
                 above.append(self.code(factor, PRECEDENCE["Mul"]))
         divisor = "" if not below else f" / {below[0]}" if len(below) == 1 else f" / ({' * '.join(below)})"
-        return "-" * (coefficient.p < 0) + (" * ".join(above) or "1") + divisor
+        return ("-" if coefficient.p < 0 else "") + (" * ".join(above) or "1") + divisor
 
     def _power(self, base: Expr, exponent: Expr) -> str:
         if exponent is S.Half:

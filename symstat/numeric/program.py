@@ -14,7 +14,7 @@ from symstat.errors import SymstatError
 from symstat.estimation.record import Target
 from symstat.models.model import Model
 from symstat.numeric.bounds import margins, moving_ends, placing, range_of, support_of, where_holding
-from symstat.numeric.compiling import Formulas
+from symstat.numeric.compiling import Formulas, limited_patience
 from symstat.numeric.printing import Formula
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.estimator import Estimator
@@ -78,6 +78,10 @@ class Program:
     def estimator(self) -> Estimator:
         return self.kind(formulas=Formulas(self.all_formulas), **self.all_settings)
 
+    def run(self, sample: Sample, level: float) -> Estimates:
+        with limited_patience():
+            return self.estimator.run(sample, level)
+
     def estimate_many(self, samples: Floats, level: float = 0.95) -> Estimates:
         """Each row is a sample from the model, and is not checked."""
         samples = np.asarray(samples, dtype=float)
@@ -107,7 +111,7 @@ class Program:
             seen = True if counts is None else counts > 0
             lowest, highest = values.min(1, initial=np.inf, where=seen), values.max(1, initial=-np.inf, where=seen)
         matrix = values if counts is None else None
-        return estimator.run(Sample(n, sums, lowest, highest, rows, matrix, simulated=True), level)
+        return self.run(Sample(n, sums, lowest, highest, rows, matrix, simulated=True), level)
 
 
 def refuse_open_constants(model: Model) -> None:

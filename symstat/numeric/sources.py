@@ -87,7 +87,7 @@ class TableSource(Source):
                 raise fault.at(self._table.place(int(block.rows[fault.index]))) from None
 
     def _read(self) -> Iterator[Block]:
-        kept, rows = [], 0
+        kept, rows = list[Block](), 0
         for block in self._table.blocks():
             rows += len(block.values)
             kept = [*kept, block] if rows <= _MOST_ROWS_KEPT else []

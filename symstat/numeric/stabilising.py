@@ -7,6 +7,8 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Expr, Function, Mul, S, gamma
 
+from symstat.numeric.gradients import difference
+
 expm1, log1p, gammaln, gammasgn, gammainc, gammaincc, xlogy, digamma, hurwitz, spence, exp1, hyp1f1, hyp2f1 = map(
     Function,
     "expm1 log1p gammaln gammasgn gammainc gammaincc xlogy digamma hurwitz spence exp1 hyp1f1 hyp2f1".split(),  # noqa: SIM905
@@ -60,6 +62,8 @@ _RESTATED: dict[Any, Callable[..., Expr | None]] = {
 @lru_cache(maxsize=4096)
 def stabilised(node: Any, density: bool = False) -> Basic:
     """The same value, with less to cancel or overflow. What binds a variable of its own is left alone."""
+    if (slope := _slope_of_zeta(node)) is not None:
+        return stabilised(slope)
     if node.is_Atom or hasattr(node, "bound_symbols") or isinstance(node, sympy.Derivative | sympy.meijerg):
         return node
     if not (node.is_Add or node.is_Mul or node.is_Pow or node.is_Function or node.is_Relational or node.is_Boolean):
@@ -76,6 +80,15 @@ def stabilised(node: Any, density: bool = False) -> Basic:
     if isinstance(node, sympy.log) and (excess := _above_one(node.args[0])) is not None:
         return log1p(stabilised(excess, density))
     return node if parts == list(node.args) else node.func(*parts, evaluate=False)
+
+
+def _slope_of_zeta(node: Any) -> Expr | None:
+    """SciPy has no derivative of the zeta function, which varies on the scale of the distance from its pole."""
+    derivative = node.expr if isinstance(node, sympy.Subs) else node
+    if not (isinstance(derivative, sympy.Derivative) and derivative.expr == sympy.zeta(derivative.variables[0])):
+        return None
+    at, order = derivative.variables[0] if node is derivative else node.point[0], derivative.derivative_count
+    return difference(sympy.zeta, at, (at - 1) / at / (1000 if order == 1 else 300), order)
 
 
 def _restated(node: Any) -> Any:
@@ -111,7 +124,7 @@ def _in_logarithms(product: Mul, density: bool) -> Expr | None:
 
 def _paired(terms: list[Expr]) -> Expr:
     """A sum in which exp(z) - 1 and 1 - erf(z) are each one function."""
-    constant = next((term for term in terms if term.is_Rational), None)
+    constant = next((term for term in terms if term.is_Rational), S.Zero)
     for term in terms if constant else ():
         coefficient, function = term.as_coeff_Mul()
         if isinstance(function, sympy.exp) and coefficient == -constant:

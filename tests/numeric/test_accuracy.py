@@ -180,6 +180,14 @@ def test_targets_with_no_closed_form_derivative_match_differences_in_mpmath():
         assert fit.estimates[name].se == pytest.approx(np.sqrt(gradient @ fit.covariance @ gradient), rel=1e-8)
 
 
+def test_a_moment_with_no_closed_form_is_integrated():
+    fit = symstat.fit("f(x) = t*x^(t-1); 0 < x < 1; t > 0", SPREAD / 5, moments=["sin(sin(x))"])
+    t = fit.estimates["t"].estimate
+    expected = mpmath.quad(lambda x: t * x ** (t - 1) * mpmath.sin(mpmath.sin(x)), [0, 1])
+    assert np.sin(np.sin(SPREAD / 5)).mean() == pytest.approx(float(expected), rel=1e-10)
+    assert fit.estimates["t"].interval[0] < t < fit.estimates["t"].interval[1]
+
+
 def test_too_many_values_for_long_decimals_get_a_warning_or_a_refusal():
     noise = np.random.default_rng(0).normal(size=20_000)
     fit = symstat.fit(GAMMA, 1e5 + noise, moments=["x", "log(x)"])

@@ -1,8 +1,10 @@
 """The printer, and the modules that `export` writes."""
 
 import ast
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,3 +73,10 @@ def test_a_saved_module_stands_alone(tmp_path, model, target, barred):
     printed = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True).stdout
     expected = symstat.fit(model, [1, 2, 7], counts=[3, 2, 1], level=0.9, targets=[target])
     assert ast.literal_eval(printed.decode()) == expected.to_dict()
+
+
+def test_every_family_has_a_fresh_module():
+    root = Path(__file__).parents[2]
+    fresh = dict(runpy.run_path(str(root / "examples" / "rebuild.py"))["estimators"]())
+    stored = {f"estimators/{path.name}": path.read_text("utf-8") for path in root.glob("generated/estimators/*.py")}
+    assert [name for name in {*fresh, *stored} if fresh.get(name) != stored.get(name)] == [], "run examples/rebuild.py"

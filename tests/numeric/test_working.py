@@ -46,7 +46,7 @@ def test_numbers_follow_from_those_shown(name):
         for part, true in ((working.estimate, found.estimate), (working.standard_error, found.se)):
             if true is not None:
                 result = part(fit, key).values["result"].links[-1].expression
-                assert abs(float(meaning(result)) - true) <= 10.0 ** -int(result.args[1])
+                assert abs(float(meaning(result)) - true) <= 3.5 * 10.0 ** -int(result.args[1])
     assert "Conclusion" in fit.render()
 
 

@@ -70,10 +70,10 @@ class Tracked:
         return type(self)(-self.value, self.error)
 
     def __sub__(self, other: Any) -> Self:
-        return self + -other  # type: ignore[no-any-return]
+        return self.__add__(-other)
 
     def __rsub__(self, other: Any) -> Self:
-        return -self + other
+        return (-self).__add__(other)
 
     def __rtruediv__(self, other: Any) -> Self:
         return self.of(other) / self
@@ -181,7 +181,7 @@ def bounded(results: Sequence[Any], shape: tuple[int, ...]) -> tuple[Floats, Flo
 
 def trusted(values: Floats, errors: Floats, tolerance: float) -> NDArray[np.bool_]:
     """An infinity or a NaN is trusted only where the formula states it, and so without error."""
-    return (errors < tolerance * abs(values)) | (errors == 0)
+    return np.logical_or(errors < tolerance * abs(values), errors == 0)
 
 
 def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tuple[Floats, Floats]:
@@ -200,16 +200,13 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
     return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
 
 
-def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE, negligible: float = 0) -> Floats:
-    """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows.
-
-    Each error is within the relative `tolerance`, or else `negligible`.
-    """
+def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> Floats:
+    """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows."""
     arrays = [np.asarray(argument, dtype=float) for argument in arguments]
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
     with np.errstate(all="ignore"):
         values, errors = bounded(formula(*(Tracked(array) for array in arrays)), shape)
-        doubtful = ~(trusted(values, errors, tolerance) | (errors < negligible)).all(axis=0)
+        doubtful = ~trusted(values, errors, tolerance).all(axis=0)
         if not doubtful.any():
             return values
         points = stacked(arrays, shape).reshape(len(arrays), -1)

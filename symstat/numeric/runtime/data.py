@@ -1,7 +1,7 @@
 """Turn what a user passes into checked arrays, or say which value is at fault."""
 
 import math
-from collections.abc import Iterator, Mapping, MappingView
+from collections.abc import Iterator, KeysView, Mapping, ValuesView
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -43,7 +43,7 @@ def as_column(data: Any, name: str) -> NDArray[Any]:
         raise SymstatError("bad-data", f"The {name} must be a sequence, not a {type(data).__name__}.{hint}")
     if isinstance(data, np.ma.MaskedArray):
         data = np.where(np.ma.getmaskarray(data), np.array(None), data.data) if np.ma.is_masked(data) else data.data
-    data = list(data) if isinstance(data, Iterator | MappingView) else data
+    data = list(data) if isinstance(data, Iterator | KeysView | ValuesView) else data
     try:
         column = np.asarray(data)
     except ValueError:

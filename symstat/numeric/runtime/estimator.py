@@ -31,7 +31,7 @@ class Estimator:
         raise NotImplementedError
 
     def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
-        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN where there is none."""
+        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
         entries = accurately(self.formulas.covariances, *unknowns)
         return entries.reshape(self.unknowns, self.unknowns, -1)
 

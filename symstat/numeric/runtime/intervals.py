@@ -68,7 +68,10 @@ def inverted_test(
     crossed, searching = np.zeros(inner.shape, dtype=bool), room > 0
     for stride in _STRIDES:
         reach = stride * z * scale
-        trial = np.where(searching, estimate + _SIDES * reach / (1 + reach / room), np.nan)
+        # Near a bound, where formulas tend to cancel, all the samples try the same few points.
+        near_bound = limits - _SIDES * np.exp2(np.floor(np.log2(room / (1 + reach / room))))
+        trial = np.where(reach > 3 * room, near_bound, estimate + _SIDES * reach / (1 + reach / room))
+        trial[~searching] = np.nan
         excess = distance(trial) - z
         beyond, within = searching & ~(excess <= 0), searching & (excess < 0)
         outer, at_outer = np.where(beyond, (trial, excess), (outer, at_outer))

@@ -85,9 +85,9 @@ class MomentEstimator(Estimator):
         estimate, se = values[:count], values[count : 2 * count] / np.sqrt(sample.n)
         outside, on_edge = self._position(values, errors)
         failed = outside | ~np.isfinite(estimate[: self.unknowns]).all(axis=0)
-        failed |= (
-            abs(values[2 * count :] - observed.values) > observed.leeway + observed.errors + errors[2 * count :]
-        ).any(axis=0)
+        misses = abs(values[2 * count :] - observed.values)
+        failed |= (misses > observed.leeway + observed.errors + errors[2 * count :]).any(axis=0)
+        failed |= np.isnan(values[2 * count :]).any(axis=0)
         found = Estimates(estimate, se, se)
         if redone:
             self._own_up(found, errors, doubtful & ~failed, sample)
@@ -176,6 +176,7 @@ class MomentEstimator(Estimator):
         if len(distinct) > _MOST_EXACT_VALUES:
             return None
         counts = [int(count) for count in np.bincount(positions, rows[1]).tolist()]
+        n = sum(counts)
         with decimal.localcontext(decimal.Context(50, traps=[])):
             evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
         columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
@@ -187,16 +188,15 @@ class MomentEstimator(Estimator):
                 terms = columns[statistic]
                 if order > 1:
                     terms = [term - terms[0] for term in terms]
-                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / sum(counts)
+                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
                     terms = [(term - centre) ** order for term in terms]
-                terms = [term * count / sum_of_counts for term, count in zip(terms, counts, strict=True)]
-                found.append((sum(terms), sum(map(abs, terms)).scaleb(8 - digits)))
+                terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
+                found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - digits)))
             return [(Decimal(0) if abs(value) < error else value, error) for value, error in found]
 
-        sum_of_counts = sum(counts)
         return lambda: [Long(*each) for each in at_precision(decimal.getcontext().prec)]
 
-    def _position(self, values: Floats, errors: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def _position(self, values: Floats, errors: Floats) -> tuple[Any, Any]:
         """Which samples have estimates outside the parameter space, and which on its edge."""
         unknowns, shape = values[: self.unknowns], values.shape[1:]
         margins = stacked(self.formulas.margins(*rows_of(unknowns)), shape)
@@ -248,21 +248,17 @@ class MomentEstimator(Estimator):
             _, first, positions = np.unique(cases[0] + 1j * cases[1], return_index=True, return_inverse=True)
             cases = cases[:, first]
         mean, n, estimate, se = cases
+        steady = self.steady and not (abs(np.log10(abs(estimate) + (estimate == 0))) > 30).any()
+        if not np.isfinite(mean).all():  # The sum overflowed, but the fitted model has the same mean.
+            mean = accurately(self.formulas.expected, estimate)[0]
 
-        z, negligible = normal_multiplier(level), 1e-3 if sample.simulated else 1e-8
-
-        def beyond(theta: Any, mean: Any, root_n: Any) -> tuple[Any]:
-            mu, sigma = self.formulas.mean_and_deviation(theta)
-            return (np.abs(mean - mu) * root_n / sigma - z,)
-
-        def distance(theta: Floats) -> Any:
-            """Far from z, it need only be on the right side."""
-            if self.steady:
-                return z + beyond(theta, mean, np.sqrt(n))[0]
-            return z + accurately(beyond, theta, mean, np.sqrt(n), tolerance=0.5, negligible=negligible)[0]
+        def distance(theta: Floats) -> Floats:
+            formula, tolerance = self.formulas.mean_and_deviation, 1e-4 if sample.simulated else TOLERANCE
+            mu, sigma = formula(theta) if steady else accurately(formula, theta, tolerance=tolerance)
+            return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
 
         lower, upper = self.ranges[0]
         scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / n)
-        ends = inverted_test(distance, z, estimate, scale, self.ranges[0])
+        ends = inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
         intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
         return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))

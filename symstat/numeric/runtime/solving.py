@@ -113,11 +113,11 @@ class RootEstimator(SearchingEstimator):
         heights = np.where(np.isnan(gap.value) | (abs(gap.value) > 1e4 * gap.error), gap.value, 0)
         return heights * np.ones(observed.values.shape[1])
 
-    def _fits(self, observed: Observed, u: Floats) -> NDArray[np.bool_]:
+    def _fits(self, observed: Observed, u: Floats) -> Any:
         unknowns = self.formulas.solve(*rows_of(observed.values), *self.formulas.placed(*rows_of(u[None])))
         misses = abs(stacked(self.formulas.expected(*unknowns), u.shape) - observed.values)
         inside = stacked(self.formulas.margins(*unknowns), u.shape) >= 0
-        return (misses <= 1e3 * observed.leeway).all(axis=0) & inside.all(axis=0)  # type: ignore[no-any-return]
+        return (misses <= 1e3 * observed.leeway).all(axis=0) & inside.all(axis=0)
 
 
 def _closed_in(gap: Callable[[Floats], Floats], heights: Floats, cells: Any, samples: Any) -> Floats:

@@ -1,4 +1,4 @@
-"""Quantiles and series that have no closed form, as functions that a formula can call."""
+"""Quantiles, series and integrals that have no closed form, as functions that a formula can call."""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,24 +19,31 @@ def _with_errors(compute: Callable[..., Floats], arguments: tuple[Any, ...]) -> 
         return compute(*(array.ravel() for array in arrays)).reshape(arrays[0].shape)[()]
 
     tracked = next((each for each in arguments if isinstance(each, Tracked)), None)
-    return on_floats(*arguments) if tracked is None else tracked.applied(on_floats, *arguments)
+    if tracked is None:
+        return on_floats(*arguments)
+    result = tracked.applied(on_floats, *arguments)
+    result.error += abs(result.value) / 10**14
+    return result
+
+
+def _placed(u: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+    """A point between the bounds for each real u, and how fast it moves with u."""
+    rising, falling, width = np.exp(u), np.exp(-u), upper - lower
+    kinds = [np.isfinite(width), np.isfinite(lower), np.isfinite(upper)]
+    points = np.select(kinds, [lower + width / (1 + falling), lower + rising, upper - falling], np.sinh(u))
+    return points, np.select(kinds, [width / (2 + rising + falling), rising, falling], np.cosh(u))
 
 
 def increasing_root(function: Callable[..., Any], *arguments: Any) -> Any:
     """Where `function(x, *rest)` is zero, for the arguments `lower, upper, *rest`."""
 
     def compute(lower: Floats, upper: Floats, *rest: Floats) -> Floats:
-        def place(u: Floats) -> Floats:
-            one_sided = np.where(np.isfinite(lower), lower + np.exp(u), upper - np.exp(-u))
-            between = np.where(np.isfinite(upper - lower), lower + (upper - lower) / (1 + np.exp(-u)), one_sided)
-            return np.where(np.isinf(lower) & np.isinf(upper), np.sinh(u), between)
-
-        heights = function(place(GRID[:, None]), *rest)[0]
+        heights = function(_placed(GRID[:, None], lower, upper)[0], *rest)[0]
         crossing = (heights[:-1] <= 0) & (heights[1:] > 0)
         cells, samples = crossing.argmax(axis=0), np.arange(len(lower))
         ends = GRID[cells + 1], GRID[cells], heights[cells + 1, samples], heights[cells, samples]
-        u = refine(lambda at: function(place(at), *rest)[0], *ends)
-        return np.where(crossing.any(axis=0), place(u), np.nan)
+        u = refine(lambda at: function(_placed(at, lower, upper)[0], *rest)[0], *ends)
+        return np.where(crossing.any(axis=0), _placed(u, lower, upper)[0], np.nan)
 
     return _with_errors(compute, arguments)
 
@@ -58,3 +65,28 @@ def series_sum(term: Callable[..., Any], *arguments: Any) -> Any:
         return np.where(active | (size > 1e4 * abs(total)) | ~np.isfinite(sum(rest, first)), np.nan, total)
 
     return _with_errors(compute, arguments)
+
+
+def definite_integral(integrand: Callable[..., Any], *arguments: Any) -> Any:
+    """Of `integrand(x, *rest)`, for the arguments `lower, upper, *rest`; NaN unless the quadrature plainly converges."""
+
+    def compute(lower: Floats, upper: Floats, *rest: Floats) -> Floats:
+        # The trapezium rule on a doubly exponential scale, with finer steps until halving them changes nothing.
+        found, pending = np.full(len(lower), np.nan), np.isfinite(sum(rest, np.zeros(len(lower)))).nonzero()[0]
+        for steps in (1024, 8192):
+            v, step = np.linspace(-7.2, 7.2, steps + 1, retstep=True)
+            for chosen in np.array_split(pending, len(pending) * steps // _MOST_TERMS + 1):
+                x, speed = _placed(np.sinh(v)[:, None], lower[chosen], upper[chosen])
+                terms = integrand(x, *(each[chosen] for each in rest))[0] * speed * np.cosh(v)[:, None] * step
+                lost = ~np.isfinite(terms)
+                terms[lost], lost[[0, -1]] = 0, True
+                total, beside_lost = terms.sum(axis=0), np.roll(lost, 1, axis=0) | np.roll(lost, -1, axis=0)
+                doubt = abs(total - 2 * terms[::2].sum(axis=0)) + 1e3 * abs(terms * beside_lost).sum(axis=0)
+                found[chosen] = np.where(doubt < 1e-11 * abs(terms).sum(axis=0), total, np.nan)
+            pending = pending[np.isnan(found[pending])]
+        return found
+
+    return _with_errors(compute, arguments)
+
+
+SOLVERS = (increasing_root, series_sum, definite_integral)

@@ -79,7 +79,7 @@ class Ledger:
 
     def _add_taken(self, taken: Taken) -> None:
         n, value = self.fit.n, taken.value
-        places = places_for(value, 4)
+        places = max(places_for(value, 4), 0) if abs(value) < 10**12 else places_for(value, 4)
         exact = in_full(value, 7 if taken.statistic is not None else 17) if taken.is_exact else None
         if taken.statistic is None or not taken.averaged:
             self._entries[taken.key] = Entry(value, places, exact=exact)
@@ -136,6 +136,7 @@ class Ledger:
             if math.isfinite(end := found.interval[side]):
                 entry = self._add(self.end_key(name, "end", side), end, end_places(end, found, bounds), *candidates)
                 entry.minor = bool(entry.inputs)
+                entry.spare = int(entry.minor and 0 < abs(end) < 0.1 and entry.places > places_for(end, 2))
         for entry in added:
             entry.minor = not self.is_unknown(name)
 
@@ -191,7 +192,7 @@ class Ledger:
             if value is not None and abs(value - true) <= max(10.0**-places / 3, 4 * math.ulp(true)):
                 self.formulas[key] = formula
                 entry.inputs = [known for known in point if _stands_alone(known, plain)]
-                entry.compute = lambda values, plain=plain: value_at(plain, values, 20)  # type: ignore[misc]
+                entry.compute = lambda values, plain=plain: value_at(plain, values, 20)
                 break
         self._entries[key] = entry
         return entry

@@ -1,6 +1,6 @@
 """The data, and the sums that the estimators need."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from sympy import Expr
@@ -89,7 +89,9 @@ def _worked(ledger: Ledger, taken: Taken) -> tuple[Chain | None, Chain]:
         return None, chain(taken.name, value)
     total = ledger.shown[Total(taken.key)]
     summand = statistic if taken.order == 1 else Raised(Plus(statistic, -mean), taken.order)
-    return summed(summand, total), chain(taken.name, None if isinstance(value, Over) else Over(total, fit.n), value)
+    definition = None if summand == x else Over(Observed(SampleSum(summand, x, n)), n)
+    divided = None if isinstance(value, Over) else Over(total, fit.n)
+    return summed(summand, total), chain(taken.name, definition, divided, value)
 
 
 def _terms(fit: Fit, summand: Expr) -> Expr | None:
@@ -97,7 +99,9 @@ def _terms(fit: Fit, summand: Expr) -> Expr | None:
     x, tally, rows = fit.model.variable, _tally(fit), few_rows(fit, _MOST_TERMS)
     if summand.has(SampleMean) or summand.free_symbols != {x} or summand.count(x) > 1:
         return None
-    pairs = tally or ([] if rows is None or rows[1] is not None else [(value, None) for value in rows[0]])
+    pairs: Sequence[tuple[float, int | None]] = tally or (
+        [] if rows is None or rows[1] is not None else [(value, None) for value in rows[0]]
+    )
     typed = [in_full(as_typed(value), 6) for value, _ in pairs]
     if not 1 < len(pairs) <= _MOST_TERMS or None in typed:
         return None

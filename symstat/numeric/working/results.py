@@ -7,7 +7,18 @@ from sympy import Abs, Expr, oo, sqrt
 from symstat.algebra.evaluate import value_at
 from symstat.document.meaning import meaning, rounded
 from symstat.document.steps import Chain, Step, chain, step
-from symstat.document.symbols import Hat, Observed, Over, Pair, PlusMinus, Probability, SampleMean, Times
+from symstat.document.symbols import (
+    Expect,
+    Hat,
+    Observed,
+    Over,
+    Pair,
+    PlusMinus,
+    Probability,
+    SampleSum,
+    Times,
+    Variance,
+)
 from symstat.estimation.working.names import Names
 from symstat.numeric.record import Fit
 from symstat.numeric.working.ledger import Ledger, interval_kind, ledger_of
@@ -46,8 +57,8 @@ def _equation(ledger: Ledger, left: Expr, right: Expr) -> Chain:
     data = {taken.key: ledger.shown[taken.key] for taken in ledger.taken}
     hats = {unknown: Hat(unknown) for unknown in ledger.fit.model.unknowns}
     value = value_at(right, {key: meaning(number) for key, number in data.items()}) if right.args else None
-    figures = max(4, *(len(str(abs(meaning(number).p))) for number in data.values()))
-    result = None if value is None else rounded(float(value), min(figures + 2, 15))
+    figures = max(4, *(len(str(abs(meaning(number).p)).rstrip("0")) for number in data.values()))
+    result = None if value is None else rounded(float(value), min(figures + 1, 15))
     result = in_full(meaning(result)) if result is not None else None
     return chain(left.xreplace(data | hats), right.xreplace(data | hats), result)
 
@@ -100,11 +111,11 @@ def _better(ledger: Ledger, name: str) -> Step:
         return step("fit.carried", shown=shown, unknown=unknown, ends=ends, worked=worked, increasing=increasing)
     if kind == "score":
         derivation, n = fit.program.derivation, fit.model.sample_size
-        (moment,), names = derivation.moments, Names(derivation)
-        gap = Abs(
-            Observed(SampleMean(moment.statistic, fit.model.variable, n)) - names.mean(moment.statistic), evaluate=False
-        )
-        deviation = sqrt(names.variance(moment.statistic))
+        x, statistic, names = fit.model.variable, derivation.moments[0].statistic, Names(derivation)
+        mean = names.mean(x) if statistic == x else Expect(statistic, x)
+        deviation = sqrt(names.variance(x) if statistic == x else Variance(statistic, x))
+        observed = next((taken.name for taken in ledger.taken if taken.statistic == statistic and taken.averaged), None)
+        gap = Abs((observed or Observed(Over(SampleSum(statistic, x, n), n))) - mean, evaluate=False)
         return step("fit.score", unknown=unknown, gap=gap, reach=Times(ledger.z, Over(deviation, sqrt(n))), ends=ends)
     if kind == "own" or fit.n == 1:
         return step("fit.own_interval", ends=ends)

@@ -13,6 +13,7 @@ from symstat.document.symbols import Pair
 from symstat.numeric.record import Estimated
 
 _MOST_FIGURES = 16
+_MOST_ROUNDS = 100
 
 
 def places_for(number: float, figures: int) -> int:
@@ -71,14 +72,18 @@ class Entry:
     exact: Expr | None = None
     """How to show it with no rounding at all."""
     minor: bool = False
-    """Whether its last digit is worth less than short numbers before it: it may be one out."""
+    """Whether its last digit is worth less than short numbers before it: it may be a little out."""
     spare: int = 0
     """Places that it would rather give up than lengthen the numbers before it."""
 
 
 def settle(entries: Mapping[Hashable, Entry]) -> dict[Hashable, Expr]:
-    """Each entry as shown: computed from its inputs as shown, which get more places until that gives the true digits."""
-    while True:
+    """Each entry is computed from its inputs as shown, which get more places until that gives the true digits."""
+    for entry in entries.values():  # A number with no decimal places is read as exact.
+        if entry.true % 1 and abs(entry.true) < 10**9:
+            entry.places = max(entry.places, 1)
+            entry.spare = min(entry.spare, entry.places - 1)
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
         values: dict[Hashable, Rational] = {}
         found: dict[Hashable, Expr] = {}
         for key, entry in entries.items():
@@ -87,13 +92,20 @@ def settle(entries: Mapping[Hashable, Entry]) -> dict[Hashable, Expr]:
             shorter = replace(entry, places=entry.places - entry.spare)
             if not _agrees(value, entry) and _agrees(value, shorter):
                 entry.places, entry.spare = shorter.places, 0
-            if not _agrees(value, entry) and _widen([(entries[each], values[each]) for each in entry.inputs]):
+            if not _agrees(value, entry) and _is_near_tie(value, entry):
+                entry.places += 1
+            if (
+                rounds_left
+                and not _agrees(value, entry)
+                and _widen([(entries[each], values[each]) for each in entry.inputs])
+            ):
                 break
             value = entry.true if value is None else value
             found[key] = rounded(value, places=entry.places) if entry.exact is None else entry.exact
             values[key] = meaning(found[key])
         else:
-            return found
+            break
+    return found
 
 
 def _rational(number: Any) -> Rational | None:
@@ -103,9 +115,15 @@ def _rational(number: Any) -> Rational | None:
 def _agrees(value: Rational | None, entry: Entry) -> bool:
     if value is None:
         return False
-    leeway = S(10) ** -entry.places / (1 if entry.minor else 500)  # A near tie may never settle.
+    unit = S(10) ** -entry.places
+    leeway = min(3 * unit, max(unit, abs(entry.true) / 100)) if entry.minor else 0
     same = rounded(value, places=entry.places) == rounded(entry.true, places=entry.places)
-    return bool(same or abs(value - entry.true) < leeway)
+    return bool(same or abs(value - entry.true) <= leeway)
+
+
+def _is_near_tie(value: Rational | None, entry: Entry) -> bool:
+    """Then one more place of its own settles it sooner than longer inputs would."""
+    return value is not None and bool(entry.inputs and abs(value - entry.true) < S(10) ** -entry.places / 30)
 
 
 def _widen(inputs: Sequence[tuple[Entry, Rational]]) -> bool:

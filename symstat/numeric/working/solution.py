@@ -34,6 +34,7 @@ def _numbers(fit: Fit) -> Step:
         sums=sums(fit) if ledger.taken else None,
         estimates=tuple(estimate(fit, name) for name in ordered),
         numerical=ledger.key(ordered[0]) not in ledger.formulas,
+        following=ledger.key(ordered[-1]) in ledger.formulas,
         errors=tuple(standard_error(fit, name) for name in with_errors),
         missing=tuple(standard_error(fit, name) for name in unknowns if name not in with_errors),
         se_method=fit.se_method,

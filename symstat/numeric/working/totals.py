@@ -49,6 +49,7 @@ def exact_sum(fit: Fit, statistic: Expr) -> Rational | None:
     return total if total.is_Rational else None
 
 
+@np.errstate(all="ignore")
 def taken_from_data(fit: Fit) -> list[Taken]:
     return _in_closed_forms(fit) if fit.program.closed or fit.program.derivation is None else _summaries(fit)
 
