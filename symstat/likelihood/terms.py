@@ -8,6 +8,7 @@ from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, log
 
 from symstat.algebra.rational import size
 from symstat.algebra.region import Region
+from symstat.algebra.rewriting import GAMMA_LIKE
 from symstat.algebra.tidy import tidy
 from symstat.document.symbols import Operator
 from symstat.sampling.separation import separated
@@ -87,7 +88,7 @@ def _factors(formula: Expr, x: Symbol, unknowns: Collection[Symbol], region: Reg
 def grows_fast(expression: Expr) -> bool:
     """Whether it holds an exponential, a factorial or a power with an unknown exponent."""
     powers = expression.atoms(sympy.Pow)
-    return bool(expression.has(sympy.exp, sympy.factorial) or any(not power.exp.is_number for power in powers))
+    return bool(expression.has(sympy.exp, *GAMMA_LIKE) or any(not power.exp.is_number for power in powers))
 
 
 def as_written(expression: Expr, x: Symbol) -> Terms:

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Dummy, Expr, S, Symbol
 
 from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
@@ -15,6 +15,7 @@ from symstat.algebra.text import as_text
 from symstat.likelihood.derivation import Maximum
 from symstat.likelihood.function import PerPiece, smooth_slope
 from symstat.likelihood.record import LARGEST, SMALLEST
+from symstat.likelihood.terms import Terms, as_written, put_together
 from symstat.numeric.bounds import margins
 from symstat.numeric.likelihood.stable_logs import StableLogs
 from symstat.numeric.printing import Formula
@@ -29,7 +30,7 @@ class Landscape:
 
     @property
     def makers(self) -> list[Callable[[], Formula]]:
-        always = [self.log_density, self.derivatives, self.limits, self.room, self.centres]
+        always = [self.log_density, self.varying_terms, self.derivatives, self.limits, self.room, self.centres]
         return [*always, self.searched, self.unknowns_at, *([self.limit_slopes] if self._nested else [])]
 
     @property
@@ -55,13 +56,14 @@ class Landscape:
         doc = "The logarithm of the density or mass, less any term that is free of the parameters."
         return Formula((self.stable.x, *self.parameters), (self._joined(self._logs),), doc)
 
+    def varying_terms(self) -> Formula:
+        doc = "The parts of that logarithm and of its derivatives that depend on x."
+        return Formula((self.stable.x, *self.parameters), tuple(self._derivatives[0]), doc)
+
     def derivatives(self) -> Formula:
-        first = {symbol: tuple(smooth_slope(each, symbol) for each in self._logs) for symbol in self.parameters}
-        pairs = combinations_with_replacement(self.parameters, 2)
-        second = [tuple(smooth_slope(each, other) for each in first[one]) for one, other in pairs]
-        results = tuple(map(self._joined, (self._logs, *first.values(), *second)))
-        doc = "That logarithm, its first derivatives, and the upper triangle of its second derivatives."
-        return Formula((self.stable.x, *self.parameters), results, doc)
+        means, results = self._derivatives
+        doc = "The mean of the logarithm, of its derivatives and of its second derivatives, from those parts' means."
+        return Formula((*self.parameters, *means.values()), results, doc)
 
     def limits(self) -> Formula:
         results = tuple(end for pair in self._bounds.values() for end in pair)
@@ -128,6 +130,23 @@ class Landscape:
         whole = bool(self.maximum.likelihood.joins)  # where pieces move, their constant terms matter too
         kept = (each if whole else each.as_independent(*free, as_Add=True)[1] for each in self.stable.logs)
         return tuple(map(self._in_parameters, kept))
+
+    @cached_property
+    def _derivatives(self) -> tuple[dict[Expr, Symbol], tuple[Expr, ...]]:
+        """Coefficients come out of the means, so that little is computed for each observation."""
+        first = {symbol: tuple(smooth_slope(each, symbol) for each in self._logs) for symbol in self.parameters}
+        pairs = combinations_with_replacement(self.parameters, 2)
+        second = [tuple(smooth_slope(each, other) for each in first[one]) for one, other in pairs]
+        functions = [self._terms(each) for each in (self._logs, *first.values(), *second)]
+        statistics = dict.fromkeys(statistic for terms in functions for statistic in terms if statistic != 1)
+        means = {statistic: Dummy(f"mean_{index}") for index, statistic in enumerate(statistics, 1)}
+        return means, tuple(put_together(terms, {S.One: S.One, **means}) for terms in functions)
+
+    def _terms(self, function: PerPiece) -> Terms:
+        if len(set(function)) == 1 and not self.stable.shifts:
+            return as_written(function[0], self.stable.x)
+        whole = self._joined(function)
+        return {whole: S.One} if whole.has(self.stable.x) else {S.One: whole}
 
     def _joined(self, function: PerPiece) -> Expr:
         return self._in_parameters(self.stable.joined(function))

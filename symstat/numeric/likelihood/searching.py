@@ -12,7 +12,7 @@ from symstat.numeric.runtime.accuracy import Floats, stacked
 _SHARES = np.array([-4, -2, -0.7, 0.1, 0.8, 2, 4])
 _SHAPES = np.log([0.3, 1.1, 3, 10])
 _CENTRES = np.array([0.03, 0.25, 0.5, 0.75, 0.97])
-_LADDER = np.linspace(-12, 12, 61)
+_LADDER = np.linspace(-6, 6, 41)
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def _promising(cloud: Climbers, climbs: int) -> Climbers:
 def _least_of_equals(climbers: Climbers) -> Climbers:
     """Where peaks are equally high, as when a mixture's parts can swap names, rounding must not choose among them."""
     top = climbers.best().height[climbers.owners]
-    tied = np.flatnonzero((climbers.height > top - 1e-12) & (climbers.gain < 1e-10))
+    tied = np.flatnonzero((climbers.height > top - 1e-12) & (climbers.gain < 1e-9))
     tied = tied[np.lexsort((*climbers.u[tied].T[::-1].astype(np.float32), climbers.owners[tied]))]
     return climbers[np.setdiff1d(np.arange(len(top)), tied[1:][np.diff(climbers.owners[tied]) == 0])]
 

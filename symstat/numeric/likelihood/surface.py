@@ -12,8 +12,13 @@ from symstat.numeric.runtime.accuracy import EPSILON, Floats, stacked
 
 Flags = NDArray[np.bool_]
 
+FAR = 8.0
+"""How far a coordinate must have run, on its logarithmic scale, to be heading for an end of its range."""
+
 _LONGEST_STEP = 3.0
 _NO_GAIN = 1e-14
+_CLOSE = 1e-9
+"""Once the gain is below this and shrinking fast, the peak is as good as reached."""
 
 
 @dataclass
@@ -97,7 +102,8 @@ class Surface:
         """The height, step, gain and bulge of `Climbers` at each point."""
         count = len(self.bounded)
         parameters, rates, bends, shares = self._placed(u, owners, pinned)
-        means = self.batch.means(self.formulas.derivatives, parameters, owners)
+        terms = self.batch.means(self.formulas.varying_terms, parameters, owners)
+        means = stacked(self.formulas.derivatives(*parameters, *terms), owners.shape)
         moved = ~pinned
         gradient, hessian = np.where(moved, means[1 : count + 1].T, 0), np.empty((len(u), count, count))
         hessian[:, *self._upper] = hessian[:, *self._upper[::-1]] = means[count + 1 :].T
@@ -128,10 +134,25 @@ class Surface:
             height, step, gain, bulge = self.survey(trial, c.owners[rows], c.pinned[rows])
             better = height >= c.height[rows] - 8 * EPSILON * (1 + abs(c.height[rows]))
             moved = rows[better]
+            arrived = (gain < _CLOSE) & (gain < 1e-4 * c.gain[rows]) & better & np.isfinite(bulge)
+            arrived &= ~(abs(step[:, self.is_bounded]) > 1e-4).any(axis=1)
+            height = np.where(arrived, height + gain / 2, height)
             c.u[moved], c.height[moved], c.step[moved] = trial[better], height[better], step[better]
             c.gain[moved], c.bulge[moved] = gain[better], bulge[better]
-            fraction[rows] = np.where(better, np.minimum(1, 2 * fraction[rows]), fraction[rows] / 4)
+            fraction[rows] = np.where(better, np.minimum(1, 2 * fraction[rows]), fraction[rows] / 4) * ~arrived
+            fraction[self._levelling_off(c)] = 0
         return c
+
+    def _levelling_off(self, climbers: Climbers) -> Flags:
+        """Those on their way to infinity with little left to gain. Further out, rounding would make false peaks."""
+        outward = self._outward
+        leaving = (outward * (climbers.u - climbers.origin) > FAR) & (outward * climbers.step > 0.3)
+        return leaving.any(axis=1) & (climbers.gain < 1e-6)  # type: ignore[no-any-return]
+
+    @cached_property
+    def _outward(self) -> Floats:
+        """The direction of the infinite end, for a parameter with one bound."""
+        return np.array([float(below - above) for below, above in self.bounded])
 
     @cached_property
     def _upper(self) -> tuple[Any, ...]:

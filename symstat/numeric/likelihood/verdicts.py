@@ -5,11 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from symstat.numeric.likelihood.searching import Found
-from symstat.numeric.likelihood.surface import Climbers, Flags, Surface
+from symstat.numeric.likelihood.surface import FAR, Climbers, Flags, Surface
 from symstat.numeric.runtime.accuracy import EPSILON, Floats
-
-_FAR = 8.0
-"""How far a coordinate must have run, on its logarithmic scale, to be heading for an end of its range."""
 
 UNBOUNDED = "The likelihood is unbounded, so it has no maximum"
 
@@ -31,8 +28,10 @@ def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Fl
     peak = np.isfinite(best.height) & (abs(bulge - best.bulge) < 0.01) & (gain < 1e-9)
     peak &= ~(surface.is_bounded & (abs(best.step) > 1e-3)).any(axis=1)
     if not discrete:  # A peak as narrow as the spacing of floats is a spike that rounding has blunted.
-        nudged = surface.parameters(best.u, best.owners, best.pinned) * (1 + 8 * EPSILON * ~best.pinned.T)
-        blunted = peak & (surface.heights_at(nudged, best.owners) < best.height - 0.01)
+        point = surface.parameters(best.u, best.owners, best.pinned)
+        nudged = point * (1 + 8 * EPSILON * ~best.pinned.T)
+        at_peak, beside = (found.sketched.heights_at(each, best.owners) for each in (point, nudged))
+        blunted = peak & (beside < at_peak - 0.01)
         peak, unbounded = peak & ~blunted, unbounded | blunted
     u = np.where(peak[:, None], best.u + best.step + step, best.u)
     verdicts = Verdicts(surface.parameters(u, best.owners, best.pinned), peak.copy())
@@ -68,7 +67,7 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     running = {}
     for k in free:
         if surface.is_bounded[k]:
-            far = abs(travel[k]) > _FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * _FAR)
+            far = abs(travel[k]) > FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * FAR)
         else:
             far = abs(step[k]) > 1e-3 * abs(travel[k]) > 0 and not rise(moved(k, travel[k])) < -1e-12
         if far:
@@ -76,10 +75,10 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     limits = surface.limits(verdicts.parameters[:, [row]], climber.owners)[..., 0]
     ends = {k: limits[k, (way + 1) // 2] for k, way in running.items()}
     heading = " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
-    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-6:
+    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-5 and not (running and discrete):
         verdicts.failures[row] = (
             f"{UNBOUNDED}: it grows without limit as {heading}."
-            if running and not discrete
+            if running
             else "The search for the likelihood's maximum did not settle."
         )
     elif not running:
@@ -113,7 +112,7 @@ def _point(names: tuple[str, ...] | list[str], values: Floats) -> str:
 def _note_rivals(surface: Surface, ended: Climbers, names: tuple[str, ...], verdicts: Verdicts) -> None:
     """Another peak that the data support about as well."""
     peaks = ended[
-        np.isfinite(ended.bulge) & (ended.gain < 1e-10) & (abs(ended.step[:, surface.is_bounded]) < 1e-3).all(axis=1)
+        np.isfinite(ended.bulge) & (ended.gain < 1e-9) & (abs(ended.step[:, surface.is_bounded]) < 1e-3).all(axis=1)
     ]
     if len(peaks.owners) < 2:
         return
