@@ -5,6 +5,8 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
+_DUMMIES = [sympy.Dummy(name, positive=True) for name in "tuvwyzqrpo"]
+
 
 @lru_cache(maxsize=8192)
 def slope(expression: Expr, symbol: Symbol) -> Expr:
@@ -23,6 +25,13 @@ def slope(expression: Expr, symbol: Symbol) -> Expr:
         return Mul(expression.exp, expression.base ** (expression.exp - 1), slope(expression.base, symbol))
     if isinstance(expression, sympy.exp | sympy.log | sympy.gamma):
         return expression.fdiff() * slope(parts[0], symbol)
+    if isinstance(expression, sympy.lowergamma | sympy.uppergamma) and parts[0].has(symbol):
+        # SymPy's own formula is a Meijer G function, which takes seconds to evaluate.
+        ends = (0, parts[1]) if isinstance(expression, sympy.lowergamma) else (parts[1], sympy.oo)
+        taken = {each.name for each in expression.free_symbols}
+        t = next((dummy for dummy in _DUMMIES if dummy.name not in taken), _DUMMIES[0])
+        by_shape = sympy.Integral(t ** (parts[0] - 1) * sympy.exp(-t) * sympy.log(t), (t, *ends))
+        return by_shape * slope(parts[0], symbol) + expression.fdiff(2) * slope(parts[1], symbol)
     try:
         return expression.diff(symbol)
     except (ValueError, NotImplementedError):  # SymPy knows no formula, so it is taken numerically

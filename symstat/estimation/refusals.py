@@ -7,7 +7,7 @@ from sympy import Expr, Symbol
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
 from symstat.estimation.identification import depends_on
-from symstat.estimation.remedies import one_side, statistics_that_exist
+from symstat.estimation.remedies import one_side, statistics_that_work
 from symstat.models.model import Model
 from symstat.moments.record import Expectation
 
@@ -38,16 +38,18 @@ def says_nothing(model: Model, moment: Expectation, earlier: Sequence[Expectatio
     )
 
 
+def _example(model: Model) -> str:
+    options = " ".join(f'--moments "{as_text(other)}"' for other in statistics_that_work(model))
+    return f" (such as {options})" if options else ""
+
+
 def no_moment(model: Model, statistic: Expr, lower: Sequence[Expectation] = ()) -> SymstatError:
     where = f" for any value of {listed(model.unknowns)}" if model.unknowns else ""
     too_few = f", and the lower moments do not determine {listed(model.unknowns)}" if lower else ""
-    others = statistics_that_exist(model)
-    options = " ".join(f'--moments "{as_text(other)}"' for other in others)
-    example = f" (such as {options})" if others else ""
     return SymstatError(
         "no-moment",
         f"{named(model, statistic)} does not exist{where}, as its {'sum' if model.discrete else 'integral'} does not "
-        f"converge{too_few}. Match a statistic whose expectation exists{example}, or use --method likelihood.",
+        f"converge{too_few}. Match a statistic whose expectation exists{_example(model)}, or use --method likelihood.",
     )
 
 
@@ -57,7 +59,7 @@ def two_roots(model: Model, moments: Sequence[Expectation], fold: Expr) -> Symst
     return SymstatError(
         "not-identified",
         f"Different values of {listed(model.unknowns)} give the same {stated(model, moments)}, so matching cannot "
-        f"choose between them. {advice}, or match other statistics.",
+        f"choose between them. {advice}, or match other statistics{_example(model)}.",
     )
 
 

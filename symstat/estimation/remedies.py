@@ -14,7 +14,7 @@ from symstat.models.model import Model
 from symstat.moments.expectation import expectation
 
 
-def statistics_that_exist(model: Model) -> tuple[Expr, ...]:
+def statistics_that_work(model: Model) -> tuple[Expr, ...]:
     """Slowly growing statistics that identify the unknowns, or none if the few that are tried do not."""
     x = model.variable
     if not x.is_positive:
