@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, ImmutableMatrix, Matrix, Pow, S, Symbol
+from sympy import Expr, ImmutableMatrix, Matrix, Pow, S, Symbol
 
 from symstat.algebra.slopes import slope
 from symstat.algebra.text import as_text
@@ -51,21 +51,15 @@ def moment_program(derivation: Derivation, method: str = "moments", on_edge: str
 
 
 def curvatures(unknowns: tuple[Symbol, ...], quantities: Iterable[Expr], covariance: ImmutableMatrix | None) -> Formula:
-    """With H a target's Hessian and V the covariance matrix, the second-order term has the variance tr((HV)^2)/2."""
+    """The second-order delta method, where the second derivatives can be computed."""
+    from symstat.sampling.asymptotic import second_order  # seldom needed, and slow to import
+
     results = []
     for quantity in quantities:
-        slopes = [slope(quantity, unknown) for unknown in unknowns]
-        slopes = [S.NaN if needs_differences(each) else each for each in slopes]
-        hessian = ImmutableMatrix([[slope(each, unknown) for unknown in unknowns] for each in slopes])
-        if (
-            covariance is None
-            or any(each is S.NaN for each in slopes)
-            or hessian.has(sympy.Derivative, sympy.Integral, sympy.Sum, sympy.DiracDelta)
-        ):
-            results.append(S.NaN)
-            continue
-        product, positions = hessian * covariance, range(len(slopes))
-        results.append(_root(Add(*(product[i, j] * product[j, i] for i in positions for j in positions)) / 2))
+        exact = covariance is not None and not any(needs_differences(slope(quantity, each)) for each in unknowns)
+        variance = second_order(quantity, unknowns, covariance) if exact else S.NaN
+        unusable = variance.has(S.NaN, sympy.Derivative, sympy.Integral, sympy.Sum, sympy.DiracDelta)
+        results.append(S.NaN if unusable else _root(variance))
     return Formula(unknowns, tuple(results), "n times the targets' standard errors where they are flat.")
 
 

@@ -66,7 +66,7 @@ class Fit:
         if None in errors:
             return None
         if count == 1:
-            return np.array([errors], dtype=float) ** 2
+            return np.array([[(errors[0] or 0.0) ** 2]])
         if self.own_covariance is not None:
             return self.own_covariance[:count, :count]
         unknowns = np.array(list(self.parameters.values()))[:, None]

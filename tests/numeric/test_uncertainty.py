@@ -24,10 +24,11 @@ def test_a_proportion_gets_wilsons_interval(n, share, level):
 
 
 def test_an_interval_may_reach_a_bound_or_have_no_end():
-    found = symstat.fit("Exponential(theta)", [1, 3], targets=["1/theta", "exp(-theta)"]).estimates
+    found = symstat.fit("Exponential(theta)", [1, 3], targets=["1/theta", "exp(-theta)", "median"]).estimates
     upper = (1 + Z / 2**0.5) / 2
     assert found["theta"].interval == pytest.approx((0, upper))
     assert found["1/theta"].interval == pytest.approx((1 / upper, np.inf))
+    assert found["median"].interval == pytest.approx((np.log(2) / upper, np.inf))
     assert found["exp(-theta)"].interval == pytest.approx((np.exp(-upper), 1))
 
 
@@ -35,6 +36,11 @@ def test_a_target_that_turns_or_has_a_pole_gets_its_whole_range():
     fit = symstat.fit("Normal(mean=mu, var=1)", [0.5, -0.1], targets=["mu^2", "1/mu"])
     assert fit.estimates["mu^2"].interval == pytest.approx((0, (0.2 + Z / 2**0.5) ** 2), abs=1e-12)
     assert fit.estimates["1/mu"].interval == (-np.inf, np.inf)
+
+
+def test_constant_data_give_no_interval_of_zero_width():
+    found = symstat.fit(NORMAL, [5, 5, 5]).estimates
+    assert (found["mu"].interval, found["sigma"].interval) == ((-np.inf, np.inf), (0, np.inf))
 
 
 def test_several_unknowns_get_students_interval_on_an_unbounded_scale():

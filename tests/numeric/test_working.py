@@ -71,6 +71,11 @@ def test_each_part_stands_alone():
     assert "0.596 to 0.982" in " ".join(render(working.conclusion(fit)).split())
 
 
+def test_a_target_with_no_closed_form_is_worked_too():
+    fit = symstat.fit("Beta(a, b)", [0.2, 0.4, 0.5, 0.21], targets=["median"])
+    assert f"{fit.estimates['median'].estimate:.3f}" in render(working.estimate(fit, "median"))
+
+
 def test_labels_stay_text():
     fits = symstat.fit("Binomial(10, theta)", [9, 5], by=["\\input{a}_%", "<script>"])
     assert "\\input{a}" not in fits.render("latex")

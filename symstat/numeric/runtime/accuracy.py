@@ -181,7 +181,7 @@ def bounded(results: Sequence[Any], shape: tuple[int, ...]) -> tuple[Floats, Flo
 
 def trusted(values: Floats, errors: Floats, tolerance: float) -> NDArray[np.bool_]:
     """An infinity or a NaN is trusted only where the formula states it, and so without error."""
-    return np.logical_or(errors < tolerance * abs(values), errors == 0)
+    return np.asarray((errors < tolerance * abs(values)) | (errors == 0))
 
 
 def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tuple[Floats, Floats]:

@@ -237,6 +237,9 @@ class MomentEstimator(Estimator):
             use_curvature(found, self.names, self.unknowns, self.formulas, sample.n, ~on_edge)
         if self.unknowns > 1:
             found.interval = unbounded_wald(found.estimate, found.se, sample.n, level, self.ranges)
+            if on_edge.any():  # A standard error of zero then says nothing, and a point is no interval.
+                whole = np.transpose(self.ranges)[..., None]
+                found.interval = np.where(on_edge & (found.se == 0), whole, found.interval)
         if not sample.simulated and (0, 2) not in self.summaries:
             note_spread(found, self.unknowns, self.formulas, sample)
 

@@ -14,15 +14,24 @@ GRID = np.concatenate([-_OUTWARD[::-1], [0], _OUTWARD]) + 0.0137
 
 def refine(function: Callable[[Floats], Floats], a: Floats, b: Floats, fa: Floats, fb: Floats) -> Floats:
     """Where the function changes sign between a and b, by Chandrupatla's method. NaN counts as having b's sign."""
+    if np.shape(a) == np.shape(fa) == (1,):  # NumPy is several times quicker with scalars.
+        scalars = (np.ravel(each)[0] for each in (a, b, fa, fb))
+        return np.array([_chandrupatla(lambda x: function(np.array([x]))[0], _either, *scalars)])
+    return _chandrupatla(function, np.where, a, b, fa, fb)  # type: ignore[no-any-return]
+
+
+def _either(condition: Any, first: Any, second: Any) -> Any:
+    return first if condition else second
+
+
+def _chandrupatla(function: Callable[[Any], Any], where: Callable[..., Any], a: Any, b: Any, fa: Any, fb: Any) -> Any:
     direction = np.sign(fa)
-    fa, fb = fa * direction, np.where(np.isnan(fb), -np.inf, fb * direction)
-    floor = EPSILON**2 * abs(b - a)
-    step: Any = 0.5
+    fa, fb = fa * direction, np.fmax(fb * direction, -np.inf)
+    floor, step = EPSILON**2 * abs(b - a), 0.5
     for _ in range(120):
         x = a + step * (b - a)
         fx = np.fmax(function(x) * direction, -np.inf)
-        same = (fx > 0) == (fa > 0)
-        c, fc, b, fb = np.where(same, (a, fa, b, fb), (b, fb, a, fa))
+        c, fc, b, fb = where((fx > 0) == (fa > 0), (a, fa, b, fb), (b, fb, a, fa))
         a, fa = x, fx
         least = (EPSILON * abs(a) + floor) / abs(b - a)
         settled = ~(least < 0.5) | (fa == 0)
@@ -30,9 +39,9 @@ def refine(function: Callable[[Floats], Floats], a: Floats, b: Floats, fa: Float
             break
         along, height = (a - b) / (c - b), (fa - fb) / (fc - fb)
         quadratic = fa / (fc - fb) * (fc / (fa - fb) + (c - a) / (b - a) * fb / (fc - fa))
-        step = np.where((height**2 < along) & ((1 - height) ** 2 < 1 - along), quadratic, 0.5)
-        step = np.where(settled, 0, np.minimum(np.maximum(step, least), 1 - least))
-    return np.where(abs(fa) <= abs(fb), a, b)
+        step = where((height**2 < along) & ((1 - height) ** 2 < 1 - along), quadratic, 0.5)
+        step = where(settled, 0, where(step < least, least, where(step > 1 - least, 1 - least, step)))
+    return where(abs(fa) <= abs(fb), a, b)
 
 
 def brackets(heights: Floats) -> Floats:

@@ -24,12 +24,7 @@ class PowerSums:
         """Each row of a matrix is a sample."""
         if counts is None:
             n = np.full(len(values), float(values.shape[1]))
-            total = np.einsum("ij->i", values)
-            if order == 2 and values.shape[1] == _ROW:
-                squares = np.vecdot(values, values)
-                if (total * total < 0.95 * _ROW * squares).all() and squares.max() < np.inf:
-                    return PowerSums(np.zeros(len(n)), [n, total, squares])  # Zero is near enough to the mean.
-            centre = total / n
+            centre = np.einsum("ij->i", values) / n
         else:
             n = counts.sum(axis=1)
             centre = np.vecdot(values, counts) / n
@@ -45,6 +40,11 @@ class PowerSums:
     def of_sample(values: Floats, counts: Floats | None, order: int) -> list["PowerSums"]:
         """One sample in short pieces, ready to be pooled: rounding errors grow with the length of a sum."""
         whole = len(values) - len(values) % _ROW
+        if whole and counts is None and order == 2:
+            rows, rest = values[:whole].reshape(-1, _ROW), values[whole:]
+            total, squares = np.einsum("ij->i", rows).sum() + rest.sum(), np.vecdot(rows, rows).sum() + rest @ rest
+            if total * total < 0.95 * len(values) * squares < np.inf:  # Zero is near enough to the mean.
+                return [PowerSums(np.zeros(1), list(np.array([[len(values)], [total], [squares]])))]
         cuts = [(slice(whole), _ROW), (slice(whole, None), len(values) - whole)]
         return [
             PowerSums.of_rows(

@@ -68,7 +68,7 @@ def series_sum(term: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def definite_integral(integrand: Callable[..., Any], *arguments: Any) -> Any:
-    """Of `integrand(x, *rest)`, for the arguments `lower, upper, *rest`; NaN unless the quadrature plainly converges."""
+    """Of `integrand(x, *rest)`, for the arguments `lower, upper, *rest`; NaN unless it plainly converges."""
 
     def compute(lower: Floats, upper: Floats, *rest: Floats) -> Floats:
         # The trapezium rule on a doubly exponential scale, with finer steps until halving them changes nothing.

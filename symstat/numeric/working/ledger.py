@@ -159,7 +159,7 @@ class Ledger:
         }
         slope_of_scale, ends = scales.get(self.bounds(name), (None, []))  # type: ignore[arg-type]
         formula = ends and exp(Over(reach, slope_of_scale), evaluate=False)
-        value = formula and float_at(_plain(formula), {known: each.true for known, each in self._entries.items()})
+        value = formula and float_at(_plain(formula), self._true_values())
         if not value or value > 1e100:
             return []
         self._add(factor, value, places_for(value - 1, 3), formula).minor = True
@@ -180,10 +180,13 @@ class Ledger:
             sqrt(variance / fit.model.sample_size), fit.program.region.restricted(*estimates[target.name].conditions)
         )
 
+    def _true_values(self) -> dict[Expr, Rational]:
+        return {key: entry.true for key, entry in self._entries.items() if isinstance(key, Expr)}
+
     def _add(self, key: Expr, true: float, places: int, *formulas: Expr | None) -> Entry:
         """A formula is kept only if it is short and gives the number: a boundary or a bootstrap has none."""
         entry = Entry(as_typed(true), places)
-        point = {known: each.true for known, each in self._entries.items()}
+        point = self._true_values()
         for formula in formulas:
             if formula is None or size(formula) > _LONGEST_SUBSTITUTED:
                 continue
@@ -192,7 +195,9 @@ class Ledger:
             if value is not None and abs(value - true) <= max(10.0**-places / 3, 4 * math.ulp(true)):
                 self.formulas[key] = formula
                 entry.inputs = [known for known in point if _stands_alone(known, plain)]
-                entry.compute = lambda values, plain=plain: value_at(plain, values, 20)
+                entry.compute = lambda values, plain=plain: value_at(
+                    plain, {each: values[each] for each in entry.inputs}, 20
+                )
                 break
         self._entries[key] = entry
         return entry

@@ -1,0 +1,2220 @@
+"""Maximum-likelihood estimates of mu, s, with standard errors and intervals.
+
+Model:   Cauchy(location=mu, scale=s)
+Formula: 1/(pi*s*((x - mu)**2/s**2 + 1))
+Support: x real
+
+Call `fit`. The model's own mathematics is in `Formulas`; what follows that is the same for any model.
+Written by `symstat export`. Needs Python 3.11 and NumPy 2, and SciPy.
+"""
+
+import decimal
+import math
+import operator
+import os
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache, cached_property, lru_cache
+from itertools import product
+from numbers import Real
+from statistics import NormalDist
+from typing import Any, Literal, Self, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["Formulas", "SymstatError", "fit"]
+
+
+def fit(data: Any, counts: Any = None, level: float = 0.95) -> dict[str, Any]:
+    """Fit the model to a sequence of numbers, where `counts[i]` is how often `data[i]` occurs.
+
+    Returns `{"n": ..., "estimates": {name: {"estimate", "se", "wald", "interval"}}, "notes": [...]}`. `wald` is the
+    textbook interval, and `interval` the recommended one, which stays inside the parameter space. They and `se` are
+    None where the variance is infinite.
+
+    Raises `SymstatError`, with the code `bad-data` or `no-solution` and a message that gives the cause.
+    """
+    return _ESTIMATOR.fit(data, counts, level)
+
+
+class Formulas:
+    """Each takes numbers or arrays, and returns a tuple."""
+
+    @staticmethod
+    def bounds(mu: Any, s: Any) -> tuple[Any, ...]:
+        """The inverse of the Fisher information in one observation, row by row."""
+        return (2 * s**2, 0, 0, 2 * s**2)
+
+    @staticmethod
+    def log_density(x: Any, mu: Any, s: Any) -> tuple[Any, ...]:
+        """The logarithm of the density or mass, less any term that is free of the parameters."""
+        return (-np.log(s) - np.log1p((x - mu)**2 / s**2),)
+
+    @staticmethod
+    def varying_terms(x: Any, mu: Any, s: Any) -> tuple[Any, ...]:
+        """The parts of that logarithm and of its derivatives that depend on x."""
+        t1 = (x - mu)**2 / s**2 + 1
+        return (
+            np.log1p((x - mu)**2 / s**2),
+            (2 * mu - 2 * x) / t1,
+            (x - mu)**2 / t1,
+            1 / t1,
+            (2 * mu - 2 * x)**2 / t1**2,
+            (x - mu)**2 * (2 * mu - 2 * x) / t1**2,
+            (x - mu)**4 / t1**2,
+        )
+
+    @staticmethod
+    def derivatives(
+        mu: Any,
+        s: Any,
+        mean_1: Any,
+        mean_2: Any,
+        mean_3: Any,
+        mean_4: Any,
+        mean_5: Any,
+        mean_6: Any,
+        mean_7: Any,
+    ) -> tuple[Any, ...]:
+        """The mean of the logarithm, of its derivatives and of its second derivatives, from those parts' means."""
+        return (
+            -mean_1 - np.log(s),
+            -mean_2 / s**2,
+            2 * mean_3 / s**3 - 1 / s,
+            mean_5 / s**4 - 2 * mean_4 / s**2,
+            2 * mean_2 / s**3 - 2 * mean_6 / s**5,
+            1 / s**2 + 4 * mean_7 / s**6 - 6 * mean_3 / s**4,
+        )
+
+    @staticmethod
+    def limits(mu: Any, s: Any, x_min: Any, x_max: Any) -> tuple[Any, ...]:
+        """The lower and the upper bound of each parameter, given the earlier ones."""
+        return (-np.inf, np.inf, 0, np.inf)
+
+    @staticmethod
+    def room(mu: Any, s: Any, x_min: Any, x_max: Any) -> tuple[Any, ...]:
+        """None is negative where the parameters are allowed and make the data possible."""
+        return (s,)
+
+    @staticmethod
+    def centres(x: Any) -> tuple[Any, ...]:
+        """The value of each parameter that puts the model's centre or corner at x."""
+        return (x, np.nan)
+
+    @staticmethod
+    def searched(mu: Any, s: Any) -> tuple[Any, ...]:
+        """The parameters of the search."""
+        return (mu, s)
+
+    @staticmethod
+    def unknowns_at(mu: Any, s: Any) -> tuple[Any, ...]:
+        """The unknowns, from the parameters of the search."""
+        return (mu, s)
+
+    @staticmethod
+    def targets(mu: Any, s: Any) -> tuple[Any, ...]:
+        """mu, s."""
+        return (mu, s)
+
+    @staticmethod
+    def margins(mu: Any, s: Any) -> tuple[Any, ...]:
+        """All positive inside the parameter space."""
+        return (s,)
+
+
+# --- The one exception that symstat raises for whatever it refuses.
+
+
+Code = Literal[
+    "syntax", "ambiguous", "not-a-distribution", "no-moment", "not-identified", "bad-data", "no-solution", "limit"
+]
+
+
+class SymstatError(Exception):
+    """A refusal. The message names the cause and, where there is one, what would work."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(code, message)
+        self.code: Code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+# --- Functions of long decimals, at the current precision, for the formulas that floats cannot hold.
+
+
+_MOST_SHIFTS = 5000
+
+
+@cache
+def _stirling_terms(digits: int) -> tuple[Decimal, ...]:
+    """B(2k)/(2k)! for k = 1, 2, ...: enough for that many digits once the argument exceeds `digits`."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    return tuple(
+        Decimal((-1) ** (k - 1) * 2 * k * tangent) / (4**k * (4**k - 1) * math.factorial(2 * k))
+        for k, tangent in enumerate(tangents, 1)
+    )
+
+
+def _shifted(x: Decimal) -> tuple[list[Decimal], Decimal, tuple[Decimal, ...]]:
+    """x, x + 1, ... up to where Stirling's series serves; that point; and the series' coefficients."""
+    digits = decimal.getcontext().prec
+    if not x.is_finite() or x < -_MOST_SHIFTS:
+        return [], Decimal("NaN"), ()
+    count = 0 if x > digits else int(digits - x) + 1
+    return [x + k for k in range(count)], x + count, _stirling_terms(digits)
+
+
+def _stirling(y: Decimal, terms: tuple[Decimal, ...]) -> Decimal:
+    """log Gamma(y), less a constant."""
+    series, factor = Decimal(0), 1 / y
+    for k, term in enumerate(terms, 1):
+        series += term * factor
+        factor *= 2 * k * (2 * k - 1) / (y * y)
+    return (y - Decimal("0.5")) * y.ln() - y + series
+
+
+@cache
+def _stirling_constant(digits: int) -> Decimal:
+    return Decimal(math.factorial(digits - 1)).ln() - _stirling(Decimal(digits), _stirling_terms(digits))
+
+
+def _long_gammaln(x: Decimal) -> Decimal:
+    steps, y, terms = _shifted(x)
+    product = math.prod(steps, start=Decimal(1))
+    return _stirling(y, terms) + _stirling_constant(decimal.getcontext().prec) - abs(product).ln()
+
+
+def _long_gamma(x: Decimal) -> Decimal:
+    return _long_gammaln(x).exp() * _sign_of_gamma(x)
+
+
+def _sign_of_gamma(x: Decimal) -> Decimal:
+    return Decimal(-1 if -_MOST_SHIFTS < x < 0 and math.floor(x) % 2 else 1)
+
+
+def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
+    """The sum of (x + k)^-s by Euler and Maclaurin's formula; for s = 1, its finite part, which is -digamma(x)."""
+    steps, y, terms = _shifted(x)
+    total = sum((step**-s for step in steps), y**-s / 2) + (-y.ln() if s == 1 else y ** (1 - s) / (s - 1))
+    factor = s * y ** (-s - 1)
+    for k, term in enumerate(terms, 1):
+        total += term * factor
+        factor *= (s + 2 * k - 1) * (s + 2 * k) / (y * y)
+    return total
+
+
+def _with_room(function: Callable[..., Decimal]) -> Callable[..., Decimal]:
+    """The function, with spare digits for what cancels inside it."""
+
+    def widened(*arguments: Decimal) -> Decimal:
+        with decimal.localcontext() as context:
+            context.prec += 10
+            return function(*arguments)
+
+    return widened
+
+
+def _near_zero(function: Callable[[Decimal], Decimal]) -> Callable[[Decimal], Decimal]:
+    """A function that is nearly x for small x, with as many spare digits as x has leading zeros."""
+
+    def widened(x: Decimal) -> Decimal:
+        with decimal.localcontext() as context:
+            if x.adjusted() < -context.prec:
+                return x
+            context.prec += max(0, -x.adjusted())
+            return function(x)
+
+    return widened
+
+
+LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
+    "absolute": abs,
+    "maximum": max,
+    "minimum": min,
+    "power": pow,
+    "sqrt": Decimal.sqrt,
+    "exp": Decimal.exp,
+    "log": Decimal.ln,
+    "expm1": _near_zero(lambda x: x.exp() - 1),
+    "log1p": _near_zero(lambda x: (1 + x).ln()),
+    "sinh": _near_zero(lambda x: (x.exp() - (-x).exp()) / 2),
+    "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
+    "gamma": _with_room(_long_gamma),
+    "gammaln": _with_room(_long_gammaln),
+    "gammasgn": _sign_of_gamma,
+    "psi": _with_room(lambda x: -_long_zeta(Decimal(1), x)),
+    "_zeta": _with_room(_long_zeta),
+}
+"""By the names of NumPy's and SciPy's ufuncs. Any other function keeps the accuracy of a float."""
+
+
+# --- Run a formula while bounding its rounding error, and again in long decimals where floats fall short.
+
+
+Floats: TypeAlias = NDArray[np.float64]
+
+
+Formulae: TypeAlias = Callable[..., Sequence[Any]]
+"""A function of numbers, arrays or `Tracked` numbers, with several results."""
+
+
+EPSILON = 2.0**-52
+
+
+TOLERANCE = 1e-8
+"""The largest relative error that is let through. Bounds are pessimistic: real errors are far smaller."""
+
+
+_PRECISIONS = (50, 150, 500)
+
+
+_OPERATORS = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv}
+
+
+_COMPARISONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
+
+
+class Tracked:
+    """A float or an array with a bound on its absolute error. NumPy's and SciPy's functions accept it."""
+
+    __slots__ = ("error", "value")
+
+    def __init__(self, value: Any, error: Any = 0) -> None:
+        self.value, self.error = value, error
+
+    @classmethod
+    def of(cls, number: Any) -> Self:
+        if isinstance(number, cls):
+            return number
+        return cls(number, 0 if isinstance(number, int) or not math.isfinite(number) else EPSILON * abs(number))
+
+    def _rounded(self, value: Any, carried: Any) -> Self:
+        return type(self)(value, carried + EPSILON * abs(value) + 5e-324)
+
+    def _call(self, function: Any, values: list[Any]) -> Any:
+        return function(*values)
+
+    def __add__(self, other: Any) -> Self:
+        other = self.of(other)
+        return self._rounded(self.value + other.value, self.error + other.error)
+
+    def __mul__(self, other: Any) -> Self:
+        other = self.of(other)
+        carried = (abs(self.value) + self.error) * other.error + abs(other.value) * self.error
+        return self._rounded(self.value * other.value, carried)
+
+    def __truediv__(self, other: Any) -> Self:
+        other = self.of(other)
+        value = self.value / other.value
+        return self._rounded(value, (self.error + abs(value) * other.error) / abs(other.value))
+
+    def __pow__(self, other: Any) -> Self:
+        if not isinstance(other, int):
+            return self.applied(np.power, self, other)
+        slope = (abs(self.value) + self.error) ** (other - 1)
+        return self._rounded(self.value**other, abs(other) * slope * self.error)
+
+    def __neg__(self) -> Self:
+        return type(self)(-self.value, self.error)
+
+    def __sub__(self, other: Any) -> Self:
+        return self.__add__(-other)
+
+    def __rsub__(self, other: Any) -> Self:
+        return (-self).__add__(other)
+
+    def __rtruediv__(self, other: Any) -> Self:
+        return self.of(other) / self
+
+    def __rpow__(self, other: Any) -> Self:
+        return self.applied(np.power, other, self)
+
+    def __lt__(self, other: Any) -> Any:
+        return self.value < self.of(other).value
+
+    def __le__(self, other: Any) -> Any:
+        return self.value <= self.of(other).value
+
+    def __gt__(self, other: Any) -> Any:
+        return self.value > self.of(other).value
+
+    def __ge__(self, other: Any) -> Any:
+        return self.value >= self.of(other).value
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def applied(self, function: Any, *arguments: Any) -> Self:
+        """Any smooth function. Each argument's error is carried through by moving that argument."""
+        numbers = [self.of(argument) for argument in arguments]
+        values = [number.value for number in numbers]
+        value, carried = self._call(function, values), 0
+        for index, (given, number) in enumerate(zip(arguments, numbers, strict=True)):
+            if not isinstance(given, int) and (np.ndim(number.error) or number.error):
+                moved = [*values[:index], number.value + 16 * number.error, *values[index + 1 :]]
+                carried += abs(self._call(function, moved) - value) / 16
+        result = self._rounded(value, carried)
+        return self._rounded(value, result.error)
+
+    def __array_ufunc__(self, function: Any, method: str, *arguments: Any) -> Any:
+        if function.__name__ in _OPERATORS:
+            return _OPERATORS[function.__name__](*map(self.of, arguments))
+        if function.__name__ in _COMPARISONS:
+            return function(*(self.of(argument).value for argument in arguments))
+        return self.applied(function, *arguments)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Self:
+        """`np.where`, which is the only such function that a formula uses."""
+        condition, first, second = arguments[0], self.of(arguments[1]), self.of(arguments[2])
+        if np.ndim(condition) == 0:
+            return first if condition else second
+        return type(self)(
+            function(condition, first.value, second.value), function(condition, first.error, second.error)
+        )
+
+
+class Long(Tracked):
+    """One number as a long decimal, with a bound on its error."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, number: Any) -> Self:
+        if isinstance(number, cls):
+            return number
+        if isinstance(number, int) or not math.isfinite(number):
+            return cls(Decimal(number))
+        # A constant in a formula: 1/3 is meant exactly, but pi is known only as well as a float knows it.
+        fraction = Fraction(number).limit_denominator(10**5)
+        if float(fraction) == number:
+            return cls(Decimal(fraction.numerator)) / fraction.denominator
+        return cls(Decimal(number), Decimal(EPSILON * abs(number)))
+
+    def _rounded(self, value: Any, carried: Any) -> Self:
+        return type(self)(value, carried + abs(value).scaleb(1 - decimal.getcontext().prec))
+
+    def _call(self, function: Any, values: list[Any]) -> Any:
+        if function.__name__ in LONG_FUNCTIONS:
+            return LONG_FUNCTIONS[function.__name__](*values)
+        return Decimal(function(*map(float, values)))
+
+    def applied(self, function: Any, *arguments: Any) -> Self:
+        result = super().applied(function, *arguments)
+        if function.__name__ not in LONG_FUNCTIONS:
+            result.error += abs(result.value) * Decimal(4 * EPSILON)
+        return result
+
+    def __add__(self, other: Any) -> Self:
+        total = super().__add__(other)
+        if total.value.is_finite() and total.error and abs(total.value) <= total.error:
+            decimal.getcontext().flags[decimal.Clamped] = True  # tells `precisely` that a sum vanished
+            total.value = Decimal(0)
+        return total
+
+    __radd__ = __add__
+
+
+def stacked(results: Sequence[Any], shape: tuple[int, ...]) -> Floats:
+    """A formula's results, some of which may be constants, as one array with a row for each."""
+    rows = np.empty((len(results), *shape))
+    for index, result in enumerate(results):
+        rows[index] = result
+    return rows
+
+
+def bounded(results: Sequence[Any], shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+    """The values and the error bounds of a formula's `Tracked` results."""
+    numbers = [Tracked.of(result) for result in results]
+    return stacked([each.value for each in numbers], shape), stacked([each.error for each in numbers], shape)
+
+
+def trusted(values: Floats, errors: Floats, tolerance: float) -> NDArray[np.bool_]:
+    """An infinity or a NaN is trusted only where the formula states it, and so without error."""
+    return np.asarray((errors < tolerance * abs(values)) | (errors == 0))
+
+
+def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tuple[Floats, Floats]:
+    """The results of a computation on `Long` numbers, and their error bounds, with as many digits as it takes.
+
+    A sum that still vanishes at the highest precision is zero.
+    """
+    for digits in _PRECISIONS:
+        wide = decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
+        with decimal.localcontext(wide) as context:
+            numbers = [Long.of(result) for result in compute()]
+            settled = not context.flags[decimal.Clamped]
+        values, errors = np.array([(float(each.value), float(each.error)) for each in numbers]).T
+        if (errors < negligible).all() or (settled and not (errors > EPSILON * abs(values)).any()):
+            break
+    return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
+
+
+def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> Floats:
+    """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows."""
+    arrays = [np.asarray(argument, dtype=float) for argument in arguments]
+    shape = np.broadcast_shapes(*(array.shape for array in arrays))
+    with np.errstate(all="ignore"):
+        values, errors = bounded(formula(*(Tracked(array) for array in arrays)), shape)
+        doubtful = ~trusted(values, errors, tolerance).all(axis=0)
+        if not doubtful.any():
+            return values
+        points = stacked(arrays, shape).reshape(len(arrays), -1)
+        chosen = np.flatnonzero(doubtful.ravel() & ~np.isnan(points).any(axis=0))
+        distinct, positions = np.unique(points[:, chosen].T, axis=0, return_inverse=True)
+        for index, point in enumerate(distinct):
+            exact, _ = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
+            values.reshape(len(values), -1)[:, chosen[positions.ravel() == index]] = exact[:, None]
+    return values
+
+
+# --- Integrals and sums over a range, for many samples at once, by the double-exponential rule.
+
+
+Summand: TypeAlias = Callable[[Floats], Floats]
+"""Takes points with a row for each sample, and gives an array of that shape for each of several functions."""
+
+
+_MOST_TERMS = 1 << 20
+
+
+def over_range(function: Summand, lower: Floats, upper: Floats, marks: Floats, scale: Floats, discrete: bool) -> Floats:
+    """The sums or integrals and, below them, their errors.
+
+    Each row of `marks` holds points among which the functions' mass lies, and `scale` is the width of their tails.
+    """
+    if not discrete:
+        return _integral(function, lower, upper, marks, scale)
+    first = np.maximum(lower, np.floor(marks.min(axis=1) - 20 * scale - 200))
+    wanted = np.minimum(upper, marks.max(axis=1) + 20 * scale + 200) - first + 1
+    count = int(np.clip(np.nan_to_num(wanted).max(), 1, max(256, min(_MOST_TERMS // 16, _MOST_TERMS // len(lower)))))
+    points = first[:, None] + np.arange(count)
+    sums = np.where(points <= upper[:, None], _finite(function(points)), 0).sum(axis=-1)
+    total = np.array([sums, np.zeros(sums.shape)])
+    horizon = 1e11 + 1e3 * abs(marks).max(axis=1, keepdims=True)
+
+    def tail(x: Floats) -> Floats:
+        """Further out, ratios of factorials are lost to rounding."""
+        return np.where(abs(x) < horizon, function(x), 0)
+
+    # Terms that are far out change slowly, so that their sum is an integral.
+    for start, stop in ((lower, first), (np.minimum(first + count, upper + 1), upper + 1)):
+        if (start < stop).any():
+            total += _integral(tail, start - 0.5, stop - 0.5, marks, scale)
+    return total
+
+
+def _integral(function: Summand, lower: Floats, upper: Floats, marks: Floats, scale: Floats) -> Floats:
+    inner = np.clip(marks, lower[:, None], upper[:, None])
+    ends = np.sort(np.column_stack([inner, *(end for end in (lower, upper) if np.isfinite(end).any())]), axis=1)
+    left, right = ends[:, :-1, None], ends[:, 1:, None]
+    previous = None
+    for level in range(2, 8):
+        t = np.arange(-6, 6.001, 2.0**-level)
+        t = t if previous is None else t[1::2]
+        reach, speed = np.exp(np.pi * np.sinh(t)), np.pi * np.cosh(t) * 2.0**-level
+        near = (right - left) / (1 + np.maximum(reach, 1 / reach))
+        points = [np.where(t < 0, left + near, right - near)]
+        weights = [near * speed / (1 + np.minimum(reach, 1 / reach))]
+        for side, end, start in ((-1, lower, ends[:, :1]), (1, upper, ends[:, -1:])):
+            if np.isinf(end).any():
+                points.append((start + side * scale[:, None] * np.sqrt(reach))[:, None])
+                weights.append((scale[:, None] * np.sqrt(reach) * speed / 2)[:, None])
+        x, w = (np.concatenate(each, axis=1).reshape(len(ends), -1) for each in (points, weights))
+        total = _finite(function(x) * w).sum(axis=-1) + (0 if previous is None else previous / 2)
+        error = abs(total - (np.inf if previous is None else previous))
+        if not (error > 1e-7 * abs(total).max(axis=0)).any():
+            break
+        previous = total
+    return np.array([total, error])
+
+
+def _finite(terms: Floats) -> Floats:
+    """Where a density underflows, or at the very end of a range, a formula may give no number."""
+    return np.where(np.isfinite(terms), terms, 0)
+
+
+# --- Turn what a user passes into checked arrays, or say which value is at fault.
+
+
+SKIPPING = "To leave out missing values, use skip_missing=True (--skip-missing)."
+
+
+class BadValue(Exception):
+    """A fault at a position in a block. Whoever knows where the block came from words the place."""
+
+    def __init__(self, index: int, fault: str) -> None:
+        super().__init__(index, fault)
+        self.index, self.fault = index, fault
+
+    def at(self, place: str) -> SymstatError:
+        return SymstatError("bad-data", f"In {place}, {self.fault}")
+
+    def after(self, rows: int) -> SymstatError:
+        """For a block of a sequence that has that many rows before it."""
+        return self.at(f"row {rows + self.index + 1} (index {rows + self.index})")
+
+
+def written(number: float) -> str:
+    """A value as it was typed."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def as_column(data: Any, name: str) -> NDArray[Any]:
+    """A list, array, series or table of one column, as an array of any type."""
+    if isinstance(data, str | bytes | Mapping | set) or hasattr(data, "__fspath__"):
+        hint = " To read a file, use symstat.read_table." if not isinstance(data, Mapping | set) else ""
+        raise SymstatError("bad-data", f"The {name} must be a sequence, not a {type(data).__name__}.{hint}")
+    if isinstance(data, np.ma.MaskedArray):
+        data = np.where(np.ma.getmaskarray(data), np.array(None), data.data) if np.ma.is_masked(data) else data.data
+    data = list(data) if isinstance(data, Iterator | KeysView | ValuesView) else data
+    try:
+        column = np.asarray(data)
+    except ValueError:
+        raise SymstatError("bad-data", f"The {name} must be one column, not rows of unequal length.") from None
+    if column.dtype.kind in "US" and not isinstance(data, np.ndarray):
+        column = np.asarray(data, dtype=object)  # or one word would turn every number into text
+    if column.ndim != 1 and column.shape[1:] != (1,):
+        found = f"have the shape {column.shape}" if column.ndim else f"are a single {type(data).__name__}"
+        raise SymstatError("bad-data", f"The {name} must be one column of values, but they {found}.")
+    return column.reshape(-1)
+
+
+def as_numbers(data: Any, name: str = "data") -> NDArray[Any]:
+    """A column of floats, integers or booleans, with NaN for whatever is missing."""
+    column = as_column(data, name)
+    if column.dtype.kind in "fiub":
+        return column
+    if column.dtype.kind in "mM":
+        raise SymstatError("bad-data", f"The {name} are dates or durations. Convert them to numbers in your unit.")
+    numbers = np.empty(len(column))
+    for index, item in enumerate(column.tolist()):
+        if is_missing(item):
+            numbers[index] = math.nan
+        elif isinstance(item, Real | Decimal | np.bool_):
+            numbers[index] = float(Decimal(item)) if isinstance(item, int) else float(item)
+        else:
+            kind = "text, not a number" if isinstance(item, str) else "not a real number"
+            raise BadValue(index, f"the {name} hold {item!r:.60}, which is {kind}.")
+    return numbers
+
+
+def is_missing(item: Any) -> bool:
+    return item is None or type(item).__name__ in ("NAType", "NaTType") or (isinstance(item, float) and item != item)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The values from `lower` to `upper`; with an `offset`, only those that exceed it by a whole number."""
+
+    lower: float
+    upper: float
+    offset: float | None = None
+
+    def holds(self, values: Floats) -> NDArray[np.bool_]:
+        inside = (values >= self.lower) & (values <= self.upper)
+        if self.offset is None:
+            return inside
+        steps = values - self.offset
+        return inside & (abs(steps - np.rint(steps)) <= (1e-9 if self.offset else 0))
+
+
+@dataclass(frozen=True)
+class Support:
+    """The values that some choice of the parameters makes possible. Ends count, since data are rounded."""
+
+    text: str = "any real number"
+    spans: tuple[Span, ...] = (Span(-math.inf, math.inf),)
+    open_ends: tuple[float, ...] = ()
+
+    def checked(
+        self, values: NDArray[Any], counts: NDArray[Any] | None, skip_missing: bool
+    ) -> tuple[Floats, Floats | None, NDArray[np.bool_] | None, tuple[float, float]]:
+        """The usable values and counts, which rows those are (None for all), and the least and greatest value."""
+        whole = values.dtype.kind != "f"
+        values = values.astype(float, copy=False)
+        if counts is None and len(values):
+            least, greatest = float(values.min()), float(values.max())
+            if math.isfinite(greatest - least) and self._plainly_holds(values, least, greatest, whole):
+                return values, None, None, (least, greatest)
+        kept = ~np.isnan(values)
+        weights = None if counts is None else counts.astype(float, copy=False)
+        if not skip_missing:
+            _refuse_first(~kept, values, "the value is missing ({}). " + SKIPPING)
+        if weights is not None:
+            if not skip_missing:
+                _refuse_first(np.isnan(weights), weights, "the count is missing ({}). " + SKIPPING)
+            _refuse_first(weights < 0, weights, "the count {} is negative.")
+            _refuse_first(
+                (weights > np.floor(weights)) | np.isinf(weights), weights, "the count {} is not a whole number."
+            )
+            kept &= weights > 0
+        _refuse_first(kept & np.isinf(values), values, "the value {} is not a finite number.")
+        outside = kept & ~np.any([span.holds(values) for span in self.spans], axis=0)
+        if outside.any():
+            fractional = all(span.offset == 0 for span in self.spans) and values[outside.argmax()] % 1
+            fault = "is not a whole number, so it is" if fractional else "is"
+            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}.")
+        values = values[kept]
+        extremes = float(values.min(initial=math.inf)), float(values.max(initial=-math.inf))
+        return values, None if weights is None else weights[kept], kept, extremes
+
+    def _plainly_holds(self, values: Floats, least: float, greatest: float, whole: bool) -> bool:
+        for span in self.spans:
+            if span.lower <= least and greatest <= span.upper:
+                return span.offset is None or (span.offset == 0 and (whole or bool((np.rint(values) == values).all())))
+        return False
+
+
+def _refuse_first(faulty: NDArray[np.bool_], numbers: Floats, fault: str) -> None:
+    if faulty.any():
+        index = int(faulty.argmax())
+        raise BadValue(index, fault.replace("{}", written(numbers[index]).replace("nan", "NaN"), 1))
+
+
+# --- Sums of powers about a centre near the mean: exact on data far from zero, and mergeable.
+
+
+_ROW = 4096
+
+
+@dataclass(frozen=True)
+class PowerSums:
+    """For each of several samples, `sums[k]` is the sum of `(value - centre)^k`; `sums[0]` is the sample size."""
+
+    centre: Floats
+    sums: Sequence[Floats]
+
+    @staticmethod
+    def of_rows(values: Floats, counts: Floats | None, order: int) -> "PowerSums":
+        """Each row of a matrix is a sample."""
+        if counts is None:
+            n = np.full(len(values), float(values.shape[1]))
+            centre = np.einsum("ij->i", values) / n
+        else:
+            n = counts.sum(axis=1)
+            centre = np.vecdot(values, counts) / n
+        deviations = values - centre[:, None]
+        powers = deviations if counts is None else deviations * counts
+        sums = [n, np.einsum("ij->i", powers), np.vecdot(powers, deviations)]
+        for _ in range(2, order):
+            powers = powers * deviations
+            sums.append(np.vecdot(powers, deviations))
+        return PowerSums(centre, sums)
+
+    @staticmethod
+    def of_sample(values: Floats, counts: Floats | None, order: int) -> list["PowerSums"]:
+        """One sample in short pieces, ready to be pooled: rounding errors grow with the length of a sum."""
+        whole = len(values) - len(values) % _ROW
+        if whole and counts is None and order == 2:
+            rows, rest = values[:whole].reshape(-1, _ROW), values[whole:]
+            total, squares = np.einsum("ij->i", rows).sum() + rest.sum(), np.vecdot(rows, rows).sum() + rest @ rest
+            if total * total < 0.95 * len(values) * squares < np.inf:  # Zero is near enough to the mean.
+                return [PowerSums(np.zeros(1), list(np.array([[len(values)], [total], [squares]])))]
+        cuts = [(slice(whole), _ROW), (slice(whole, None), len(values) - whole)]
+        return [
+            PowerSums.of_rows(
+                values[cut].reshape(-1, width), None if counts is None else counts[cut].reshape(-1, width), order
+            )
+            for cut, width in cuts
+            if len(values[cut])
+        ]
+
+    @staticmethod
+    def side_by_side(parts: Sequence["PowerSums"]) -> "PowerSums":
+        sums = [np.concatenate(each) for each in zip(*(part.sums for part in parts), strict=True)]
+        return PowerSums(np.concatenate([part.centre for part in parts]), sums)
+
+    @property
+    def mean(self) -> Floats:
+        return self.centre + self.sums[1] / self.sums[0]
+
+    def central_moment(self, order: int) -> Floats:
+        """With the divisor n."""
+        total = self._moved(order, -self.sums[1] / self.sums[0])
+        if order == 2:  # Equal values leave only the rounding of their centre.
+            total = np.where(total < 1e-12 * self.sums[2], 0, total)
+        return total / self.sums[0]
+
+    def about(self, centre: Floats) -> "PowerSums":
+        shift = np.where(self.sums[0] > 0, self.centre - centre, 0)
+        return PowerSums(centre, [self._moved(order, shift) for order in range(len(self.sums))])
+
+    def _moved(self, order: int, shift: Floats) -> Floats:
+        """The binomial theorem, by Horner's rule."""
+        total: Any = self.sums[0]
+        for k in range(1, order + 1):
+            total = total * shift + math.comb(order, k) * self.sums[k]
+        return total  # type: ignore[no-any-return]
+
+
+def pooled_sums(parts: Sequence[PowerSums]) -> PowerSums:
+    """All the samples of all the parts, as one."""
+    if len(parts) == 1 and len(parts[0].centre) == 1:
+        return parts[0]
+    joined = PowerSums.side_by_side(parts)
+    centre = (joined.mean * (joined.sums[0] / joined.sums[0].sum())).sum(keepdims=True)
+    return PowerSums(centre, [each.sum(keepdims=True) for each in joined.about(centre).sums])
+
+
+# --- Reduce data to what an estimator needs of it, block by block.
+
+
+Rows: TypeAlias = tuple[Floats, Floats | None]
+"""Values and their counts."""
+
+
+Result = TypeVar("Result")
+
+
+BLOCK = 1 << 18
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One sample or many. Every array has an entry for each."""
+
+    n: Floats
+    sums: Sequence[PowerSums]
+    """For each of the estimator's statistics."""
+    lowest: Floats
+    highest: Floats
+    rows: Callable[[int], Rows] | None = None
+    """The data of one sample, unless they were too many to keep."""
+    matrix: Floats | None = None
+    """Simulated samples of equal size, one a row."""
+    simulated: bool = False
+    """Nobody will read notes, and five digits are plenty."""
+    skipped: int = 0
+    """Rows left out for a missing value."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What is kept of one block of one sample."""
+
+    n: float
+    sums: Sequence[Sequence[PowerSums]]
+    extremes: tuple[float, float]
+    skipped: int
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """Checks a block of data and sums the powers of its statistics, up to their `orders`."""
+
+    support: Support
+    statistics: Formulae
+    orders: tuple[int, ...]
+    skip_missing: bool = False
+
+    def evaluated(self, values: Floats, kept: NDArray[np.bool_] | None) -> Sequence[Floats]:
+        """The statistics of checked values."""
+        columns = self.statistics(values)
+        for column in columns:
+            if column is not values and not np.isfinite(column).all():
+                index = int(np.isfinite(column).argmin())
+                fault = f"a statistic that the estimator needs has no finite value at {written(values[index])}."
+                raise BadValue(index if kept is None else int(np.flatnonzero(kept)[index]), fault)
+        return columns
+
+    @np.errstate(all="ignore")
+    def part(self, values: NDArray[Any], counts: NDArray[Any] | None) -> Part:
+        usable, weights, kept, extremes = self.support.checked(values, counts, self.skip_missing)
+        columns = zip(self.evaluated(usable, kept), self.orders, strict=True)
+        sums = [PowerSums.of_sample(column, weights, order) for column, order in columns]
+        n = len(usable) if weights is None else float(weights.sum())
+        return Part(n, sums, extremes, 0 if kept is None else count_missing(values, counts))
+
+    def sample(self, values: NDArray[Any], counts: NDArray[Any] | None) -> Sample:
+        """Of arrays in memory."""
+        parts = in_blocks(lambda cut: self.part(values[cut], None if counts is None else counts[cut]), len(values))
+        return replace(joined_parts(parts), rows=lambda _: self.support.checked(values, counts, True)[:2])
+
+
+def count_missing(values: NDArray[Any], counts: NDArray[Any] | None) -> int:
+    return int(np.isnan(values if counts is None else values + 0.0 * counts).sum())
+
+
+def in_blocks(reduce: Callable[[slice], Result], length: int, size: int = BLOCK) -> list[Result]:
+    """Blocks that fit the processor's cache, shared among a few threads. The first fault in the data is raised."""
+
+    def run(starts: Iterable[int]) -> list[Result]:
+        results = []
+        for start in starts:
+            try:
+                results.append(reduce(slice(start, start + size)))
+            except BadValue as fault:
+                raise fault.after(start) from None
+        return results
+
+    starts = range(0, length, size)
+    threads = 1 if len(starts) < 4 else min(os.cpu_count() or 1, 4)
+    if threads == 1:
+        return run(starts)
+    share = -(-len(starts) // threads)
+    with ThreadPoolExecutor(threads - 1) as pool:
+        later = pool.map(run, [starts[first : first + share] for first in range(share, len(starts), share)])
+        return [result for results in (run(starts[:share]), *later) for result in results]
+
+
+@np.errstate(all="ignore")
+def joined_parts(parts: Sequence[Part]) -> Sample:
+    n, skipped = sum(part.n for part in parts), sum(part.skipped for part in parts)
+    refuse_if_empty(n, skipped)
+    by_statistic = zip(*(part.sums for part in parts), strict=True)
+    sums = [pooled_sums([piece for pieces in each for piece in pieces]) for each in by_statistic]
+    least, greatest = min(part.extremes[0] for part in parts), max(part.extremes[1] for part in parts)
+    return Sample(np.array([float(n)]), sums, np.array([least]), np.array([greatest]), skipped=skipped)
+
+
+def refuse_if_empty(n: float, skipped: int) -> None:
+    if not n:
+        raise SymstatError("bad-data", "There are no data" + (" but missing values." if skipped else " to fit."))
+
+
+def as_rows(data: Any, counts: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """Unchecked columns of equal length. A mapping is a frequency table."""
+    if isinstance(data, Mapping) and counts is None:
+        data, counts = list(data), list(data.values())
+    try:
+        values, weights = as_numbers(data), None if counts is None else as_numbers(counts, "counts")
+    except BadValue as fault:
+        raise fault.after(0) from None
+    if weights is not None and len(weights) != len(values):
+        raise SymstatError("bad-data", f"There are {len(values)} values but {len(weights)} counts.")
+    return values, weights
+
+
+# --- Several samples side by side, so that one run of a formula serves them all.
+
+
+Indices = NDArray[np.intp]
+
+
+_BATCH_VALUES = 1 << 15
+
+
+_CACHED_VALUES = 1 << 14
+
+
+_SKETCH_VALUES = 128
+
+
+_SKETCH_TAIL = 16
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A row for each sample. A short row is filled up with copies of its last value, which have no weight."""
+
+    values: Floats
+    weights: Floats
+    """They add up to 1 along each row."""
+    n: Floats
+    lowest: Floats
+    highest: Floats
+
+    def __getitem__(self, rows: Any) -> "Batch":
+        return Batch(self.values[rows], self.weights[rows], self.n[rows], self.lowest[rows], self.highest[rows])
+
+    def means(self, formula: Formulae, unknowns: Floats, owners: Indices) -> Floats:
+        """The mean of each result, for each column of unknowns, over the sample that owns the column."""
+        width = self.values.shape[1]
+        height, blocks = max(1, _CACHED_VALUES // width), []
+        for first in range(0, len(owners), height):
+            rows = slice(0, 1) if len(self.n) == 1 else owners[first : first + height]
+            point = unknowns[:, first : first + height, None]
+            total: Any = 0
+            for start in range(0, width, _CACHED_VALUES):
+                columns = slice(start, start + _CACHED_VALUES)
+                weights, results = self.weights[rows, columns], formula(self.values[rows, columns], *point)
+                part = np.empty((len(results), point.shape[1]))
+                for index, result in enumerate(results):
+                    varies = np.shape(result)[-1:] == weights.shape[-1:]
+                    part[index] = np.vecdot(result, weights) if varies else np.ravel(result) * weights.sum(axis=1)
+                total = total + part
+            blocks.append(total)
+        return np.hstack(blocks)
+
+    def in_order(self) -> "Batch":
+        """With each row's values increasing, and a single sample's equal values merged."""
+        if (self.weights == self.weights[:, :1]).all():
+            ordered = replace(self, values=np.sort(self.values, axis=1))
+        else:
+            order = self.values.argsort(axis=1)
+            values, weights = (np.take_along_axis(each, order, 1) for each in (self.values, self.weights))
+            ordered = replace(self, values=values, weights=weights)
+        fresh = np.ones(self.values.shape, dtype=bool)
+        fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
+        if fresh.sum(axis=1).max() > 0.8 * fresh.shape[1]:
+            return ordered
+        return ordered.merged(fresh.cumsum(axis=1) - 1)
+
+    def merged(self, groups: Indices) -> "Batch":
+        """Each run of an ordered row that shares a group number becomes its middle value, with the run's weight."""
+        rows, width = np.arange(len(groups))[:, None], int(groups.max()) + 1
+        cells = (rows * width + groups).ravel()
+        weights = np.bincount(cells, self.weights.ravel(), len(groups) * width).reshape(-1, width)
+        sizes = np.bincount(cells, minlength=len(groups) * width).reshape(-1, width)
+        middles = np.minimum(sizes.cumsum(axis=1) - (sizes + 1) // 2, groups.shape[1] - 1)
+        return replace(self, values=self.values[rows, middles], weights=weights)
+
+    def sketch(self) -> "Batch":
+        """A few of the ordered values that stand for the rest, with more of them towards the extremes."""
+        width = self.values.shape[1]
+        if width <= 2 * _SKETCH_VALUES:
+            return self
+        tail = np.geomspace(1, width / _SKETCH_VALUES, _SKETCH_TAIL)
+        edges = np.concatenate([np.linspace(0, width, _SKETCH_VALUES + 1), tail, width - tail])
+        sizes = np.diff(np.unique(edges.round().astype(int)))
+        return self.merged(np.broadcast_to(np.repeat(np.arange(len(sizes)), sizes), self.values.shape))
+
+    def quantiles(self, levels: Sequence[float] | Floats) -> Floats:
+        """Of ordered rows: the first value at which the weight reaches each level."""
+        reached = self.weights.cumsum(axis=1)[:, None, :] < np.asarray(levels)[:, None]
+        return np.take_along_axis(self.values, np.minimum(reached.sum(axis=2), self.values.shape[1] - 1), 1)
+
+    def middle_values(self) -> Floats:
+        """Of ordered rows: the two between which the median lies."""
+        counts = (self.weights * self.n[:, None]).round().cumsum(axis=1)
+        positions = [(2 * counts < self.n[:, None]).sum(axis=1), (2 * counts <= self.n[:, None]).sum(axis=1)]
+        return np.take_along_axis(self.values, np.transpose(positions), 1).T
+
+    def spread(self) -> Floats:
+        """Of ordered rows: a typical distance between values, never zero."""
+        lower, upper = self.quantiles([0.25, 0.75]).T
+        widths = (upper - lower, self.highest - self.lowest, abs(self.highest))
+        return np.select([width > 0 for width in widths], widths, 1.0)
+
+
+def batches_of(sample: Sample) -> Iterator[Batch]:
+    """The samples in their order, a few at a time."""
+    if sample.matrix is not None:
+        height = max(1, 4 * _BATCH_VALUES // sample.matrix.shape[1])
+        for first in range(0, len(sample.n), height):
+            rows = slice(first, first + height)
+            weights = np.broadcast_to(1 / sample.n[rows, None], sample.matrix[rows].shape)
+            yield Batch(sample.matrix[rows], weights, sample.n[rows], sample.lowest[rows], sample.highest[rows])
+        return
+    assert sample.rows is not None
+    waiting: list[tuple[Floats, Floats | None]] = []
+    widest = 0
+    for index in range(len(sample.n)):
+        values, counts = sample.rows(index)
+        values, counts = (values, None) if counts is None else (values[counts > 0], counts[counts > 0])
+        if waiting and (len(waiting) + 1) * max(widest, len(values)) > _BATCH_VALUES:
+            yield _padded(waiting, sample, index)
+            waiting, widest = [], 0
+        waiting.append((values, counts))
+        widest = max(widest, len(values))
+    yield _padded(waiting, sample, len(sample.n))
+
+
+def _padded(samples: Sequence[tuple[Floats, Floats | None]], sample: Sample, stop: int) -> Batch:
+    rows, shape = slice(stop - len(samples), stop), (len(samples), max(len(values) for values, _ in samples))
+    matrix, weights = np.empty(shape), np.zeros(shape)
+    for row, (values, counts) in enumerate(samples):
+        matrix[row, : len(values)], matrix[row, len(values) :] = values, values[-1]
+        weights[row, : len(values)] = (1 if counts is None else counts) / sample.n[rows][row]
+    return Batch(matrix, weights, sample.n[rows], sample.lowest[rows], sample.highest[rows])
+
+
+# --- Roots of equations for many samples at once, with no starting values.
+
+
+def refine(function: Callable[[Floats], Floats], a: Floats, b: Floats, fa: Floats, fb: Floats) -> Floats:
+    """Where the function changes sign between a and b, by Chandrupatla's method. NaN counts as having b's sign."""
+    if np.shape(a) == np.shape(fa) == (1,):  # NumPy is several times quicker with scalars.
+        scalars = (np.ravel(each)[0] for each in (a, b, fa, fb))
+        return np.array([_chandrupatla(lambda x: function(np.array([x]))[0], _either, *scalars)])
+    return _chandrupatla(function, np.where, a, b, fa, fb)  # type: ignore[no-any-return]
+
+
+def _either(condition: Any, first: Any, second: Any) -> Any:
+    return first if condition else second
+
+
+def _chandrupatla(function: Callable[[Any], Any], where: Callable[..., Any], a: Any, b: Any, fa: Any, fb: Any) -> Any:
+    direction = np.sign(fa)
+    fa, fb = fa * direction, np.fmax(fb * direction, -np.inf)
+    floor, step = EPSILON**2 * abs(b - a), 0.5
+    for _ in range(120):
+        x = a + step * (b - a)
+        fx = np.fmax(function(x) * direction, -np.inf)
+        c, fc, b, fb = where((fx > 0) == (fa > 0), (a, fa, b, fb), (b, fb, a, fa))
+        a, fa = x, fx
+        least = (EPSILON * abs(a) + floor) / abs(b - a)
+        settled = ~(least < 0.5) | (fa == 0)
+        if settled.all():
+            break
+        along, height = (a - b) / (c - b), (fa - fb) / (fc - fb)
+        quadratic = fa / (fc - fb) * (fc / (fa - fb) + (c - a) / (b - a) * fb / (fc - fa))
+        step = where((height**2 < along) & ((1 - height) ** 2 < 1 - along), quadratic, 0.5)
+        step = where(settled, 0, where(step < least, least, where(step > 1 - least, 1 - least, step)))
+    return where(abs(fa) <= abs(fb), a, b)
+
+
+# --- Standard errors and intervals from the exact distribution of the sample's extremes.
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """The formula `shortfalls` gives the chance that one observation falls at least a distance inside each end."""
+
+    formulas: Any
+    sides: tuple[int, ...]
+    """For each extreme, 1 if the end of the support is above it and -1 if below."""
+    discrete: bool
+    unknowns: Floats
+    n: Floats
+
+    def covariance(self) -> Floats:
+        """Of the extremes, with the shape (samples, extremes, extremes). Two have the correlation 1/n."""
+        deviations = np.sqrt([self._variance(edge) for edge in range(len(self.sides))]).T
+        correlation = np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
+        return deviations[:, None] * deviations[:, :, None] * correlation  # type: ignore[no-any-return]
+
+    def corners(self, lowest: Floats, highest: Floats, level: float, others: bool) -> list[Floats]:
+        """The unknowns with each end of the support at its extreme, or at the far end of its confidence interval.
+
+        That is where the chance of so large a gap is 1 - level. Estimating the other end, or `others` of the
+        unknowns, costs an observation; the allowance for this is exact for uniform, exponential and Pareto tails.
+        """
+        chance = (1 - level) ** (1 / (self.n - (others or len(self.sides) > 1)))
+        chance = np.exp(1 - 1 / chance) if others else chance
+        observed = stacked(self.formulas.extremes(lowest, highest), self.n.shape)
+
+        def moved(gaps: Any) -> Floats:
+            ends = (extreme + side * gap for extreme, side, gap in zip(observed, self.sides, gaps, strict=True))
+            return stacked(self.formulas.from_ends(*ends, *self.unknowns), self.n.shape)
+
+        def excess(edge: int, gap: Floats) -> Floats:
+            unknowns = moved([gap * (edge == other) for other in range(len(self.sides))])
+            inside = (stacked(self.formulas.margins(*unknowns), gap.shape) >= 0).all(axis=0)
+            return np.where(inside, self.formulas.shortfalls(gap, *unknowns)[edge] - chance, np.nan)
+
+        gaps = [_first_root(lambda gap, edge=edge: excess(edge, gap), len(self.n)) for edge in range(len(self.sides))]  # type: ignore[misc]
+        return [moved(corner) for corner in product(*((0 * gap, gap) for gap in gaps))]
+
+    def _variance(self, edge: int) -> Floats:
+        reach = stacked(self.formulas.reaches(*self.unknowns), self.n.shape)[edge]
+
+        def all_short(gap: Floats) -> Floats:
+            one = self.formulas.shortfalls(gap, *self.unknowns[..., None])[edge]
+            return np.where(gap <= reach[:, None], np.maximum(one, 0) ** self.n[:, None], 0)
+
+        def moments(gap: Floats) -> Floats:
+            chance = all_short(gap)
+            return np.array([chance, (2 * gap - self.discrete) / usual[:, None] * chance])
+
+        usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5, len(self.n)), self.discrete)
+        start, marks = np.full(len(usual), float(self.discrete)), usual[:, None] * [2, 30]
+        (mean, square), (_, error) = over_range(moments, start, reach, marks, usual, self.discrete)
+        return np.where(error <= 1e-4 * square, square * usual - mean**2, np.inf)
+
+
+def _first_root(function: Callable[[Floats], Floats], samples: int) -> Floats:
+    """Of a function that falls from a positive value at zero, and is negative or NaN from its root on."""
+    exponent = np.zeros(samples)
+    for jump in 2.0 ** np.arange(9, -1, -1):
+        exponent += np.where(function(2**exponent) > 0, jump, -jump)
+    near, far = 2 ** (exponent - 1), 2 ** (exponent + 1)
+    return np.where(exponent > 1000, np.inf, refine(function, near, far, function(near), function(far)))
+
+
+# --- The mean log-likelihood over coordinates u that have no bounds, and Newton's method for climbing it.
+
+
+Flags = NDArray[np.bool_]
+
+
+_LONGEST_STEP = 3.0
+
+
+_NO_GAIN = 1e-14
+
+
+_CLOSE = 1e-9
+"""Once the gain is below this and shrinking fast, the peak is as good as reached."""
+
+
+@dataclass
+class Climbers:
+    """Points on the surfaces of a batch. Every array has a row for each."""
+
+    u: Floats
+    owners: Indices
+    """The sample that each belongs to."""
+    pinned: Flags
+    """Coordinates that stay as they are. For these `u` is the parameter's own value."""
+    origin: Floats
+    height: Floats
+    step: Floats
+    """Newton's next step."""
+    gain: Floats
+    """Twice the rise that it promises."""
+    bulge: Floats
+    """The logarithm of the curvature's determinant; NaN unless the surface curves down in every direction."""
+
+    @staticmethod
+    def at(u: Floats, owners: Indices, pinned: Flags) -> "Climbers":
+        unset = np.full((3, len(u)), np.nan)
+        return Climbers(u.copy(), owners, pinned.copy(), u.copy(), unset[0], np.zeros(u.shape), unset[1], unset[2])
+
+    def __getitem__(self, rows: Any) -> "Climbers":
+        return Climbers(*(getattr(self, each.name)[rows] for each in fields(self)))
+
+    def __add__(self, other: "Climbers") -> "Climbers":
+        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        return Climbers(*map(np.concatenate, pairs))
+
+    def best(self, count: int = 1, distinct: bool = False) -> "Climbers":
+        """Each sample's highest, in order. With `distinct`, only one of those that reached the same height."""
+        ranked = self[np.lexsort((-self.height, self.owners))]
+        if distinct:
+            ranked = ranked[np.append(True, (np.diff(ranked.owners) != 0) | (np.diff(ranked.height) < -1e-9))]
+        return ranked[np.arange(len(ranked.owners)) - np.searchsorted(ranked.owners, ranked.owners) < count]
+
+
+@dataclass(frozen=True)
+class Surface:
+    formulas: Any
+    batch: Batch
+    bounded: tuple[tuple[bool, bool], ...]
+    """Whether each parameter has a lower and an upper bound."""
+    nested: bool
+    """Whether a bound depends on an earlier parameter."""
+
+    @cached_property
+    def is_bounded(self) -> Flags:
+        return np.any(self.bounded, axis=1)
+
+    def limits(self, parameters: Floats, owners: Indices) -> Floats:
+        """The lower and the upper bound of each parameter, given the earlier ones."""
+        found = self.formulas.limits(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
+        return stacked(found, owners.shape).reshape(-1, 2, len(owners))
+
+    def coordinates(self, parameters: Floats, owners: Indices) -> Floats:
+        """NaN outside the bounds."""
+        u = parameters.copy()
+        for k, ((lower, upper), (below, above)) in enumerate(
+            zip(self.limits(parameters, owners), self.bounded, strict=True)
+        ):
+            if below or above:
+                u[k] = (np.log(parameters[k] - lower) if below else 0) - (np.log(upper - parameters[k]) if above else 0)
+        return u.T
+
+    def parameters(self, u: Floats, owners: Indices, pinned: Flags) -> Floats:
+        """A row for each parameter."""
+        return self._placed(u, owners, pinned)[0]
+
+    def heights(self, u: Floats, owners: Indices, pinned: Flags) -> Floats:
+        return self.heights_at(self.parameters(u, owners, pinned), owners)
+
+    def heights_at(self, parameters: Floats, owners: Indices) -> Floats:
+        """Minus infinity outside the parameter space."""
+        return self._inside(self.batch.means(self.formulas.log_density, parameters, owners)[0], parameters, owners)
+
+    def survey(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, Floats, Floats, Floats]:
+        """The height, step, gain and bulge of `Climbers` at each point."""
+        count = len(self.bounded)
+        parameters, rates, bends, shares = self._placed(u, owners, pinned)
+        terms = self.batch.means(self.formulas.varying_terms, parameters, owners)
+        means = stacked(self.formulas.derivatives(*parameters, *terms), owners.shape)
+        moved = ~pinned
+        gradient, hessian = np.where(moved, means[1 : count + 1].T, 0), np.empty((len(u), count, count))
+        hessian[:, *self._upper] = hessian[:, *self._upper[::-1]] = means[count + 1 :].T
+        hessian = np.where(moved[:, None] & moved[:, :, None], hessian, 0)
+        jacobian = self._jacobian(parameters, rates, shares, owners, pinned)
+        gradient = (gradient[:, None] @ jacobian)[:, 0]
+        curvature = -jacobian.mT @ hessian @ jacobian
+        curvature[:, range(count), range(count)] += pinned - gradient * bends.T
+        usable = np.isfinite(curvature).all(axis=(1, 2))
+        height = self._inside(np.where(usable, means[0], np.nan), parameters, owners)
+        curvature[~usable] = 1
+        return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature)
+
+    def climb(self, climbers: Climbers, rounds: int = 200) -> Climbers:
+        """Newton's method, with a shorter step after each failure. The climbers move in place."""
+        c = climbers
+        c.height, c.step, c.gain, c.bulge = self.survey(c.u, c.owners, c.pinned)
+        fraction = np.where(np.isfinite(c.height), 1.0, 0.0)
+        for _ in range(rounds):
+            # Far out towards a bound the surface is nearly level, but curves up where it rises towards the inside.
+            returning = np.isnan(c.bulge) & (abs(c.step[:, self.is_bounded]) > 0.1).any(axis=1)
+            rows = np.flatnonzero(
+                ((c.gain > _NO_GAIN) | returning) & (fraction * np.maximum(c.gain, 1e-6) > 1e-12) & (fraction > 1e-9)
+            )
+            if not len(rows):
+                break
+            trial = c.u[rows] + fraction[rows, None] * c.step[rows]
+            height, step, gain, bulge = self.survey(trial, c.owners[rows], c.pinned[rows])
+            better = height >= c.height[rows] - 8 * EPSILON * (1 + abs(c.height[rows]))
+            moved = rows[better]
+            arrived = (gain < _CLOSE) & (gain < 1e-4 * c.gain[rows]) & better & np.isfinite(bulge)
+            arrived &= ~(abs(step[:, self.is_bounded]) > 1e-4).any(axis=1)
+            height = np.where(arrived, height + gain / 2, height)
+            c.u[moved], c.height[moved], c.step[moved] = trial[better], height[better], step[better]
+            c.gain[moved], c.bulge[moved] = gain[better], bulge[better]
+            fraction[rows] = np.where(better, np.minimum(1, 2 * fraction[rows]), fraction[rows] / 4) * ~arrived
+        return c
+
+    @cached_property
+    def _upper(self) -> tuple[Any, ...]:
+        return np.triu_indices(len(self.bounded))
+
+    def _newton(self, gradient: Floats, curvature: Floats) -> tuple[Floats, Floats, Floats]:
+        """Uphill even where the surface curves up, and the same whatever the parameters' units."""
+        scale = np.sqrt(abs(curvature.diagonal(axis1=1, axis2=2)))
+        scale = np.where(scale > 1e-150, scale, np.maximum(np.sqrt(abs(gradient)), 1e-150))
+        sizes, directions = np.linalg.eigh(np.clip(curvature / scale[:, None] / scale[:, :, None], -1e12, 1e12))
+        along = ((gradient / scale)[:, None] @ directions)[:, 0]
+        lengths = along / np.maximum(abs(sizes), 1e-14)
+        step = (directions @ lengths[..., None])[..., 0] / scale
+        longest = abs(step[:, self.is_bounded]).max(axis=1, initial=0, keepdims=True)
+        step /= np.maximum(1, longest / _LONGEST_STEP)
+        return step, np.vecdot(step, gradient), np.log(sizes * scale**2).sum(axis=1)
+
+    def _placed(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, Floats, Floats, Floats]:
+        """The parameters; each one's slope in its coordinate, and that slope's relative change; and how far along
+        its range each lies."""
+        parameters, (rates, bends, shares) = u.T.copy(), np.zeros((3, *u.T.shape))
+        limits = None
+        for k, (below, above) in enumerate(self.bounded):
+            if not (below or above):
+                rates[k] = 1
+                continue
+            limits = self.limits(parameters, owners) if limits is None or self.nested else limits
+            lower, upper = limits[k]
+            if below and above:
+                shares[k], rest = 1 / (1 + np.exp(-u[:, k])), 1 / (1 + np.exp(u[:, k]))
+                rates[k], bends[k] = (upper - lower) * shares[k] * rest, rest - shares[k]
+                value = np.where(u[:, k] < 0, lower + (upper - lower) * shares[k], upper - (upper - lower) * rest)
+            else:
+                shares[k], bends[k] = above, 1 if below else -1
+                rates[k] = np.exp(bends[k] * u[:, k])
+                value = lower + rates[k] if below else upper - rates[k]
+            parameters[k] = np.where(pinned[:, k], u[:, k], value)
+        return parameters, np.where(pinned.T, 0, rates), np.where(pinned.T, 0, bends), shares
+
+    def _jacobian(self, parameters: Floats, rates: Floats, shares: Floats, owners: Indices, pinned: Flags) -> Floats:
+        count = len(parameters)
+        jacobian = rates.T[..., None] * np.eye(count)
+        if self.nested:
+            found = self.formulas.limit_slopes(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
+            slopes = stacked(found, owners.shape).reshape(count, 2, count, -1)
+            for k in range(1, count):
+                carried = ((1 - shares[k]) * slopes[k, 0] + shares[k] * slopes[k, 1]) * ~pinned[:, k]
+                jacobian[:, k] += (carried.T[:, None] @ jacobian)[:, 0]
+        return jacobian
+
+    def _inside(self, heights: Floats, parameters: Floats, owners: Indices) -> Floats:
+        room = self.formulas.room(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
+        return np.where((stacked(room, owners.shape) >= 0).all(axis=0), np.fmax(heights, -np.inf), -np.inf)
+
+
+# --- Find the highest point of each sample's likelihood, from many starting points.
+
+
+_SHARES = np.array([-4, -2, -0.7, 0.1, 0.8, 2, 4])
+
+
+_SHAPES = np.log([0.3, 1.1, 3, 10])
+
+
+_CENTRES = np.array([0.03, 0.25, 0.5, 0.75, 0.97])
+
+
+_LADDER = np.linspace(-12, 12, 61)
+
+
+@dataclass(frozen=True)
+class Found:
+    sketched: Surface
+    """The surface for a sketch of the data."""
+    cloud: Climbers
+    """All the starting points that were considered."""
+    rough: Climbers
+    """Where the climbs on the sketch of the data ended."""
+    best: Climbers
+    """One for each sample."""
+
+
+def search(surface: Surface, fixed: Floats, corners: tuple[int, ...], climbs: int) -> Found:
+    """The batch must be in order. `fixed` has a row for each parameter, with NaN where it is to be found.
+
+    The likelihood has a corner wherever one of the parameters `corners` meets an observation.
+    """
+    rough = replace(surface, batch=surface.batch.sketch())
+    cloud = _cloud(rough, fixed)
+    ended = rough.climb(_promising(cloud, climbs))
+    leaders = _least_of_equals(ended).best(4, distinct=True)
+    free_corners = [k for k in corners if np.isnan(fixed[k]).all()]
+    if rough.batch is not surface.batch:
+        top = ended.best().height[leaders.owners]
+        leaders = surface.climb(_drawn_back(surface, leaders[~(leaders.height < top - 0.02)]))
+    best = leaders.best()
+    for corner in free_corners * min(len(free_corners), 3):
+        best = _along_corners(surface, rough, best, corner)
+    return Found(rough, cloud, ended, best)
+
+
+def _cloud(surface: Surface, fixed: Floats) -> Climbers:
+    """Combinations of likely values: numbers near 1, the data's scales, and what centres the model on the data."""
+    batch, count = surface.batch, len(fixed)
+    alone = np.isnan(fixed).any(axis=1).sum() == 1
+    places = batch.quantiles(_CENTRES)
+    scales = np.log(np.column_stack([batch.spread(), abs(places[:, 2]) + (places[:, 2] == 0)]))
+    if alone:
+        places = np.hstack([batch.values, (batch.values[:, 1:] + batch.values[:, :-1]) / 2])
+    centres = stacked(surface.formulas.centres(places), places.shape)
+    rows, options = np.zeros((len(batch.n), 1)), []
+    for k, (below, above) in enumerate(surface.bounded):
+        if below and above:
+            plain = rows + (_LADDER if alone else _SHARES)
+        elif below or above:
+            logs = [rows + _SHAPES, scales, -scales, 2 * scales[:, :1], -2 * scales[:, :1], scales[:, :1] - 1.5]
+            plain = np.hstack([*logs, *([scales[:, :1] + _LADDER, rows + _LADDER] if alone else [])]) * (
+                1 if below else -1
+            )
+        else:
+            plain = np.hstack([rows + np.array([-1, 0.1, 1]), scales[:, 1:], np.exp(-scales[:, 1:]), places[:, 2:3]])
+        centred = centres[k] if np.isfinite(centres[k]).any() else rows[:, :0]
+        options.append((plain, centred) if np.isnan(fixed[k]).any() else (rows, rows[:, :0]))
+    choices = _choices([plain.shape[1] + centred.shape[1] for plain, centred in options])
+    owners = np.repeat(np.arange(len(rows)), len(choices))
+    pinned = ~np.isnan(fixed.T[owners])
+    u = np.column_stack([np.hstack(each)[:, choices[:, k]].ravel() for k, each in enumerate(options)])
+    given = np.tile(choices >= [plain.shape[1] for plain, _ in options], (len(rows), 1))
+    u = np.where(pinned, fixed.T[owners], u)
+    if given.any():
+        u = np.where(given & ~pinned, surface.coordinates(surface.parameters(u, owners, pinned | given), owners), u)
+    cloud = Climbers.at(u.reshape(-1, count), owners, pinned)
+    cloud.height = surface.heights(cloud.u, owners, pinned)
+    return cloud
+
+
+def _choices(sizes: list[int]) -> Indices:
+    """Every combination, or a fixed selection where there are too many."""
+    most = 200 * len(sizes) + max(sizes)
+    if np.prod(sizes, dtype=float) <= most:
+        return np.array(list(product(*map(range, sizes))))
+    return np.random.default_rng(0).integers(sizes, size=(most, len(sizes)))
+
+
+def _promising(cloud: Climbers, climbs: int) -> Climbers:
+    """The highest few, and others from further down, which are likelier to lie under another peak."""
+    samples = cloud.owners[-1] + 1
+    heights = np.where(cloud.height == np.inf, -np.inf, cloud.height).reshape(samples, -1)
+    usable = np.isfinite(heights).sum(axis=1, keepdims=True)
+    varying = ~cloud.pinned.all(axis=0)
+    if varying.sum() == 1:  # Along a line, the tops of the hills are known.
+        order = np.nan_to_num(cloud.u[:, varying], nan=np.inf).reshape(samples, -1).argsort(axis=1)
+        line = np.pad(np.take_along_axis(heights, order, 1), ((0, 0), (1, 1)), constant_values=-np.inf)
+        tops = np.where((line[:, 1:-1] > line[:, :-2]) & (line[:, 1:-1] >= line[:, 2:]), line[:, 1:-1], -np.inf)
+        chosen = np.take_along_axis(order, (-tops).argsort(axis=1)[:, :climbs], 1)
+        chosen = np.where(np.isfinite(-np.sort(-tops, axis=1)[:, :climbs]), chosen, chosen[:, :1])
+    else:
+        depth = np.arange(climbs) + np.linspace(0, 1, climbs) ** 3 * usable / 3
+        chosen = np.take_along_axis(
+            (-heights).argsort(axis=1), np.minimum(depth, np.maximum(usable - 1, 0)).astype(int), 1
+        )
+    return cloud[np.unique(chosen + heights.shape[1] * np.arange(samples)[:, None])]
+
+
+def _least_of_equals(climbers: Climbers) -> Climbers:
+    """Where peaks are equally high, as when a mixture's parts can swap names, rounding must not choose among them."""
+    top = climbers.best().height[climbers.owners]
+    tied = np.flatnonzero((climbers.height > top - 1e-12) & (climbers.gain < 1e-9))
+    tied = tied[np.lexsort((*climbers.u[tied].T[::-1].astype(np.float32), climbers.owners[tied]))]
+    return climbers[np.setdiff1d(np.arange(len(top)), tied[1:][np.diff(climbers.owners[tied]) == 0])]
+
+
+def _drawn_back(surface: Surface, climbers: Climbers) -> Climbers:
+    """A climb that ran off towards a bound on the sketch need not do so on all the data."""
+    running = surface.is_bounded & ~climbers.pinned & (abs(climbers.step) > 0.01)
+    climbers.u = np.where(running.any(axis=1, keepdims=True), climbers.origin, climbers.u)
+    return climbers
+
+
+def _along_corners(surface: Surface, rough: Surface, best: Climbers, corner: int) -> Climbers:
+    """Pin the parameter beside observations, closing in on the best of them; then try the stretches on either side."""
+    values, rows = surface.batch.values, np.arange(len(best.owners))
+    width = values.shape[1]
+    stride = -(-width // 256)
+    positions = np.unique(np.append(np.arange(0, width, stride), width - 1))
+    owners, positions = np.repeat(rows, len(positions)), np.tile(positions, len(rows))
+    leaders = _pinned_beside(rough if stride > 4 else surface, best[owners], corner, values[owners, positions])
+    while stride > 1:
+        leaders = leaders.best(8 if stride > 4 else 16, distinct=True)
+        near = _nearest(surface, leaders, corner)
+        offsets, stride = np.arange(-4, 5) * -(-stride // 4), -(-stride // 4)
+        cells = leaders.owners[:, None] * width + np.clip(near[:, None] + offsets, 0, width - 1)
+        cells, sources = np.unique(cells, return_index=True)
+        leaders = _pinned_beside(surface, leaders[sources // len(offsets)], corner, values.ravel()[cells])
+    leaders = leaders.best(3, distinct=True)
+    near, released = _nearest(surface, leaders, corner), []
+    for side in (-1, 1):
+        parameters = surface.parameters(leaders.u, leaders.owners, leaders.pinned)
+        beside = surface.formulas.centres(values[leaders.owners, np.clip(near + side, 0, width - 1)])[corner]
+        parameters[corner] = (parameters[corner] + beside) / 2
+        pinned = leaders.pinned & (np.arange(len(parameters)) != corner)
+        u = np.where(pinned, leaders.u, surface.coordinates(parameters, leaders.owners))
+        released.append(surface.climb(Climbers.at(u, leaders.owners, pinned), rounds=30))
+    smooth = best + released[0] + released[1]
+    # A climb that stalled at a corner reached no higher than the point pinned there.
+    return (leaders + smooth[smooth.height > leaders.best().height[smooth.owners] + 1e-11]).best()
+
+
+def _pinned_beside(surface: Surface, sources: Climbers, corner: int, values: Floats) -> Climbers:
+    """Just below and just above each value, as the likelihood may jump there."""
+    centres = surface.formulas.centres(values)[corner]
+    found = []
+    for side in (-np.inf, np.inf):
+        start = Climbers.at(
+            np.where(abs(sources.step) > 0.01, sources.origin, sources.u), sources.owners, sources.pinned
+        )
+        start.u[:, corner], start.pinned[:, corner] = np.nextafter(centres, side), True
+        found.append(surface.climb(start, rounds=80))
+    return found[0] + found[1]
+
+
+def _nearest(surface: Surface, climbers: Climbers, corner: int) -> Indices:
+    """The position of the observation at which each is pinned."""
+    centres = surface.formulas.centres(surface.batch.values[climbers.owners])[corner]
+    return abs(centres - climbers.u[:, corner, None]).argmin(axis=1)  # type: ignore[no-any-return]
+
+
+def is_unbounded(found: Found, poles: tuple[int, ...], parts: tuple[tuple[int, ...], ...]) -> Flags:
+    """Whether the density can be made infinite at one observation, and stay positive at the others.
+
+    That may happen where one of the parameters `poles` puts an end or a corner of the formula on an observation, or
+    where the parameters of one of a mixture's `parts` shrink it onto an observation.
+    """
+    rough, cloud = found.sketched, found.cloud
+    unbounded = np.zeros(len(rough.batch.n), dtype=bool)
+    cloud = cloud[np.isfinite(cloud.height)]
+    for k in poles if len(cloud.owners) else ():
+        parameters = rough.parameters(cloud.u, cloud.owners, cloud.pinned)
+        middle = rough.formulas.centres(rough.batch.quantiles([0.5])[cloud.owners, 0])[k]
+        for value in (*rough.limits(parameters, cloud.owners)[k], middle):
+            moved = np.where(np.arange(len(parameters))[:, None] == k, value, parameters)
+            unbounded[cloud.owners[rough.heights_at(moved, cloud.owners) == np.inf]] = True
+    best = found.best
+    inner = np.where((rough.is_bounded & (abs(best.step) > 0.01)).any(axis=1, keepdims=True), best.origin, best.u)
+    for part, level in product(parts, (0, 0.2, 0.5, 0.8, 1)):
+        single = rough.batch.quantiles([level])
+        lone = replace(rough, batch=replace(rough.batch, values=single, weights=np.ones(single.shape)))
+        pinned = best.pinned | ~np.isin(np.arange(best.u.shape[1]), part)
+        start = np.where(pinned, rough.parameters(inner, best.owners, best.pinned).T, inner)
+        spike = lone.climb(Climbers.at(start, best.owners, pinned), rounds=40)
+        risen = spike.height > lone.heights(start, best.owners, pinned) + 8
+        unbounded |= risen & (spike.gain > 1e-3) & (rough.heights(spike.u, best.owners, pinned) > -np.inf)
+    return unbounded
+
+
+# --- What the highest point that a search found turns out to be: a peak, an edge, or no maximum at all.
+
+
+_FAR = 8.0
+"""How far a coordinate must have run, on its logarithmic scale, to be heading for an end of its range."""
+
+
+UNBOUNDED = "The likelihood is unbounded, so it has no maximum"
+
+
+@dataclass
+class Verdicts:
+    parameters: Floats
+    """A row for each, and a column for each sample."""
+    regular: Flags
+    """Whether it is a peak inside the parameter space, which is where the usual standard errors hold."""
+    failures: dict[int, str] = field(default_factory=dict)
+    notes: dict[int, list[str]] = field(default_factory=dict)
+
+
+def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool) -> Verdicts:
+    """At a peak Newton's next step leaves the curvature as it is. On a slope that only levels off, it does not."""
+    best = found.best
+    _, step, gain, bulge = surface.survey(best.u + best.step, best.owners, best.pinned)
+    peak = np.isfinite(best.height) & (abs(bulge - best.bulge) < 0.01) & (gain < 1e-9)
+    peak &= ~(surface.is_bounded & (abs(best.step) > 1e-3)).any(axis=1)
+    if not discrete:  # A peak as narrow as the spacing of floats is a spike that rounding has blunted.
+        point = surface.parameters(best.u, best.owners, best.pinned)
+        nudged = point * (1 + 8 * EPSILON * ~best.pinned.T)
+        at_peak, beside = (found.sketched.heights_at(each, best.owners) for each in (point, nudged))
+        blunted = peak & (beside < at_peak - 0.01)
+        peak, unbounded = peak & ~blunted, unbounded | blunted
+    u = np.where(peak[:, None], best.u + best.step + step, best.u)
+    verdicts = Verdicts(surface.parameters(u, best.owners, best.pinned), peak.copy())
+    for row in np.flatnonzero(~peak).tolist():
+        _explain(surface, best[[row]], names, discrete, verdicts)
+    for row in np.flatnonzero(unbounded).tolist():
+        place = f" Its highest peak elsewhere is at {_point(names, verdicts.parameters[:, row])}." if peak[row] else ""
+        verdicts.failures[row] = (
+            f"{UNBOUNDED}: the density can be made infinite at one of the observations.{place} "
+            "Give the model a range that rules this out, such as a least value for a shape or a spread."
+        )
+    _note_rivals(found.sketched, found.rough, names, verdicts)
+    return verdicts
+
+
+def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discrete: bool, verdicts: Verdicts) -> None:
+    (row,), (u,), (step,), (height,) = climber.owners.tolist(), climber.u, climber.step, climber.height
+    travel, n = u - climber.origin[0], surface.batch.n[row]
+    if not np.isfinite(height):
+        verdicts.failures[row] = (
+            "No values of the parameters give these data a positive, finite likelihood. Check that the support can "
+            "hold them all, and that no value lies on one of its ends."
+        )
+        return
+
+    def moved(k: int, distance: float) -> Floats:
+        return u + np.where(np.arange(len(u)) == k, distance, 0)
+
+    def rise(to: Floats) -> float:
+        return float(surface.heights(to[None], climber.owners, climber.pinned)[0] - height)
+
+    free = np.flatnonzero(~climber.pinned[0]).tolist()
+    running = {}
+    for k in free:
+        if surface.is_bounded[k]:
+            far = abs(travel[k]) > _FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * _FAR)
+        else:
+            far = abs(step[k]) > 1e-3 * abs(travel[k]) > 0 and not rise(moved(k, travel[k])) < -1e-12
+        if far:
+            running[k] = 1 if travel[k] > 0 else -1
+    limits = surface.limits(verdicts.parameters[:, [row]], climber.owners)[..., 0]
+    ends = {k: limits[k, (way + 1) // 2] for k, way in running.items()}
+    heading = " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
+    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-6:
+        verdicts.failures[row] = (
+            f"{UNBOUNDED}: it grows without limit as {heading}."
+            if running and not discrete
+            else "The search for the likelihood's maximum did not settle."
+        )
+    elif not running:
+        verdicts.regular[row] = True
+        verdicts.notes[row] = ["The likelihood is flat around the estimate, which the data hardly determine."]
+    elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -1e-9 for k, way in running.items()):
+        verdicts.failures[row] = f"The likelihood has no maximum: it keeps rising as {heading}."
+    elif idle := [
+        names[k]
+        for k in free
+        if k not in running and abs(rise(moved(k, 1 if surface.is_bounded[k] else abs(u[k]) + 1))) < 1e-10
+    ]:
+        verdicts.failures[row] = (
+            f"The likelihood is highest as {heading}, where it does not depend on {' or '.join(idle)}."
+        )
+    else:
+        edge = u + np.array([1e3 * running.get(k, 0) for k in range(len(u))])
+        verdicts.parameters[:, [row]] = surface.parameters(edge[None], climber.owners, climber.pinned)
+        place = _point([names[k] for k in running], verdicts.parameters[list(running), row])
+        verdicts.notes[row] = [f"The likelihood is highest on the edge of the possible values, at {place}."]
+
+
+def _towards(end: float) -> str:
+    return f"approaches {end:.6g}" if np.isfinite(end) else "grows" if end > 0 else "falls without limit"
+
+
+def _point(names: tuple[str, ...] | list[str], values: Floats) -> str:
+    return ", ".join(f"{name} = {value:.6g}" for name, value in zip(names, values, strict=True))
+
+
+def _note_rivals(surface: Surface, ended: Climbers, names: tuple[str, ...], verdicts: Verdicts) -> None:
+    """Another peak that the data support about as well."""
+    peaks = ended[
+        np.isfinite(ended.bulge) & (ended.gain < 1e-9) & (abs(ended.step[:, surface.is_bounded]) < 1e-3).all(axis=1)
+    ]
+    if len(peaks.owners) < 2:
+        return
+    points, top = surface.parameters(peaks.u, peaks.owners, peaks.pinned), ended.best()[peaks.owners]
+    chosen = verdicts.parameters[:, peaks.owners]
+    lower = np.minimum(peaks.height, surface.heights_at(chosen, peaks.owners))
+    apart = surface.heights_at((points + chosen) / 2, peaks.owners) < lower - 1e-9
+    drops = (top.height - peaks.height) * surface.batch.n[peaks.owners]
+    for index in sorted(np.flatnonzero(apart & (drops < 2)).tolist(), key=drops.__getitem__):
+        row = int(peaks.owners[index])
+        if verdicts.regular[row] and row not in verdicts.notes:
+            height = "an equally high" if drops[index] < 1e-7 else "a second, slightly lower"
+            verdicts.notes[row] = [f"The likelihood has {height} peak near {_point(names, points[:, index])}."]
+
+
+# --- Estimates for one sample or many, as arrays, and the public dictionary of one.
+
+
+def normal_multiplier(level: float) -> float:
+    if not isinstance(level, int | float | np.floating) or not 0 < level < 1:
+        raise SymstatError("bad-data", f"The level must lie between 0 and 1, as 0.95 does, but it is {level!r}.")
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+@dataclass
+class Estimates:
+    """A row for each unknown and target, and a column for each sample. NaN stands where there is no number."""
+
+    estimate: Floats
+    se: Floats
+    interval: Floats
+    """The recommended one: the lower ends, then the upper ends."""
+    failures: dict[int, str] = field(default_factory=dict)
+    """Why a sample has no estimate."""
+    notes: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def failed(self) -> NDArray[np.bool_]:
+        failed = np.zeros(self.estimate.shape[1], dtype=bool)
+        failed[list(self.failures)] = True
+        return failed
+
+    def wald(self, level: float) -> Floats:
+        half_width = normal_multiplier(level) * self.se
+        return np.array([self.estimate - half_width, self.estimate + half_width])
+
+    def note(self, where: NDArray[np.bool_], wording: Callable[[int], str]) -> None:
+        for sample in where.nonzero()[0].tolist():
+            if sample not in self.failures:
+                self.notes.setdefault(sample, []).append(wording(sample))
+
+    def entries(self, sample: int, level: float) -> list[dict[str, Any]]:
+        """One sample's entries of the public dictionary, or the reason why it has none."""
+        if sample in self.failures:
+            raise SymstatError("no-solution", self.failures[sample])
+        z, entries = normal_multiplier(level), []
+        columns = self.estimate[:, sample].tolist(), self.se[:, sample].tolist(), self.interval[..., sample].T.tolist()
+        for estimate, se, interval in zip(*columns, strict=True):
+            spread = {"se": se, "wald": [estimate - z * se, estimate + z * se], "interval": interval}
+            number = None if math.isnan(estimate) else estimate + 0.0
+            entries.append({"estimate": number, **(spread if math.isfinite(se) else dict.fromkeys(spread))})
+        return entries
+
+
+# --- What every estimator shares, whatever its method.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimator:
+    formulas: Any
+    """The model's own functions, as attributes."""
+    names: tuple[str, ...]
+    """The unknowns, then the targets."""
+    unknowns: int
+    ranges: tuple[tuple[float, float], ...]
+    """The bounds on each."""
+    support: Support
+    moving_support: bool = False
+    """Whether the ends of the support depend on the unknowns."""
+    orders: tuple[int, ...] = ()
+    """For each result of the formula `statistics`, the highest power to sum. With none, the data are kept whole."""
+
+    def estimate(self, sample: Sample, level: float) -> Estimates:
+        raise NotImplementedError
+
+    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
+        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
+        entries = accurately(self.formulas.covariances, *unknowns)
+        return entries.reshape(self.unknowns, self.unknowns, -1)
+
+    def reducer(self, skip_missing: bool = False) -> Reducer:
+        statistics = self.formulas.statistics if self.orders else lambda values: ()
+        return Reducer(self.support, statistics, self.orders, skip_missing)
+
+    @np.errstate(all="ignore")
+    def run(self, sample: Sample, level: float) -> Estimates:
+        """The estimates, with notes on any that the data rule out."""
+        normal_multiplier(level)
+        found = self.estimate(sample, level)
+        if self.moving_support and not sample.simulated:
+            lower, upper = stacked(self.formulas.ends(*found.estimate[: self.unknowns]), sample.n.shape)
+            slack = 1e-12 * np.fmax(abs(sample.lowest), abs(sample.highest))
+            ruled_out = "The data rule out these estimates: they allow no value {} {:.6g}, but {} was observed."
+            found.note(
+                sample.lowest < lower - slack, lambda i: ruled_out.format("below", lower[i], written(sample.lowest[i]))
+            )
+            found.note(
+                sample.highest > upper + slack,
+                lambda i: ruled_out.format("above", upper[i], written(sample.highest[i])),
+            )
+        return found
+
+    def data_notes(self, skipped: int, extremes: tuple[float, float]) -> list[str]:
+        notes = []
+        if skipped:
+            rows = "1 row with a missing value was" if skipped == 1 else "{:,} rows with missing values were"
+            notes.append(rows.format(skipped) + " left out.")
+        for end in self.support.open_ends:
+            if end in extremes:
+                notes.append(
+                    f"The value {written(end)} is on the edge of the support, {self.support.text}, "
+                    "and was taken to be rounded."
+                )
+        return notes
+
+    def fit(self, data: Any, counts: Any, level: float) -> dict[str, Any]:
+        sample = self.reducer().sample(*as_rows(data, counts))
+        found = self.run(sample, level)
+        notes = [*self.data_notes(0, (sample.lowest[0], sample.highest[0])), *found.notes.get(0, ())]
+        return as_dictionary(int(sample.n[0]), self.names, found.entries(0, level), notes)
+
+
+def as_dictionary(n: int, names: Sequence[str], entries: Sequence[Any], notes: Sequence[str]) -> dict[str, Any]:
+    return {"n": n, "estimates": dict(zip(names, entries, strict=True)), "notes": list(notes)}
+
+
+# --- Maximum likelihood: closed forms where they apply, and a search for the highest point where they do not.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Maximiser(Estimator):
+    discrete: bool
+    passes: int
+    """How many passes over the data the closed forms take; 0 where there are none."""
+    solved: tuple[int, ...]
+    """The unknowns whose closed forms come from setting the score to zero."""
+    median: int | None
+    """The unknown that is estimated by a median."""
+    parameters: tuple[str, ...]
+    """What the search moves: the unknowns in another order, or with one replaced by the place of a corner."""
+    bounded: tuple[tuple[bool, bool], ...]
+    nested: bool
+    corners: tuple[int, ...]
+    poles: tuple[int, ...]
+    parts: tuple[tuple[int, ...], ...]
+    climbs: int
+    """From how many starting points to climb."""
+
+    def surface(self, batch: Batch) -> Surface:
+        return Surface(self.formulas, batch, self.bounded, self.nested)
+
+    def maximum(self, batch: Batch) -> Verdicts:
+        """With a row for each unknown."""
+        verdicts = Verdicts(np.full((self.unknowns, len(batch.n)), np.nan), np.ones(len(batch.n), dtype=bool))
+        waiting = np.ones(len(batch.n), dtype=bool)
+        if self.passes:
+            self._closed_forms(batch, verdicts)
+            if not np.isnan(verdicts.parameters).all(axis=1).any():
+                waiting = ~self._accepted(batch, verdicts)
+                verdicts.parameters[:, waiting] = np.nan
+        if waiting.any():
+            self._search(batch[waiting].in_order(), np.flatnonzero(waiting), verdicts)
+        return verdicts
+
+    def _closed_forms(self, batch: Batch, verdicts: Verdicts) -> None:
+        unknowns, rows = verdicts.parameters, np.arange(len(batch.n))
+        middle = batch.in_order().middle_values() if self.median is not None else np.zeros((2, len(rows)))
+        for _ in range(self.passes):
+            totals = batch.means(self.formulas.summands, unknowns, rows) * batch.n
+            found = self.formulas.closed(batch.n, batch.lowest, batch.highest, *middle, *totals)
+            unknowns = stacked(found, rows.shape)
+        verdicts.parameters = unknowns
+        if self.median is not None:
+            for row in np.flatnonzero(middle[0] < middle[1]).tolist():
+                verdicts.notes[row] = [
+                    f"Any median of the data, from {middle[0, row]:.6g} to {middle[1, row]:.6g}, gives the same "
+                    f"likelihood. The estimate of {self.names[self.median]} is midway."
+                ]
+
+    def _accepted(self, batch: Batch, verdicts: Verdicts) -> Flags:
+        """Where the closed forms lie in the parameter space and solve the likelihood equations."""
+        unknowns, rows = verdicts.parameters, np.arange(len(batch.n))
+        point = stacked(self.formulas.searched(*unknowns), rows.shape)
+        margins, slack = bounded(self.formulas.margins(*map(_rounded, unknowns)), rows.shape)
+        room, more_slack = bounded(
+            self.formulas.room(*map(_rounded, (*point, batch.lowest, batch.highest))), rows.shape
+        )
+        accepted = np.isfinite(unknowns).all(axis=0) & (room >= -4 * more_slack).all(axis=0)
+        on_edge = accepted & (margins <= 4 * slack).any(axis=0)
+        if not self.discrete and on_edge.any():
+            accepted &= ~on_edge | np.isfinite(batch.means(self.formulas.log_density, point, rows)[0])
+        if self.solved:
+            means = batch.means(self.formulas.residuals, unknowns, rows).reshape(2, -1, len(rows))
+            accepted &= on_edge | (abs(means[0]) <= 1e-5 * means[1]).all(axis=0)
+        for row in np.flatnonzero(accepted & on_edge).tolist():
+            verdicts.notes.setdefault(row, []).append(
+                "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
+                "understate the uncertainty."
+            )
+        return accepted  # type: ignore[no-any-return]
+
+    def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts) -> None:
+        surface = self.surface(batch)
+        fixed = stacked(self.formulas.searched(*verdicts.parameters[:, rows]), rows.shape)
+        found = search(surface, fixed, self.corners, self.climbs)
+        if np.isinf(found.best.height).any() and not np.isnan(fixed).all():  # the closed forms left the space
+            found = search(surface, np.where(np.isinf(found.best.height), np.nan, fixed), self.corners, self.climbs)
+        more = judged(surface, found, self.parameters, is_unbounded(found, self.poles, self.parts), self.discrete)
+        verdicts.parameters[:, rows] = stacked(self.formulas.unknowns_at(*more.parameters), rows.shape)
+        verdicts.regular[rows] = more.regular
+        verdicts.failures |= {int(rows[index]): reason for index, reason in more.failures.items()}
+        for index, notes in more.notes.items():
+            verdicts.notes.setdefault(int(rows[index]), []).extend(notes)
+
+
+def _rounded(values: Floats) -> Tracked:
+    return Tracked(values, EPSILON * abs(values))
+
+
+# --- What a user is told besides the numbers: why there is no estimate, and when to distrust one.
+
+
+def use_curvature(
+    found: Estimates, names: Sequence[str], unknowns: int, formulas: Any, n: Floats, inside: NDArray[np.bool_]
+) -> None:
+    """Where a target is flat at the estimates, its standard error comes from the second-order term."""
+    flat = (found.se <= 1e-12 * abs(found.estimate)) & inside
+    flat[:unknowns] = False
+    if not flat.any():
+        return
+    chosen = flat.any(axis=0)
+    second = np.zeros(flat.shape)
+    second[unknowns:, chosen] = accurately(formulas.curvatures, *found.estimate[:unknowns, chosen]) / n[chosen]
+    flat &= np.isfinite(second) & (second > 1e3 * found.se)
+    found.se[flat] = second[flat]
+    for name, where in zip(names, flat, strict=True):
+        found.note(
+            where,
+            lambda _, name=name: (
+                f"The derivative of {name} is zero at the estimates, so its standard error comes "  # type: ignore[misc]
+                "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval."
+            ),
+        )
+
+
+# --- The recommended confidence intervals, which stay inside the parameter space.
+
+
+_SIDES = np.array([[-1.0], [1.0]])
+
+
+_STRIDES = np.cumprod([0.6] + [1.5] * 8 + [4.0] * 14)
+
+
+@lru_cache(maxsize=4096)
+def student_multiplier(n: float, level: float) -> float:
+    """t(n - 1) sqrt(n/(n - 1)), which makes the interval for a normal mean exact."""
+    from scipy.special import stdtrit
+
+    return float(-stdtrit(n - 1, (1 - level) / 2) * math.sqrt(n / (n - 1))) if n > 1 else math.inf
+
+
+def unbounded_wald(
+    estimate: Floats, se: Floats, n: Floats, level: float, ranges: Sequence[tuple[float, float]]
+) -> Floats:
+    """Wald's interval on a scale that removes each row's bounds (log or logit), with Student's multiplier."""
+    if len(n) == 1 or (n == n[0]).all():
+        half_widths = se * student_multiplier(float(n[0]), level)
+    else:
+        sizes, positions = np.unique(n, return_inverse=True)
+        half_widths = se * np.array([student_multiplier(size, level) for size in sizes.tolist()])[positions]
+    ends = np.empty((2, *estimate.shape))
+    for row, (lower, upper) in enumerate(ranges):
+        centre, reach = estimate[row], _SIDES * half_widths[row]
+        below, above = centre - lower, upper - centre
+        if lower == -math.inf:
+            found = centre + reach if upper == math.inf else upper - above * np.exp(-reach / above)
+        elif upper == math.inf:
+            found = lower + below * np.exp(reach / below)
+        else:
+            found = lower + (upper - lower) / (1 + above / below * np.exp(-reach * (1 / below + 1 / above)))
+        if not (np.minimum(below, above) > 0).all():  # on a bound there is no such scale
+            found = np.where((below > 0) & (above > 0), found, np.clip(centre + reach, lower, upper))
+        ends[:, row] = found
+    if np.isnan(ends).any():  # as when one value is all there is
+        ends = np.where(np.isnan(ends) & ~np.isnan(se), np.transpose(ranges)[..., None], ends)
+    return holding(ends, estimate)
+
+
+def holding(ends: Floats, estimate: Floats) -> Floats:
+    """The same ends, never on the wrong side of the estimate through rounding."""
+    return np.array([np.minimum(ends[0], estimate), np.maximum(ends[1], estimate)])
+
+
+def inverted_test(
+    distance: Callable[[Floats], Floats], z: float, estimate: Floats, scale: Floats, bounds: tuple[float, float]
+) -> Floats:
+    """The stretch of values around the estimate on which a test's statistic, zero at the estimate, stays below z.
+
+    The search takes growing strides to each side, in units of `scale`, that slow down as they near a bound.
+    """
+    limits = np.array(bounds)[:, None]
+    room = abs(limits - estimate)
+    inner, outer = np.array([estimate, estimate]), np.array([estimate, estimate])
+    at_inner, at_outer = np.full(inner.shape, -z), np.full(inner.shape, z)
+    crossed, searching = np.zeros(inner.shape, dtype=bool), room > 0
+    for stride in _STRIDES:
+        reach = stride * z * scale
+        # Near a bound, where formulas tend to cancel, all the samples try the same few points.
+        near_bound = limits - _SIDES * np.exp2(np.floor(np.log2(room / (1 + reach / room))))
+        trial = np.where(reach > 3 * room, near_bound, estimate + _SIDES * reach / (1 + reach / room))
+        trial[~searching] = np.nan
+        excess = distance(trial) - z
+        beyond, within = searching & ~(excess <= 0), searching & (excess < 0)
+        outer, at_outer = np.where(beyond, (trial, excess), (outer, at_outer))
+        inner, at_inner = np.where(within, (trial, excess), (inner, at_inner))
+        crossed |= beyond
+        searching &= ~beyond & (reach < 1e5 * room)
+        if not searching.any():
+            break
+    ends = refine(lambda trial: distance(trial) - z, np.where(crossed, inner, np.nan), outer, at_inner, at_outer)
+    return holding(np.where(crossed, ends, limits), estimate)
+
+
+def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, plain: bool = False) -> Floats:
+    """The least and greatest value of each of a formula's results between the ends of one unknown's interval.
+
+    `fixed` are the formula's further arguments, for each sample. A `plain` formula takes only floats.
+    """
+
+    def at(points: Floats, samples: Any) -> Floats:
+        arguments = points, *(each[samples] for each in fixed)
+        return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
+
+    fractions = np.array([1 - 1e-12, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
+    reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
+    lower, upper = (
+        np.where(np.isinf(end), centre + np.sign(end) * reach, centre + (end - centre) * fractions) for end in ends
+    )
+    points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
+    heights = at(points, slice(None))
+    extremes = np.empty((2, len(heights), len(centre)))
+    for side, sign in enumerate((-1, 1)):
+        for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
+            best, greatest = signed.argmax(axis=0), signed.max(axis=0)
+            turning = np.flatnonzero((best > 1) & (best < len(points) - 2) & (greatest > signed[[1, -2]].max(axis=0)))
+            if len(turning):
+                around = points[best[turning] - 1, turning], points[best[turning] + 1, turning]
+                peaks = _peak(lambda x, row=row, sign=sign, some=turning: sign * at(x, some)[row], *around)
+                greatest[turning] = np.fmax(greatest[turning], peaks)
+            extremes[side, row] = sign * np.where(np.isnan(ends[0]), np.nan, greatest)
+    return extremes
+
+
+def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
+    """The top of a single peak, by closing in on it. One that goes on rising is a pole."""
+    samples, drops = np.arange(len(lower)), []
+    for _ in range(12):
+        points = np.linspace(lower, upper, 9)
+        heights = np.fmax(function(points), -np.inf)
+        best, top = heights.argmax(axis=0), heights.max(axis=0)
+        lower, upper = points[np.maximum(best - 1, 0), samples], points[np.minimum(best + 1, 8), samples]
+        drops.append(top - np.median(heights, axis=0))
+    return np.where(drops[-1] > drops[0] / 10, np.inf, top)
+
+
+# --- Maximum-likelihood estimates with their standard errors and intervals.
+
+
+_MARKS = np.array([0, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 1])
+
+
+@dataclass(frozen=True, kw_only=True)
+class LikelihoodEstimator(Maximiser):
+    irregular: str
+    """Why the model has no standard errors, if it has none."""
+    regular: tuple[int, ...]
+    """The unknowns whose variances come from the information."""
+    closed_information: bool
+    by_score: bool
+    """Whether the one unknown's interval inverts the score test, as Wilson's does, and not the likelihood ratio."""
+    sides: tuple[int, ...]
+    """As in `Extremes`."""
+    flat: bool
+    """Whether a whole stretch of values is equally likely."""
+    by_extremes: tuple[int, ...]
+    """The unknowns and targets that depend on the extremes alone."""
+
+    def estimate(self, sample: Sample, level: float) -> Estimates:
+        parts = [self._of_batch(batch, level) for batch in batches_of(sample)]
+        arrays = zip(*((part.estimate, part.se, part.interval) for part in parts), strict=True)
+        found, first = Estimates(*(np.concatenate(each, axis=-1) for each in arrays)), 0
+        for part in parts:
+            found.failures |= {first + row: reason for row, reason in part.failures.items()}
+            found.notes |= {first + row: notes for row, notes in part.notes.items()}
+            first += part.estimate.shape[1]
+        return found
+
+    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
+        """With the shape (unknowns, unknowns, samples)."""
+        (batch,) = batches_of(sample)
+        verdicts = self.maximum(batch)
+        covariance = self._covariance(batch, verdicts) * batch.n[:, None, None]
+        return np.broadcast_to(covariance.T, (self.unknowns, self.unknowns, unknowns.shape[1]))
+
+    def _of_batch(self, batch: Batch, level: float) -> Estimates:
+        verdicts = self.maximum(batch)
+        unknowns, failed = verdicts.parameters, list(verdicts.failures)
+        unknowns[:, failed], verdicts.regular[failed] = np.nan, False
+        estimate = unknowns.copy()
+        covariance = self._covariance(batch, verdicts)
+        variance = covariance.diagonal(axis1=1, axis2=2).T
+        if len(self.names) > self.unknowns:
+            estimate = accurately(self.formulas.targets, *unknowns)
+            slopes = accurately(self.formulas.gradients, *unknowns).reshape(len(self.names), self.unknowns, -1).T
+            weights = slopes[:, None] * slopes[:, :, None]
+            variance = np.where(weights == 0, 0, weights * covariance[..., None]).sum(axis=(1, 2)).T
+        se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
+        found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
+        if len(self.names) > self.unknowns and self.closed_information and not self.sides:
+            use_curvature(
+                found, self.names, self.unknowns, self.formulas, batch.n, (se[: self.unknowns] > 0).all(axis=0)
+            )
+        found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, level), estimate))
+        self._explain(batch, found, verdicts, variance, level)
+        return found
+
+    def _covariance(self, batch: Batch, verdicts: Verdicts) -> Floats:
+        """With the shape (samples, unknowns, unknowns)."""
+        unknowns, count = verdicts.parameters, len(self.regular)
+        covariance = np.full((len(batch.n), self.unknowns, self.unknowns), np.nan if self.irregular else 0.0)
+        if self.irregular or not verdicts.regular.any():
+            return covariance + np.nan
+        if self.regular:
+            if self.closed_information:
+                inverse = accurately(self.formulas.bounds, *unknowns).T.reshape(-1, count, count)
+            else:
+                inverse = _inverses(self._information(batch.in_order().sketch(), unknowns))
+            covariance[:, *np.ix_(self.regular, self.regular)] = inverse / batch.n[:, None, None]
+        if self.sides:
+            slopes = stacked(self.formulas.end_slopes(*unknowns), batch.n.shape).T.reshape(
+                len(batch.n), self.unknowns, -1
+            )
+            weights = slopes[:, :, None, :, None] * slopes[:, None, :, None, :]
+            spread = Extremes(self.formulas, self.sides, self.discrete, unknowns, batch.n).covariance()
+            covariance += np.where(weights == 0, 0, weights * spread[:, None, None]).sum(axis=(3, 4))
+        return np.where(verdicts.regular[:, None, None], covariance, np.nan)
+
+    def _information(self, batch: Batch, unknowns: Floats) -> Floats:
+        """The expectation of the scores' products; NaN where it is infinite, or cannot be computed."""
+        rows, columns = np.triu_indices(len(self.regular))
+        scores = batch.means(self.formulas.score_sizes, unknowns, np.arange(len(batch.n)))
+        sizes = np.where(np.isfinite(scores) & (scores > 0), scores, 1)
+
+        def products(x: Floats) -> Floats:
+            density, *slopes = stacked(self.formulas.weighted_scores(x, *unknowns[..., None]), x.shape)
+            scaled = np.array(slopes) / sizes[..., None] * np.sqrt(density)
+            return np.concatenate([density[None], scaled[rows] * scaled[columns]])
+
+        bends = stacked(self.formulas.bends(*unknowns), batch.n.shape).T
+        marks, spread = np.hstack([batch.quantiles(_MARKS), bends]), batch.spread()
+        pieces = stacked(self.formulas.pieces(*unknowns), batch.n.shape).reshape(-1, 2, len(batch.n))
+        totals, errors = np.sum([over_range(products, *ends, marks, spread, self.discrete) for ends in pieces], axis=0)
+        reliable = (abs(totals[0] - 1) < 1e-4) & (errors.max(axis=0) < 1e-4 * totals.max(axis=0))
+        information = np.empty((len(batch.n), len(self.regular), len(self.regular)))
+        entries = np.where(reliable, totals[1:] * sizes[rows] * sizes[columns], np.nan)
+        information[:, rows, columns] = information[:, columns, rows] = entries.T
+        return information
+
+    def _intervals(self, batch: Batch, found: Estimates, level: float) -> Floats:
+        if self.unknowns == 1 and not self.sides and not self.irregular:
+            ends = self._by_test(batch, found.estimate[0], found.se[0], level)
+            return ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, found.estimate[0])
+        ends = unbounded_wald(found.estimate, found.se, batch.n, level, self.ranges)
+        if self.by_extremes:
+            extremes = Extremes(self.formulas, self.sides, self.discrete, found.estimate[: self.unknowns], batch.n)
+            corners = extremes.corners(batch.lowest, batch.highest, level, bool(self.regular))
+            if self.flat:
+                possible = stacked(self.formulas.equally_likely(batch.lowest, batch.highest), batch.n.shape)
+                corners = [np.clip(corner, *possible) for corner in corners]
+            values = np.array([stacked(self.formulas.targets(*corner), batch.n.shape) for corner in corners])
+            reach = np.array([values.min(axis=0), values.max(axis=0)])
+            if self.unknowns == 1 and len(self.names) > 1:
+                reach = range_over(self.formulas.targets, reach[:, 0], found.estimate[0])
+            reach = np.where(np.isnan(reach), np.transpose(self.ranges)[..., None], reach)
+            ends[:, self.by_extremes] = reach[:, self.by_extremes]
+        return ends
+
+    def _by_test(self, batch: Batch, estimate: Floats, se: Floats, level: float) -> Floats:
+        """The values around the estimate that the score test, or the likelihood-ratio test, does not reject."""
+        batch, rows = batch.in_order() if self.discrete else batch, np.tile(np.arange(len(batch.n)), 2)
+
+        def mean(formula: object, theta: Floats) -> Floats:
+            return batch.means(formula, theta.reshape(1, -1), rows)[0].reshape(2, -1)  # type: ignore[arg-type]
+
+        def log_density(x: Floats, theta: Floats) -> object:
+            return self.formulas.log_density(x, *self.formulas.searched(theta))
+
+        top = mean(log_density, np.array([estimate, estimate]))
+
+        def distance(theta: Floats) -> Floats:
+            if self.by_score and np.isfinite(se).any():
+                return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])  # type: ignore[no-any-return]
+            return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))  # type: ignore[no-any-return]
+
+        lower, upper = self.ranges[0]
+        scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / batch.n)
+        return inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+
+    def _explain(self, batch: Batch, found: Estimates, verdicts: Verdicts, variance: Floats, level: float) -> None:
+        everywhere = np.ones(len(batch.n), dtype=bool)
+        if self.flat:
+            least, greatest = stacked(self.formulas.equally_likely(batch.lowest, batch.highest), batch.n.shape)
+            wording = "Every value of {} from {:.6g} to {:.6g} has the same likelihood. The estimate is midway."
+            found.note(least < greatest, lambda row: wording.format(self.names[0], least[row], greatest[row]))
+        if self.irregular:
+            found.note(everywhere, lambda _: self.irregular)
+            return
+        found.note(~verdicts.regular, lambda _: "The usual standard errors and intervals do not hold there.")
+        if self.unknowns == 1 and not self.sides and not verdicts.regular.all():
+            lower, upper = self._by_test(batch, found.estimate[0], found.se[0], level)
+            wording = "A test at the {:.3g}% level rejects no value of {} from {:.6g} to {:.6g}."
+            found.note(
+                ~verdicts.regular & (lower < upper),
+                lambda row: wording.format(100 * (1 - level), self.names[0], lower[row], upper[row]),
+            )
+        for name, estimate, spread in zip(self.names, found.estimate, variance, strict=True):
+            cause = (
+                "its variance is infinite"
+                if self.sides
+                else "the Fisher information is infinite, singular or out of reach"
+            )
+            found.note(~np.isfinite(estimate), lambda _, name=name: f"{name} has no finite value at these estimates.")  # type: ignore[misc]
+            found.note(
+                verdicts.regular & np.isfinite(estimate) & ~(np.isfinite(spread) & (spread >= 0)),
+                lambda _, name=name, cause=cause: f"{name} has no standard error or interval: {cause}.",  # type: ignore[misc]
+            )
+
+
+def _inverses(matrices: Floats) -> Floats:
+    """NaN unless a matrix is clearly positive definite."""
+    scale = np.sqrt(matrices.diagonal(axis1=1, axis2=2))
+    units = scale[:, None] * scale[:, :, None]
+    sizes, directions = np.linalg.eigh(np.nan_to_num(matrices / units, posinf=0, neginf=0))
+    sizes = np.where(sizes[:, :1] > 1e-11, sizes, np.nan)
+    return directions / sizes[:, None] @ directions.mT / units  # type: ignore[no-any-return]
+
+
+_ESTIMATOR = LikelihoodEstimator(
+    formulas=Formulas,
+    names=('mu', 's'),
+    unknowns=2,
+    ranges=((-np.inf, np.inf), (0.0, np.inf)),
+    support=Support('x real', (Span(-np.inf, np.inf, None),), ()),
+    discrete=False,
+    passes=0,
+    solved=(),
+    median=None,
+    irregular='',
+    regular=(0, 1),
+    closed_information=True,
+    by_score=False,
+    sides=(),
+    flat=False,
+    by_extremes=(),
+    parameters=('mu', 's'),
+    bounded=((False, False), (True, False)),
+    nested=False,
+    corners=(),
+    poles=(),
+    parts=(),
+    climbs=6,
+)

@@ -1,0 +1,1427 @@
+"""Method-of-moments estimates of c, with standard errors and intervals.
+
+Model:   PointMass(at=c)
+Formula: 1
+Support: x = c
+
+Call `fit`. The model's own mathematics is in `Formulas`; what follows that is the same for any model.
+Written by `symstat export`. Needs Python 3.11 and NumPy 2.
+"""
+
+import decimal
+import math
+import operator
+import os
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache, lru_cache
+from numbers import Real
+from statistics import NormalDist
+from typing import Any, Literal, Self, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = ["Formulas", "SymstatError", "fit"]
+
+
+def fit(data: Any, counts: Any = None, level: float = 0.95) -> dict[str, Any]:
+    """Fit the model to a sequence of numbers, where `counts[i]` is how often `data[i]` occurs.
+
+    Returns `{"n": ..., "estimates": {name: {"estimate", "se", "wald", "interval"}}, "notes": [...]}`. `wald` is the
+    textbook interval, and `interval` the recommended one, which stays inside the parameter space. They and `se` are
+    None where the variance is infinite.
+
+    Raises `SymstatError`, with the code `bad-data` or `no-solution` and a message that gives the cause.
+    """
+    return _ESTIMATOR.fit(data, counts, level)
+
+
+class Formulas:
+    """Each takes numbers or arrays, and returns a tuple."""
+
+    @staticmethod
+    def statistics(x: Any) -> tuple[Any, ...]:
+        """The statistics whose moments are matched."""
+        return (x,)
+
+    @staticmethod
+    def solve(mean: Any) -> tuple[Any, ...]:
+        """The estimates of c. Sample moments have the divisor n."""
+        return (mean,)
+
+    @staticmethod
+    def deviations(c: Any) -> tuple[Any, ...]:
+        """sqrt(n) times the standard errors of c, by the delta method."""
+        return (np.sqrt(0),)
+
+    @staticmethod
+    def covariances(c: Any) -> tuple[Any, ...]:
+        """n times the covariance matrix of the estimates, row by row."""
+        return (0,)
+
+    @staticmethod
+    def expected(c: Any) -> tuple[Any, ...]:
+        """Under the model: the mean."""
+        return (c,)
+
+    @staticmethod
+    def requirements(mean: Any) -> tuple[Any, ...]:
+        """What the data must satisfy for an estimate to exist."""
+        return ()
+
+    @staticmethod
+    def needs() -> tuple[Any, ...]:
+        """The conditions for each variance to be finite."""
+        return ('',)
+
+    @staticmethod
+    def mean_and_deviation(c: Any) -> tuple[Any, ...]:
+        """The model's mean and standard deviation of x."""
+        return (c, np.sqrt(0))
+
+    @staticmethod
+    def spread_noise(c: Any) -> tuple[Any, ...]:
+        """n times the variance of the ratio of the sample's variance to the fitted model's."""
+        return (np.nan,)
+
+    @staticmethod
+    def spread_name() -> tuple[Any, ...]:
+        """What is compared with the model's spread."""
+        return ('the variance',)
+
+    @staticmethod
+    def targets(c: Any) -> tuple[Any, ...]:
+        """c."""
+        return (c,)
+
+    @staticmethod
+    def margins(c: Any) -> tuple[Any, ...]:
+        """All positive inside the parameter space."""
+        return ()
+
+    @staticmethod
+    def ends(c: Any) -> tuple[Any, ...]:
+        """The least and the greatest possible value."""
+        return (c, c)
+
+
+# --- The one exception that symstat raises for whatever it refuses.
+
+
+Code = Literal[
+    "syntax", "ambiguous", "not-a-distribution", "no-moment", "not-identified", "bad-data", "no-solution", "limit"
+]
+
+
+class SymstatError(Exception):
+    """A refusal. The message names the cause and, where there is one, what would work."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(code, message)
+        self.code: Code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+# --- Functions of long decimals, at the current precision, for the formulas that floats cannot hold.
+
+
+_MOST_SHIFTS = 5000
+
+
+@cache
+def _stirling_terms(digits: int) -> tuple[Decimal, ...]:
+    """B(2k)/(2k)! for k = 1, 2, ...: enough for that many digits once the argument exceeds `digits`."""
+    count = digits // 2 + 2
+    tangents = [math.factorial(k) for k in range(count)]
+    for k in range(1, count):
+        for j in range(k, count):
+            tangents[j] = (j - k) * tangents[j - 1] + (j - k + 2) * tangents[j]
+    return tuple(
+        Decimal((-1) ** (k - 1) * 2 * k * tangent) / (4**k * (4**k - 1) * math.factorial(2 * k))
+        for k, tangent in enumerate(tangents, 1)
+    )
+
+
+def _shifted(x: Decimal) -> tuple[list[Decimal], Decimal, tuple[Decimal, ...]]:
+    """x, x + 1, ... up to where Stirling's series serves; that point; and the series' coefficients."""
+    digits = decimal.getcontext().prec
+    if not x.is_finite() or x < -_MOST_SHIFTS:
+        return [], Decimal("NaN"), ()
+    count = 0 if x > digits else int(digits - x) + 1
+    return [x + k for k in range(count)], x + count, _stirling_terms(digits)
+
+
+def _stirling(y: Decimal, terms: tuple[Decimal, ...]) -> Decimal:
+    """log Gamma(y), less a constant."""
+    series, factor = Decimal(0), 1 / y
+    for k, term in enumerate(terms, 1):
+        series += term * factor
+        factor *= 2 * k * (2 * k - 1) / (y * y)
+    return (y - Decimal("0.5")) * y.ln() - y + series
+
+
+@cache
+def _stirling_constant(digits: int) -> Decimal:
+    return Decimal(math.factorial(digits - 1)).ln() - _stirling(Decimal(digits), _stirling_terms(digits))
+
+
+def _long_gammaln(x: Decimal) -> Decimal:
+    steps, y, terms = _shifted(x)
+    product = math.prod(steps, start=Decimal(1))
+    return _stirling(y, terms) + _stirling_constant(decimal.getcontext().prec) - abs(product).ln()
+
+
+def _long_gamma(x: Decimal) -> Decimal:
+    return _long_gammaln(x).exp() * _sign_of_gamma(x)
+
+
+def _sign_of_gamma(x: Decimal) -> Decimal:
+    return Decimal(-1 if -_MOST_SHIFTS < x < 0 and math.floor(x) % 2 else 1)
+
+
+def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
+    """The sum of (x + k)^-s by Euler and Maclaurin's formula; for s = 1, its finite part, which is -digamma(x)."""
+    steps, y, terms = _shifted(x)
+    total = sum((step**-s for step in steps), y**-s / 2) + (-y.ln() if s == 1 else y ** (1 - s) / (s - 1))
+    factor = s * y ** (-s - 1)
+    for k, term in enumerate(terms, 1):
+        total += term * factor
+        factor *= (s + 2 * k - 1) * (s + 2 * k) / (y * y)
+    return total
+
+
+def _with_room(function: Callable[..., Decimal]) -> Callable[..., Decimal]:
+    """The function, with spare digits for what cancels inside it."""
+
+    def widened(*arguments: Decimal) -> Decimal:
+        with decimal.localcontext() as context:
+            context.prec += 10
+            return function(*arguments)
+
+    return widened
+
+
+def _near_zero(function: Callable[[Decimal], Decimal]) -> Callable[[Decimal], Decimal]:
+    """A function that is nearly x for small x, with as many spare digits as x has leading zeros."""
+
+    def widened(x: Decimal) -> Decimal:
+        with decimal.localcontext() as context:
+            if x.adjusted() < -context.prec:
+                return x
+            context.prec += max(0, -x.adjusted())
+            return function(x)
+
+    return widened
+
+
+LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
+    "absolute": abs,
+    "maximum": max,
+    "minimum": min,
+    "power": pow,
+    "sqrt": Decimal.sqrt,
+    "exp": Decimal.exp,
+    "log": Decimal.ln,
+    "expm1": _near_zero(lambda x: x.exp() - 1),
+    "log1p": _near_zero(lambda x: (1 + x).ln()),
+    "sinh": _near_zero(lambda x: (x.exp() - (-x).exp()) / 2),
+    "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
+    "gamma": _with_room(_long_gamma),
+    "gammaln": _with_room(_long_gammaln),
+    "gammasgn": _sign_of_gamma,
+    "psi": _with_room(lambda x: -_long_zeta(Decimal(1), x)),
+    "_zeta": _with_room(_long_zeta),
+}
+"""By the names of NumPy's and SciPy's ufuncs. Any other function keeps the accuracy of a float."""
+
+
+# --- Run a formula while bounding its rounding error, and again in long decimals where floats fall short.
+
+
+Floats: TypeAlias = NDArray[np.float64]
+
+
+Formulae: TypeAlias = Callable[..., Sequence[Any]]
+"""A function of numbers, arrays or `Tracked` numbers, with several results."""
+
+
+EPSILON = 2.0**-52
+
+
+TOLERANCE = 1e-8
+"""The largest relative error that is let through. Bounds are pessimistic: real errors are far smaller."""
+
+
+_PRECISIONS = (50, 150, 500)
+
+
+_OPERATORS = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul, "divide": operator.truediv}
+
+
+_COMPARISONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
+
+
+class Tracked:
+    """A float or an array with a bound on its absolute error. NumPy's and SciPy's functions accept it."""
+
+    __slots__ = ("error", "value")
+
+    def __init__(self, value: Any, error: Any = 0) -> None:
+        self.value, self.error = value, error
+
+    @classmethod
+    def of(cls, number: Any) -> Self:
+        if isinstance(number, cls):
+            return number
+        return cls(number, 0 if isinstance(number, int) or not math.isfinite(number) else EPSILON * abs(number))
+
+    def _rounded(self, value: Any, carried: Any) -> Self:
+        return type(self)(value, carried + EPSILON * abs(value) + 5e-324)
+
+    def _call(self, function: Any, values: list[Any]) -> Any:
+        return function(*values)
+
+    def __add__(self, other: Any) -> Self:
+        other = self.of(other)
+        return self._rounded(self.value + other.value, self.error + other.error)
+
+    def __mul__(self, other: Any) -> Self:
+        other = self.of(other)
+        carried = (abs(self.value) + self.error) * other.error + abs(other.value) * self.error
+        return self._rounded(self.value * other.value, carried)
+
+    def __truediv__(self, other: Any) -> Self:
+        other = self.of(other)
+        value = self.value / other.value
+        return self._rounded(value, (self.error + abs(value) * other.error) / abs(other.value))
+
+    def __pow__(self, other: Any) -> Self:
+        if not isinstance(other, int):
+            return self.applied(np.power, self, other)
+        slope = (abs(self.value) + self.error) ** (other - 1)
+        return self._rounded(self.value**other, abs(other) * slope * self.error)
+
+    def __neg__(self) -> Self:
+        return type(self)(-self.value, self.error)
+
+    def __sub__(self, other: Any) -> Self:
+        return self.__add__(-other)
+
+    def __rsub__(self, other: Any) -> Self:
+        return (-self).__add__(other)
+
+    def __rtruediv__(self, other: Any) -> Self:
+        return self.of(other) / self
+
+    def __rpow__(self, other: Any) -> Self:
+        return self.applied(np.power, other, self)
+
+    def __lt__(self, other: Any) -> Any:
+        return self.value < self.of(other).value
+
+    def __le__(self, other: Any) -> Any:
+        return self.value <= self.of(other).value
+
+    def __gt__(self, other: Any) -> Any:
+        return self.value > self.of(other).value
+
+    def __ge__(self, other: Any) -> Any:
+        return self.value >= self.of(other).value
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def applied(self, function: Any, *arguments: Any) -> Self:
+        """Any smooth function. Each argument's error is carried through by moving that argument."""
+        numbers = [self.of(argument) for argument in arguments]
+        values = [number.value for number in numbers]
+        value, carried = self._call(function, values), 0
+        for index, (given, number) in enumerate(zip(arguments, numbers, strict=True)):
+            if not isinstance(given, int) and (np.ndim(number.error) or number.error):
+                moved = [*values[:index], number.value + 16 * number.error, *values[index + 1 :]]
+                carried += abs(self._call(function, moved) - value) / 16
+        result = self._rounded(value, carried)
+        return self._rounded(value, result.error)
+
+    def __array_ufunc__(self, function: Any, method: str, *arguments: Any) -> Any:
+        if function.__name__ in _OPERATORS:
+            return _OPERATORS[function.__name__](*map(self.of, arguments))
+        if function.__name__ in _COMPARISONS:
+            return function(*(self.of(argument).value for argument in arguments))
+        return self.applied(function, *arguments)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Self:
+        """`np.where`, which is the only such function that a formula uses."""
+        condition, first, second = arguments[0], self.of(arguments[1]), self.of(arguments[2])
+        if np.ndim(condition) == 0:
+            return first if condition else second
+        return type(self)(
+            function(condition, first.value, second.value), function(condition, first.error, second.error)
+        )
+
+
+class Long(Tracked):
+    """One number as a long decimal, with a bound on its error."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, number: Any) -> Self:
+        if isinstance(number, cls):
+            return number
+        if isinstance(number, int) or not math.isfinite(number):
+            return cls(Decimal(number))
+        # A constant in a formula: 1/3 is meant exactly, but pi is known only as well as a float knows it.
+        fraction = Fraction(number).limit_denominator(10**5)
+        if float(fraction) == number:
+            return cls(Decimal(fraction.numerator)) / fraction.denominator
+        return cls(Decimal(number), Decimal(EPSILON * abs(number)))
+
+    def _rounded(self, value: Any, carried: Any) -> Self:
+        return type(self)(value, carried + abs(value).scaleb(1 - decimal.getcontext().prec))
+
+    def _call(self, function: Any, values: list[Any]) -> Any:
+        if function.__name__ in LONG_FUNCTIONS:
+            return LONG_FUNCTIONS[function.__name__](*values)
+        return Decimal(function(*map(float, values)))
+
+    def applied(self, function: Any, *arguments: Any) -> Self:
+        result = super().applied(function, *arguments)
+        if function.__name__ not in LONG_FUNCTIONS:
+            result.error += abs(result.value) * Decimal(4 * EPSILON)
+        return result
+
+    def __add__(self, other: Any) -> Self:
+        total = super().__add__(other)
+        if total.value.is_finite() and total.error and abs(total.value) <= total.error:
+            decimal.getcontext().flags[decimal.Clamped] = True  # tells `precisely` that a sum vanished
+            total.value = Decimal(0)
+        return total
+
+    __radd__ = __add__
+
+
+def stacked(results: Sequence[Any], shape: tuple[int, ...]) -> Floats:
+    """A formula's results, some of which may be constants, as one array with a row for each."""
+    rows = np.empty((len(results), *shape))
+    for index, result in enumerate(results):
+        rows[index] = result
+    return rows
+
+
+def bounded(results: Sequence[Any], shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+    """The values and the error bounds of a formula's `Tracked` results."""
+    numbers = [Tracked.of(result) for result in results]
+    return stacked([each.value for each in numbers], shape), stacked([each.error for each in numbers], shape)
+
+
+def trusted(values: Floats, errors: Floats, tolerance: float) -> NDArray[np.bool_]:
+    """An infinity or a NaN is trusted only where the formula states it, and so without error."""
+    return np.asarray((errors < tolerance * abs(values)) | (errors == 0))
+
+
+def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tuple[Floats, Floats]:
+    """The results of a computation on `Long` numbers, and their error bounds, with as many digits as it takes.
+
+    A sum that still vanishes at the highest precision is zero.
+    """
+    for digits in _PRECISIONS:
+        wide = decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
+        with decimal.localcontext(wide) as context:
+            numbers = [Long.of(result) for result in compute()]
+            settled = not context.flags[decimal.Clamped]
+        values, errors = np.array([(float(each.value), float(each.error)) for each in numbers]).T
+        if (errors < negligible).all() or (settled and not (errors > EPSILON * abs(values)).any()):
+            break
+    return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
+
+
+def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> Floats:
+    """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows."""
+    arrays = [np.asarray(argument, dtype=float) for argument in arguments]
+    shape = np.broadcast_shapes(*(array.shape for array in arrays))
+    with np.errstate(all="ignore"):
+        values, errors = bounded(formula(*(Tracked(array) for array in arrays)), shape)
+        doubtful = ~trusted(values, errors, tolerance).all(axis=0)
+        if not doubtful.any():
+            return values
+        points = stacked(arrays, shape).reshape(len(arrays), -1)
+        chosen = np.flatnonzero(doubtful.ravel() & ~np.isnan(points).any(axis=0))
+        distinct, positions = np.unique(points[:, chosen].T, axis=0, return_inverse=True)
+        for index, point in enumerate(distinct):
+            exact, _ = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
+            values.reshape(len(values), -1)[:, chosen[positions.ravel() == index]] = exact[:, None]
+    return values
+
+
+# --- Estimates for one sample or many, as arrays, and the public dictionary of one.
+
+
+def normal_multiplier(level: float) -> float:
+    if not isinstance(level, int | float | np.floating) or not 0 < level < 1:
+        raise SymstatError("bad-data", f"The level must lie between 0 and 1, as 0.95 does, but it is {level!r}.")
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+@dataclass
+class Estimates:
+    """A row for each unknown and target, and a column for each sample. NaN stands where there is no number."""
+
+    estimate: Floats
+    se: Floats
+    interval: Floats
+    """The recommended one: the lower ends, then the upper ends."""
+    failures: dict[int, str] = field(default_factory=dict)
+    """Why a sample has no estimate."""
+    notes: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def failed(self) -> NDArray[np.bool_]:
+        failed = np.zeros(self.estimate.shape[1], dtype=bool)
+        failed[list(self.failures)] = True
+        return failed
+
+    def wald(self, level: float) -> Floats:
+        half_width = normal_multiplier(level) * self.se
+        return np.array([self.estimate - half_width, self.estimate + half_width])
+
+    def note(self, where: NDArray[np.bool_], wording: Callable[[int], str]) -> None:
+        for sample in where.nonzero()[0].tolist():
+            if sample not in self.failures:
+                self.notes.setdefault(sample, []).append(wording(sample))
+
+    def entries(self, sample: int, level: float) -> list[dict[str, Any]]:
+        """One sample's entries of the public dictionary, or the reason why it has none."""
+        if sample in self.failures:
+            raise SymstatError("no-solution", self.failures[sample])
+        z, entries = normal_multiplier(level), []
+        columns = self.estimate[:, sample].tolist(), self.se[:, sample].tolist(), self.interval[..., sample].T.tolist()
+        for estimate, se, interval in zip(*columns, strict=True):
+            spread = {"se": se, "wald": [estimate - z * se, estimate + z * se], "interval": interval}
+            number = None if math.isnan(estimate) else estimate + 0.0
+            entries.append({"estimate": number, **(spread if math.isfinite(se) else dict.fromkeys(spread))})
+        return entries
+
+
+# --- Turn what a user passes into checked arrays, or say which value is at fault.
+
+
+SKIPPING = "To leave out missing values, use skip_missing=True (--skip-missing)."
+
+
+class BadValue(Exception):
+    """A fault at a position in a block. Whoever knows where the block came from words the place."""
+
+    def __init__(self, index: int, fault: str) -> None:
+        super().__init__(index, fault)
+        self.index, self.fault = index, fault
+
+    def at(self, place: str) -> SymstatError:
+        return SymstatError("bad-data", f"In {place}, {self.fault}")
+
+    def after(self, rows: int) -> SymstatError:
+        """For a block of a sequence that has that many rows before it."""
+        return self.at(f"row {rows + self.index + 1} (index {rows + self.index})")
+
+
+def written(number: float) -> str:
+    """A value as it was typed."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def as_column(data: Any, name: str) -> NDArray[Any]:
+    """A list, array, series or table of one column, as an array of any type."""
+    if isinstance(data, str | bytes | Mapping | set) or hasattr(data, "__fspath__"):
+        hint = " To read a file, use symstat.read_table." if not isinstance(data, Mapping | set) else ""
+        raise SymstatError("bad-data", f"The {name} must be a sequence, not a {type(data).__name__}.{hint}")
+    if isinstance(data, np.ma.MaskedArray):
+        data = np.where(np.ma.getmaskarray(data), np.array(None), data.data) if np.ma.is_masked(data) else data.data
+    data = list(data) if isinstance(data, Iterator | KeysView | ValuesView) else data
+    try:
+        column = np.asarray(data)
+    except ValueError:
+        raise SymstatError("bad-data", f"The {name} must be one column, not rows of unequal length.") from None
+    if column.dtype.kind in "US" and not isinstance(data, np.ndarray):
+        column = np.asarray(data, dtype=object)  # or one word would turn every number into text
+    if column.ndim != 1 and column.shape[1:] != (1,):
+        found = f"have the shape {column.shape}" if column.ndim else f"are a single {type(data).__name__}"
+        raise SymstatError("bad-data", f"The {name} must be one column of values, but they {found}.")
+    return column.reshape(-1)
+
+
+def as_numbers(data: Any, name: str = "data") -> NDArray[Any]:
+    """A column of floats, integers or booleans, with NaN for whatever is missing."""
+    column = as_column(data, name)
+    if column.dtype.kind in "fiub":
+        return column
+    if column.dtype.kind in "mM":
+        raise SymstatError("bad-data", f"The {name} are dates or durations. Convert them to numbers in your unit.")
+    numbers = np.empty(len(column))
+    for index, item in enumerate(column.tolist()):
+        if is_missing(item):
+            numbers[index] = math.nan
+        elif isinstance(item, Real | Decimal | np.bool_):
+            numbers[index] = float(Decimal(item)) if isinstance(item, int) else float(item)
+        else:
+            kind = "text, not a number" if isinstance(item, str) else "not a real number"
+            raise BadValue(index, f"the {name} hold {item!r:.60}, which is {kind}.")
+    return numbers
+
+
+def is_missing(item: Any) -> bool:
+    return item is None or type(item).__name__ in ("NAType", "NaTType") or (isinstance(item, float) and item != item)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The values from `lower` to `upper`; with an `offset`, only those that exceed it by a whole number."""
+
+    lower: float
+    upper: float
+    offset: float | None = None
+
+    def holds(self, values: Floats) -> NDArray[np.bool_]:
+        inside = (values >= self.lower) & (values <= self.upper)
+        if self.offset is None:
+            return inside
+        steps = values - self.offset
+        return inside & (abs(steps - np.rint(steps)) <= (1e-9 if self.offset else 0))
+
+
+@dataclass(frozen=True)
+class Support:
+    """The values that some choice of the parameters makes possible. Ends count, since data are rounded."""
+
+    text: str = "any real number"
+    spans: tuple[Span, ...] = (Span(-math.inf, math.inf),)
+    open_ends: tuple[float, ...] = ()
+
+    def checked(
+        self, values: NDArray[Any], counts: NDArray[Any] | None, skip_missing: bool
+    ) -> tuple[Floats, Floats | None, NDArray[np.bool_] | None, tuple[float, float]]:
+        """The usable values and counts, which rows those are (None for all), and the least and greatest value."""
+        whole = values.dtype.kind != "f"
+        values = values.astype(float, copy=False)
+        if counts is None and len(values):
+            least, greatest = float(values.min()), float(values.max())
+            if math.isfinite(greatest - least) and self._plainly_holds(values, least, greatest, whole):
+                return values, None, None, (least, greatest)
+        kept = ~np.isnan(values)
+        weights = None if counts is None else counts.astype(float, copy=False)
+        if not skip_missing:
+            _refuse_first(~kept, values, "the value is missing ({}). " + SKIPPING)
+        if weights is not None:
+            if not skip_missing:
+                _refuse_first(np.isnan(weights), weights, "the count is missing ({}). " + SKIPPING)
+            _refuse_first(weights < 0, weights, "the count {} is negative.")
+            _refuse_first(
+                (weights > np.floor(weights)) | np.isinf(weights), weights, "the count {} is not a whole number."
+            )
+            kept &= weights > 0
+        _refuse_first(kept & np.isinf(values), values, "the value {} is not a finite number.")
+        outside = kept & ~np.any([span.holds(values) for span in self.spans], axis=0)
+        if outside.any():
+            fractional = all(span.offset == 0 for span in self.spans) and values[outside.argmax()] % 1
+            fault = "is not a whole number, so it is" if fractional else "is"
+            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}.")
+        values = values[kept]
+        extremes = float(values.min(initial=math.inf)), float(values.max(initial=-math.inf))
+        return values, None if weights is None else weights[kept], kept, extremes
+
+    def _plainly_holds(self, values: Floats, least: float, greatest: float, whole: bool) -> bool:
+        for span in self.spans:
+            if span.lower <= least and greatest <= span.upper:
+                return span.offset is None or (span.offset == 0 and (whole or bool((np.rint(values) == values).all())))
+        return False
+
+
+def _refuse_first(faulty: NDArray[np.bool_], numbers: Floats, fault: str) -> None:
+    if faulty.any():
+        index = int(faulty.argmax())
+        raise BadValue(index, fault.replace("{}", written(numbers[index]).replace("nan", "NaN"), 1))
+
+
+# --- Sums of powers about a centre near the mean: exact on data far from zero, and mergeable.
+
+
+_ROW = 4096
+
+
+@dataclass(frozen=True)
+class PowerSums:
+    """For each of several samples, `sums[k]` is the sum of `(value - centre)^k`; `sums[0]` is the sample size."""
+
+    centre: Floats
+    sums: Sequence[Floats]
+
+    @staticmethod
+    def of_rows(values: Floats, counts: Floats | None, order: int) -> "PowerSums":
+        """Each row of a matrix is a sample."""
+        if counts is None:
+            n = np.full(len(values), float(values.shape[1]))
+            centre = np.einsum("ij->i", values) / n
+        else:
+            n = counts.sum(axis=1)
+            centre = np.vecdot(values, counts) / n
+        deviations = values - centre[:, None]
+        powers = deviations if counts is None else deviations * counts
+        sums = [n, np.einsum("ij->i", powers), np.vecdot(powers, deviations)]
+        for _ in range(2, order):
+            powers = powers * deviations
+            sums.append(np.vecdot(powers, deviations))
+        return PowerSums(centre, sums)
+
+    @staticmethod
+    def of_sample(values: Floats, counts: Floats | None, order: int) -> list["PowerSums"]:
+        """One sample in short pieces, ready to be pooled: rounding errors grow with the length of a sum."""
+        whole = len(values) - len(values) % _ROW
+        if whole and counts is None and order == 2:
+            rows, rest = values[:whole].reshape(-1, _ROW), values[whole:]
+            total, squares = np.einsum("ij->i", rows).sum() + rest.sum(), np.vecdot(rows, rows).sum() + rest @ rest
+            if total * total < 0.95 * len(values) * squares < np.inf:  # Zero is near enough to the mean.
+                return [PowerSums(np.zeros(1), list(np.array([[len(values)], [total], [squares]])))]
+        cuts = [(slice(whole), _ROW), (slice(whole, None), len(values) - whole)]
+        return [
+            PowerSums.of_rows(
+                values[cut].reshape(-1, width), None if counts is None else counts[cut].reshape(-1, width), order
+            )
+            for cut, width in cuts
+            if len(values[cut])
+        ]
+
+    @staticmethod
+    def side_by_side(parts: Sequence["PowerSums"]) -> "PowerSums":
+        sums = [np.concatenate(each) for each in zip(*(part.sums for part in parts), strict=True)]
+        return PowerSums(np.concatenate([part.centre for part in parts]), sums)
+
+    @property
+    def mean(self) -> Floats:
+        return self.centre + self.sums[1] / self.sums[0]
+
+    def central_moment(self, order: int) -> Floats:
+        """With the divisor n."""
+        total = self._moved(order, -self.sums[1] / self.sums[0])
+        if order == 2:  # Equal values leave only the rounding of their centre.
+            total = np.where(total < 1e-12 * self.sums[2], 0, total)
+        return total / self.sums[0]
+
+    def about(self, centre: Floats) -> "PowerSums":
+        shift = np.where(self.sums[0] > 0, self.centre - centre, 0)
+        return PowerSums(centre, [self._moved(order, shift) for order in range(len(self.sums))])
+
+    def _moved(self, order: int, shift: Floats) -> Floats:
+        """The binomial theorem, by Horner's rule."""
+        total: Any = self.sums[0]
+        for k in range(1, order + 1):
+            total = total * shift + math.comb(order, k) * self.sums[k]
+        return total  # type: ignore[no-any-return]
+
+
+def pooled_sums(parts: Sequence[PowerSums]) -> PowerSums:
+    """All the samples of all the parts, as one."""
+    if len(parts) == 1 and len(parts[0].centre) == 1:
+        return parts[0]
+    joined = PowerSums.side_by_side(parts)
+    centre = (joined.mean * (joined.sums[0] / joined.sums[0].sum())).sum(keepdims=True)
+    return PowerSums(centre, [each.sum(keepdims=True) for each in joined.about(centre).sums])
+
+
+# --- Reduce data to what an estimator needs of it, block by block.
+
+
+Rows: TypeAlias = tuple[Floats, Floats | None]
+"""Values and their counts."""
+
+
+Result = TypeVar("Result")
+
+
+BLOCK = 1 << 18
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One sample or many. Every array has an entry for each."""
+
+    n: Floats
+    sums: Sequence[PowerSums]
+    """For each of the estimator's statistics."""
+    lowest: Floats
+    highest: Floats
+    rows: Callable[[int], Rows] | None = None
+    """The data of one sample, unless they were too many to keep."""
+    matrix: Floats | None = None
+    """Simulated samples of equal size, one a row."""
+    simulated: bool = False
+    """Nobody will read notes, and five digits are plenty."""
+    skipped: int = 0
+    """Rows left out for a missing value."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What is kept of one block of one sample."""
+
+    n: float
+    sums: Sequence[Sequence[PowerSums]]
+    extremes: tuple[float, float]
+    skipped: int
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """Checks a block of data and sums the powers of its statistics, up to their `orders`."""
+
+    support: Support
+    statistics: Formulae
+    orders: tuple[int, ...]
+    skip_missing: bool = False
+
+    def evaluated(self, values: Floats, kept: NDArray[np.bool_] | None) -> Sequence[Floats]:
+        """The statistics of checked values."""
+        columns = self.statistics(values)
+        for column in columns:
+            if column is not values and not np.isfinite(column).all():
+                index = int(np.isfinite(column).argmin())
+                fault = f"a statistic that the estimator needs has no finite value at {written(values[index])}."
+                raise BadValue(index if kept is None else int(np.flatnonzero(kept)[index]), fault)
+        return columns
+
+    @np.errstate(all="ignore")
+    def part(self, values: NDArray[Any], counts: NDArray[Any] | None) -> Part:
+        usable, weights, kept, extremes = self.support.checked(values, counts, self.skip_missing)
+        columns = zip(self.evaluated(usable, kept), self.orders, strict=True)
+        sums = [PowerSums.of_sample(column, weights, order) for column, order in columns]
+        n = len(usable) if weights is None else float(weights.sum())
+        return Part(n, sums, extremes, 0 if kept is None else count_missing(values, counts))
+
+    def sample(self, values: NDArray[Any], counts: NDArray[Any] | None) -> Sample:
+        """Of arrays in memory."""
+        parts = in_blocks(lambda cut: self.part(values[cut], None if counts is None else counts[cut]), len(values))
+        return replace(joined_parts(parts), rows=lambda _: self.support.checked(values, counts, True)[:2])
+
+
+def count_missing(values: NDArray[Any], counts: NDArray[Any] | None) -> int:
+    return int(np.isnan(values if counts is None else values + 0.0 * counts).sum())
+
+
+def in_blocks(reduce: Callable[[slice], Result], length: int, size: int = BLOCK) -> list[Result]:
+    """Blocks that fit the processor's cache, shared among a few threads. The first fault in the data is raised."""
+
+    def run(starts: Iterable[int]) -> list[Result]:
+        results = []
+        for start in starts:
+            try:
+                results.append(reduce(slice(start, start + size)))
+            except BadValue as fault:
+                raise fault.after(start) from None
+        return results
+
+    starts = range(0, length, size)
+    threads = 1 if len(starts) < 4 else min(os.cpu_count() or 1, 4)
+    if threads == 1:
+        return run(starts)
+    share = -(-len(starts) // threads)
+    with ThreadPoolExecutor(threads - 1) as pool:
+        later = pool.map(run, [starts[first : first + share] for first in range(share, len(starts), share)])
+        return [result for results in (run(starts[:share]), *later) for result in results]
+
+
+@np.errstate(all="ignore")
+def joined_parts(parts: Sequence[Part]) -> Sample:
+    n, skipped = sum(part.n for part in parts), sum(part.skipped for part in parts)
+    refuse_if_empty(n, skipped)
+    by_statistic = zip(*(part.sums for part in parts), strict=True)
+    sums = [pooled_sums([piece for pieces in each for piece in pieces]) for each in by_statistic]
+    least, greatest = min(part.extremes[0] for part in parts), max(part.extremes[1] for part in parts)
+    return Sample(np.array([float(n)]), sums, np.array([least]), np.array([greatest]), skipped=skipped)
+
+
+def refuse_if_empty(n: float, skipped: int) -> None:
+    if not n:
+        raise SymstatError("bad-data", "There are no data" + (" but missing values." if skipped else " to fit."))
+
+
+def as_rows(data: Any, counts: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """Unchecked columns of equal length. A mapping is a frequency table."""
+    if isinstance(data, Mapping) and counts is None:
+        data, counts = list(data), list(data.values())
+    try:
+        values, weights = as_numbers(data), None if counts is None else as_numbers(counts, "counts")
+    except BadValue as fault:
+        raise fault.after(0) from None
+    if weights is not None and len(weights) != len(values):
+        raise SymstatError("bad-data", f"There are {len(values)} values but {len(weights)} counts.")
+    return values, weights
+
+
+# --- What a user is told besides the numbers: why there is no estimate, and when to distrust one.
+
+
+NO_MATCH = "No estimate exists: no values of the parameters give the model the moments of these data."
+
+
+TRY_SANDWICH = " Consider another model, or sandwich standard errors, which use the data's own spread."
+
+
+def unmet_requirements(formulas: Any, summaries: Floats) -> list[str]:
+    """For each sample, the first relation among its summaries that the model never gives."""
+    reasons = [NO_MATCH] * summaries.shape[1]
+    for subject, left, needed, other, right in reversed(formulas.requirements(*summaries)):
+        left, right = np.broadcast_arrays(left, right, summaries[0])[:2]
+        equal = abs(left - right) <= 1e-14 * abs(left)
+        for index in (equal | ((left < right) if needed == "above" else (left > right))).nonzero()[0].tolist():
+            found = "is below" if needed == "above" else "is above"
+            figures = (
+                f"{left[index]:.6g} against {right[index]:.6g}"
+                if other.startswith("the ")
+                else f"it is {left[index]:.6g}"
+            )
+            finding = f"{subject} equals {other}" if equal[index] else f"{subject} {found} {other} ({figures})"
+            reasons[index] = f"No estimate exists: {finding}, but under this model it is always {needed}."
+    return reasons
+
+
+def explain_gaps(found: Estimates, names: Sequence[str], formulas: Any) -> None:
+    """A note for each estimate or standard error that has no number."""
+    for name, estimate, se, needs in zip(names, found.estimate, found.se, formulas.needs(), strict=True):
+        exists, because = np.isfinite(estimate), f" (a finite one needs {needs})" if needs else ""
+        notes = {
+            f"{name} has no finite value at these estimates.": ~exists,
+            f"{name} has no standard error or interval: its variance is infinite{because}.": exists & (se == np.inf),
+            f"{name} has no standard error or interval: its variance is not defined here.": exists & np.isnan(se),
+        }
+        for wording, where in notes.items():
+            found.note(where, lambda _, wording=wording: wording)  # type: ignore[misc]
+
+
+def use_curvature(
+    found: Estimates, names: Sequence[str], unknowns: int, formulas: Any, n: Floats, inside: NDArray[np.bool_]
+) -> None:
+    """Where a target is flat at the estimates, its standard error comes from the second-order term."""
+    flat = (found.se <= 1e-12 * abs(found.estimate)) & inside
+    flat[:unknowns] = False
+    if not flat.any():
+        return
+    chosen = flat.any(axis=0)
+    second = np.zeros(flat.shape)
+    second[unknowns:, chosen] = accurately(formulas.curvatures, *found.estimate[:unknowns, chosen]) / n[chosen]
+    flat &= np.isfinite(second) & (second > 1e3 * found.se)
+    found.se[flat] = second[flat]
+    for name, where in zip(names, flat, strict=True):
+        found.note(
+            where,
+            lambda _, name=name: (
+                f"The derivative of {name} is zero at the estimates, so its standard error comes "  # type: ignore[misc]
+                "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval."
+            ),
+        )
+
+
+def note_spread(found: Estimates, unknowns: int, formulas: Any, sample: Sample) -> None:
+    """Compare the variance of the first statistic with the model's, at about the 0.1% level."""
+    n, estimates = sample.n, found.estimate[:unknowns]
+    variance = sample.sums[0].central_moment(2)
+    ratio = variance / formulas.mean_and_deviation(*estimates)[1] ** 2
+    suspect = (n >= 8) & (abs(np.log(ratio)) > np.maximum(0.2, 2 / np.sqrt(n))) & (found.se[0] > 0)
+    if not suspect.any():
+        return
+    # The ratio is roughly a scaled chi-square, whose cube root is nearly normal.
+    noise, model = np.full((2, len(n)), np.nan)
+    noise[suspect] = accurately(formulas.spread_noise, *estimates[:, suspect])[0] / (9 * (n[suspect] - 1))
+    model[suspect] = accurately(formulas.mean_and_deviation, *estimates[:, suspect])[1] ** 2
+    ratio = variance / model
+    score = (np.cbrt(ratio * n / (n - 1)) - 1 + noise) / np.sqrt(noise)
+    found.note(
+        (abs(score) > 3.3) & (abs(np.log(ratio)) > 0.2),
+        lambda i: (
+            f"The data are {'more' if ratio[i] > 1 else 'less'} spread out than the model allows: "
+            f"{formulas.spread_name()[0]} is {variance[i]:.4g}, against {model[i]:.4g} under the fitted model."
+            + TRY_SANDWICH
+        ),
+    )
+
+
+# --- What every estimator shares, whatever its method.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimator:
+    formulas: Any
+    """The model's own functions, as attributes."""
+    names: tuple[str, ...]
+    """The unknowns, then the targets."""
+    unknowns: int
+    ranges: tuple[tuple[float, float], ...]
+    """The bounds on each."""
+    support: Support
+    moving_support: bool = False
+    """Whether the ends of the support depend on the unknowns."""
+    orders: tuple[int, ...] = ()
+    """For each result of the formula `statistics`, the highest power to sum. With none, the data are kept whole."""
+
+    def estimate(self, sample: Sample, level: float) -> Estimates:
+        raise NotImplementedError
+
+    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
+        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
+        entries = accurately(self.formulas.covariances, *unknowns)
+        return entries.reshape(self.unknowns, self.unknowns, -1)
+
+    def reducer(self, skip_missing: bool = False) -> Reducer:
+        statistics = self.formulas.statistics if self.orders else lambda values: ()
+        return Reducer(self.support, statistics, self.orders, skip_missing)
+
+    @np.errstate(all="ignore")
+    def run(self, sample: Sample, level: float) -> Estimates:
+        """The estimates, with notes on any that the data rule out."""
+        normal_multiplier(level)
+        found = self.estimate(sample, level)
+        if self.moving_support and not sample.simulated:
+            lower, upper = stacked(self.formulas.ends(*found.estimate[: self.unknowns]), sample.n.shape)
+            slack = 1e-12 * np.fmax(abs(sample.lowest), abs(sample.highest))
+            ruled_out = "The data rule out these estimates: they allow no value {} {:.6g}, but {} was observed."
+            found.note(
+                sample.lowest < lower - slack, lambda i: ruled_out.format("below", lower[i], written(sample.lowest[i]))
+            )
+            found.note(
+                sample.highest > upper + slack,
+                lambda i: ruled_out.format("above", upper[i], written(sample.highest[i])),
+            )
+        return found
+
+    def data_notes(self, skipped: int, extremes: tuple[float, float]) -> list[str]:
+        notes = []
+        if skipped:
+            rows = "1 row with a missing value was" if skipped == 1 else "{:,} rows with missing values were"
+            notes.append(rows.format(skipped) + " left out.")
+        for end in self.support.open_ends:
+            if end in extremes:
+                notes.append(
+                    f"The value {written(end)} is on the edge of the support, {self.support.text}, "
+                    "and was taken to be rounded."
+                )
+        return notes
+
+    def fit(self, data: Any, counts: Any, level: float) -> dict[str, Any]:
+        sample = self.reducer().sample(*as_rows(data, counts))
+        found = self.run(sample, level)
+        notes = [*self.data_notes(0, (sample.lowest[0], sample.highest[0])), *found.notes.get(0, ())]
+        return as_dictionary(int(sample.n[0]), self.names, found.entries(0, level), notes)
+
+
+def as_dictionary(n: int, names: Sequence[str], entries: Sequence[Any], notes: Sequence[str]) -> dict[str, Any]:
+    return {"n": n, "estimates": dict(zip(names, entries, strict=True)), "notes": list(notes)}
+
+
+# --- Roots of equations for many samples at once, with no starting values.
+
+
+def refine(function: Callable[[Floats], Floats], a: Floats, b: Floats, fa: Floats, fb: Floats) -> Floats:
+    """Where the function changes sign between a and b, by Chandrupatla's method. NaN counts as having b's sign."""
+    if np.shape(a) == np.shape(fa) == (1,):  # NumPy is several times quicker with scalars.
+        scalars = (np.ravel(each)[0] for each in (a, b, fa, fb))
+        return np.array([_chandrupatla(lambda x: function(np.array([x]))[0], _either, *scalars)])
+    return _chandrupatla(function, np.where, a, b, fa, fb)  # type: ignore[no-any-return]
+
+
+def _either(condition: Any, first: Any, second: Any) -> Any:
+    return first if condition else second
+
+
+def _chandrupatla(function: Callable[[Any], Any], where: Callable[..., Any], a: Any, b: Any, fa: Any, fb: Any) -> Any:
+    direction = np.sign(fa)
+    fa, fb = fa * direction, np.fmax(fb * direction, -np.inf)
+    floor, step = EPSILON**2 * abs(b - a), 0.5
+    for _ in range(120):
+        x = a + step * (b - a)
+        fx = np.fmax(function(x) * direction, -np.inf)
+        c, fc, b, fb = where((fx > 0) == (fa > 0), (a, fa, b, fb), (b, fb, a, fa))
+        a, fa = x, fx
+        least = (EPSILON * abs(a) + floor) / abs(b - a)
+        settled = ~(least < 0.5) | (fa == 0)
+        if settled.all():
+            break
+        along, height = (a - b) / (c - b), (fa - fb) / (fc - fb)
+        quadratic = fa / (fc - fb) * (fc / (fa - fb) + (c - a) / (b - a) * fb / (fc - fa))
+        step = where((height**2 < along) & ((1 - height) ** 2 < 1 - along), quadratic, 0.5)
+        step = where(settled, 0, where(step < least, least, where(step > 1 - least, 1 - least, step)))
+    return where(abs(fa) <= abs(fb), a, b)
+
+
+# --- The recommended confidence intervals, which stay inside the parameter space.
+
+
+_SIDES = np.array([[-1.0], [1.0]])
+
+
+_STRIDES = np.cumprod([0.6] + [1.5] * 8 + [4.0] * 14)
+
+
+@lru_cache(maxsize=4096)
+def student_multiplier(n: float, level: float) -> float:
+    """t(n - 1) sqrt(n/(n - 1)), which makes the interval for a normal mean exact."""
+    from scipy.special import stdtrit
+
+    return float(-stdtrit(n - 1, (1 - level) / 2) * math.sqrt(n / (n - 1))) if n > 1 else math.inf
+
+
+def unbounded_wald(
+    estimate: Floats, se: Floats, n: Floats, level: float, ranges: Sequence[tuple[float, float]]
+) -> Floats:
+    """Wald's interval on a scale that removes each row's bounds (log or logit), with Student's multiplier."""
+    if len(n) == 1 or (n == n[0]).all():
+        half_widths = se * student_multiplier(float(n[0]), level)
+    else:
+        sizes, positions = np.unique(n, return_inverse=True)
+        half_widths = se * np.array([student_multiplier(size, level) for size in sizes.tolist()])[positions]
+    ends = np.empty((2, *estimate.shape))
+    for row, (lower, upper) in enumerate(ranges):
+        centre, reach = estimate[row], _SIDES * half_widths[row]
+        below, above = centre - lower, upper - centre
+        if lower == -math.inf:
+            found = centre + reach if upper == math.inf else upper - above * np.exp(-reach / above)
+        elif upper == math.inf:
+            found = lower + below * np.exp(reach / below)
+        else:
+            found = lower + (upper - lower) / (1 + above / below * np.exp(-reach * (1 / below + 1 / above)))
+        if not (np.minimum(below, above) > 0).all():  # on a bound there is no such scale
+            found = np.where((below > 0) & (above > 0), found, np.clip(centre + reach, lower, upper))
+        ends[:, row] = found
+    if np.isnan(ends).any():  # as when one value is all there is
+        ends = np.where(np.isnan(ends) & ~np.isnan(se), np.transpose(ranges)[..., None], ends)
+    return holding(ends, estimate)
+
+
+def holding(ends: Floats, estimate: Floats) -> Floats:
+    """The same ends, never on the wrong side of the estimate through rounding."""
+    return np.array([np.minimum(ends[0], estimate), np.maximum(ends[1], estimate)])
+
+
+def inverted_test(
+    distance: Callable[[Floats], Floats], z: float, estimate: Floats, scale: Floats, bounds: tuple[float, float]
+) -> Floats:
+    """The stretch of values around the estimate on which a test's statistic, zero at the estimate, stays below z.
+
+    The search takes growing strides to each side, in units of `scale`, that slow down as they near a bound.
+    """
+    limits = np.array(bounds)[:, None]
+    room = abs(limits - estimate)
+    inner, outer = np.array([estimate, estimate]), np.array([estimate, estimate])
+    at_inner, at_outer = np.full(inner.shape, -z), np.full(inner.shape, z)
+    crossed, searching = np.zeros(inner.shape, dtype=bool), room > 0
+    for stride in _STRIDES:
+        reach = stride * z * scale
+        # Near a bound, where formulas tend to cancel, all the samples try the same few points.
+        near_bound = limits - _SIDES * np.exp2(np.floor(np.log2(room / (1 + reach / room))))
+        trial = np.where(reach > 3 * room, near_bound, estimate + _SIDES * reach / (1 + reach / room))
+        trial[~searching] = np.nan
+        excess = distance(trial) - z
+        beyond, within = searching & ~(excess <= 0), searching & (excess < 0)
+        outer, at_outer = np.where(beyond, (trial, excess), (outer, at_outer))
+        inner, at_inner = np.where(within, (trial, excess), (inner, at_inner))
+        crossed |= beyond
+        searching &= ~beyond & (reach < 1e5 * room)
+        if not searching.any():
+            break
+    ends = refine(lambda trial: distance(trial) - z, np.where(crossed, inner, np.nan), outer, at_inner, at_outer)
+    return holding(np.where(crossed, ends, limits), estimate)
+
+
+def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, plain: bool = False) -> Floats:
+    """The least and greatest value of each of a formula's results between the ends of one unknown's interval.
+
+    `fixed` are the formula's further arguments, for each sample. A `plain` formula takes only floats.
+    """
+
+    def at(points: Floats, samples: Any) -> Floats:
+        arguments = points, *(each[samples] for each in fixed)
+        return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
+
+    fractions = np.array([1 - 1e-12, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
+    reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
+    lower, upper = (
+        np.where(np.isinf(end), centre + np.sign(end) * reach, centre + (end - centre) * fractions) for end in ends
+    )
+    points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
+    heights = at(points, slice(None))
+    extremes = np.empty((2, len(heights), len(centre)))
+    for side, sign in enumerate((-1, 1)):
+        for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
+            best, greatest = signed.argmax(axis=0), signed.max(axis=0)
+            turning = np.flatnonzero((best > 1) & (best < len(points) - 2) & (greatest > signed[[1, -2]].max(axis=0)))
+            if len(turning):
+                around = points[best[turning] - 1, turning], points[best[turning] + 1, turning]
+                peaks = _peak(lambda x, row=row, sign=sign, some=turning: sign * at(x, some)[row], *around)
+                greatest[turning] = np.fmax(greatest[turning], peaks)
+            extremes[side, row] = sign * np.where(np.isnan(ends[0]), np.nan, greatest)
+    return extremes
+
+
+def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
+    """The top of a single peak, by closing in on it. One that goes on rising is a pole."""
+    samples, drops = np.arange(len(lower)), []
+    for _ in range(12):
+        points = np.linspace(lower, upper, 9)
+        heights = np.fmax(function(points), -np.inf)
+        best, top = heights.argmax(axis=0), heights.max(axis=0)
+        lower, upper = points[np.maximum(best - 1, 0), samples], points[np.minimum(best + 1, 8), samples]
+        drops.append(top - np.median(heights, axis=0))
+    return np.where(drops[-1] > drops[0] / 10, np.inf, top)
+
+
+# --- The method of moments, where the equations have a closed-form solution.
+
+
+Exact: TypeAlias = Callable[[], list[Long]]
+"""Gives one sample's summaries at the current precision."""
+
+
+_MOST_EXACT_VALUES = 10_000
+
+
+@dataclass(frozen=True)
+class Observed:
+    """The matched summaries: a row for each, and a column for each sample."""
+
+    values: Floats
+    errors: Floats
+    leeway: Floats
+    """How far the fitted model's own values may miss them."""
+    tolerance: float
+
+    def __getitem__(self, samples: Any) -> "Observed":
+        return Observed(self.values[:, samples], self.errors[:, samples], self.leeway[:, samples], self.tolerance)
+
+
+def rows_of(array: Floats) -> Any:
+    """The rows, as scalars if there is one sample: NumPy is ten times quicker with those."""
+    return array[:, 0] if array.shape[1] == 1 else array
+
+
+def tracked_rows(values: Floats, errors: Floats) -> list[Tracked]:
+    return list(map(Tracked, rows_of(values), rows_of(errors)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MomentEstimator(Estimator):
+    summaries: tuple[tuple[int, int], ...]
+    """Each is a statistic, by position, and an order: 1 for its mean, 2 for its variance, and so on."""
+    steady: bool = False
+    """Whether the formulas subtract nothing, so that their rounding need not be followed."""
+    on_edge: str = ""
+    """If given, why an estimate on the edge of the parameter space is no estimate."""
+
+    def estimate(self, sample: Sample, level: float) -> Estimates:
+        found, on_edge = self.solved(sample)
+        self._add_uncertainty(found, on_edge, sample, level)
+        return found
+
+    def solved(self, sample: Sample) -> tuple[Estimates, NDArray[np.bool_]]:
+        """The estimates with no intervals yet, and which of them are on the edge of the parameter space."""
+        count, observed = len(self.names), self.observe(sample)
+        values, errors, doubtful = self._in_floats(observed)
+        redone: dict[bytes, tuple[Floats, Floats]] = {}
+        for index in doubtful.nonzero()[0].tolist():
+            key = observed.values[:, index].tobytes() + observed.errors[:, index].tobytes()
+            if key not in redone:
+                redone[key] = self._in_decimals(sample, observed[[index]], index)
+            values[:, index], errors[:, index] = redone[key]
+        estimate, se = values[:count], values[count : 2 * count] / np.sqrt(sample.n)
+        outside, on_edge = self._position(values, errors)
+        failed = outside | ~np.isfinite(estimate[: self.unknowns]).all(axis=0)
+        misses = abs(values[2 * count :] - observed.values)
+        failed |= (misses > observed.leeway + observed.errors + errors[2 * count :]).any(axis=0)
+        failed |= np.isnan(values[2 * count :]).any(axis=0)
+        found = Estimates(estimate, se, se)
+        if redone:
+            self._own_up(found, errors, doubtful & ~failed, sample)
+        if failed.any():
+            chosen = failed.nonzero()[0]
+            reasons = ["No estimate exists."] * len(chosen) if sample.simulated else self.reasons(observed[chosen])
+            found.failures |= dict(zip(chosen.tolist(), reasons, strict=True))
+        if self.on_edge:
+            found.failures = dict.fromkeys(on_edge.nonzero()[0].tolist(), self.on_edge) | found.failures
+        if found.failures:
+            estimate[:, found.failed] = se[:, found.failed] = np.nan
+        return found, on_edge
+
+    def observe(self, sample: Sample) -> Observed:
+        variances = [sums.central_moment(2) for sums in sample.sums]
+        rows, sizes = [], []
+        for statistic, order in self.summaries:
+            sums = sample.sums[statistic]
+            rows.append(sums.mean if order == 1 else variances[statistic] if order == 2 else sums.central_moment(order))
+            sizes.append(variances[statistic] ** (order / 2))
+        values, spreads = np.array(rows), np.array(sizes)
+        magnitudes = abs(values)
+        errors = 4 * EPSILON * (magnitudes + spreads)
+        for row, (statistic, order) in enumerate(self.summaries):
+            if order > 1:  # The powers of tiny data underflow.
+                errors[row] += 1e-300 * (abs(sample.sums[statistic].centre) ** order < 1e-250)
+        return Observed(values, errors, 1e-7 * spreads + 1e-10 * magnitudes, 1e-5 if sample.simulated else TOLERANCE)
+
+    def results(self, summaries: Sequence[Any], roots: Sequence[Any]) -> list[Any]:
+        """The estimates; their standard errors times sqrt(n); and the summaries that the fitted model has."""
+        formulas = self.formulas
+        unknowns = formulas.solve(*summaries, *roots)
+        return [*formulas.targets(*unknowns), *formulas.deviations(*unknowns), *formulas.expected(*unknowns)]
+
+    def roots(self, observed: Observed) -> tuple[Sequence[Any], Any, Any]:
+        """The unknowns that have no closed form; the samples for which they are accurate; those that have none."""
+        return (), True, False
+
+    def exact_roots(self, observed: Observed, exact: Exact) -> Callable[[], Sequence[Any]]:
+        return tuple
+
+    def reasons(self, observed: Observed) -> list[str]:
+        """Why these samples have no estimate."""
+        return unmet_requirements(self.formulas, observed.values)
+
+    def _in_floats(self, observed: Observed) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+        """The results, their error bounds, and the samples for which floats are not good enough."""
+        shape, count = observed.values.shape[1:], 2 * len(self.names)
+        if self.steady and (observed.errors < observed.tolerance * abs(observed.values)).all():
+            try:
+                with np.errstate(all="raise"):
+                    values = stacked(self.results(rows_of(observed.values), ()), shape)
+                return values, np.zeros(values.shape), np.zeros(shape, dtype=bool)
+            except FloatingPointError:
+                pass
+        roots, settled, rootless = self.roots(observed)
+        values, errors = bounded(self.results(tracked_rows(observed.values, observed.errors), roots), shape)
+        settled &= trusted(values[:count], errors[:count], observed.tolerance).all(axis=0)
+        settled &= (errors[count:] <= observed.leeway * (observed.tolerance / TOLERANCE)).all(axis=0)
+        if not settled.all():
+            constant = ((observed.values == 0) & (observed.errors == 0)).any(axis=0)
+            settled |= constant & ~np.isfinite(values[: self.unknowns]).all(axis=0)
+            settled |= self._position(values, errors)[0] | rootless
+        return values, errors, np.logical_not(settled)
+
+    def _in_decimals(self, sample: Sample, observed: Observed, index: int) -> tuple[Floats, Floats]:
+        def solved(exact: Exact) -> tuple[Floats, Floats]:
+            roots = self.exact_roots(observed, exact)
+            return precisely(lambda: self.results(exact(), roots()))
+
+        def from_floats(summaries: Floats) -> tuple[Floats, Floats]:
+            return solved(lambda: [Long(Decimal(each)) for each in summaries])
+
+        if exact := self._exact_summaries(sample, index):
+            return solved(exact)
+        # Only the rounded summaries are to be had: see how much their rounding matters.
+        values, errors = from_floats(observed.values[:, 0])
+        for nudge in np.diag(observed.errors[:, 0]):
+            errors = errors + np.nan_to_num(abs(from_floats(observed.values[:, 0] + nudge)[0] - values))
+        return values, errors
+
+    def _exact_summaries(self, sample: Sample, index: int) -> Exact | None:
+        if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
+            return None
+        distinct, positions = np.unique(rows[0], return_inverse=True)
+        if len(distinct) > _MOST_EXACT_VALUES:
+            return None
+        counts = [int(count) for count in np.bincount(positions, rows[1]).tolist()]
+        n = sum(counts)
+        with decimal.localcontext(decimal.Context(50, traps=[])):
+            evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
+        columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
+
+        @cache
+        def at_precision(digits: int) -> list[tuple[Decimal, Decimal]]:
+            found = []
+            for statistic, order in self.summaries:
+                terms = columns[statistic]
+                if order > 1:
+                    terms = [term - terms[0] for term in terms]
+                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
+                    terms = [(term - centre) ** order for term in terms]
+                terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
+                found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - digits)))
+            return [(Decimal(0) if abs(value) < error else value, error) for value, error in found]
+
+        return lambda: [Long(*each) for each in at_precision(decimal.getcontext().prec)]
+
+    def _position(self, values: Floats, errors: Floats) -> tuple[Any, Any]:
+        """Which samples have estimates outside the parameter space, and which on its edge."""
+        unknowns, shape = values[: self.unknowns], values.shape[1:]
+        margins = stacked(self.formulas.margins(*rows_of(unknowns)), shape)
+        if (margins > 1e-6 * np.minimum(abs(unknowns).max(axis=0), 1)).all():
+            return np.zeros(shape, dtype=bool), np.zeros(shape, dtype=bool)
+        uncertain = tracked_rows(unknowns, errors[: self.unknowns] + 2 * EPSILON * abs(unknowns))
+        margins, slack = bounded(self.formulas.margins(*uncertain), shape)
+        return (margins < -slack).any(axis=0), (margins <= slack).any(axis=0)
+
+    def _own_up(self, found: Estimates, errors: Floats, redone: NDArray[np.bool_], sample: Sample) -> None:
+        """Say where even long decimals left few digits, and give no estimate where they left none."""
+        count = len(self.names)
+        of_estimates = errors[:count] / np.fmax(abs(found.estimate), found.se)
+        of_errors = errors[count : 2 * count] / np.sqrt(sample.n) / np.fmax(found.se, 1e-6 * abs(found.estimate))
+        loss = np.fmax.reduce([*of_estimates, *of_errors])
+        for index in (redone & (loss > 0.01)).nonzero()[0].tolist():
+            found.failures[index] = "These data are so extreme for the model that rounding would swamp the estimates."
+        wording = "Rounding leaves only about {} of the digits of these results reliable."
+        found.note(redone & (loss > 1e-6), lambda index: wording.format(int(-math.log10(loss[index]))))
+
+    def _add_uncertainty(self, found: Estimates, on_edge: NDArray[np.bool_], sample: Sample, level: float) -> None:
+        if not np.isfinite(found.se).all():
+            if not sample.simulated:
+                explain_gaps(found, self.names, self.formulas)
+            found.se[~np.isfinite(found.se) | ~np.isfinite(found.estimate)] = np.nan
+        if on_edge.any():
+            found.estimate = np.clip(found.estimate, *np.transpose(self.ranges)[..., None])
+            found.note(
+                on_edge,
+                lambda _: (
+                    "The estimate is on the edge of the parameter space, where the standard error "
+                    "and the Wald interval understate the uncertainty."
+                ),
+            )
+        if self.unknowns == 1:
+            found.interval = self._score_intervals(found, sample, level)
+        if len(self.names) > self.unknowns:
+            use_curvature(found, self.names, self.unknowns, self.formulas, sample.n, ~on_edge)
+        if self.unknowns > 1:
+            found.interval = unbounded_wald(found.estimate, found.se, sample.n, level, self.ranges)
+        if not sample.simulated and (0, 2) not in self.summaries:
+            note_spread(found, self.unknowns, self.formulas, sample)
+
+    def _score_intervals(self, found: Estimates, sample: Sample, level: float) -> Floats:
+        """The values of the unknown with |mean - mu| <= z sigma/sqrt(n), and each target's range over them."""
+        cases = np.array([sample.sums[0].mean, sample.n, found.estimate[0], found.se[0]])
+        positions: Any = slice(None)
+        if len(sample.n) > 1:  # Counts repeat.
+            _, first, positions = np.unique(cases[0] + 1j * cases[1], return_index=True, return_inverse=True)
+            cases = cases[:, first]
+        mean, n, estimate, se = cases
+        steady = self.steady and not (abs(np.log10(abs(estimate) + (estimate == 0))) > 30).any()
+        if not np.isfinite(mean).all():  # The sum overflowed, but the fitted model has the same mean.
+            mean = accurately(self.formulas.expected, estimate)[0]
+
+        def distance(theta: Floats) -> Floats:
+            formula, tolerance = self.formulas.mean_and_deviation, 1e-4 if sample.simulated else TOLERANCE
+            mu, sigma = formula(theta) if steady else accurately(formula, theta, tolerance=tolerance)
+            return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
+
+        lower, upper = self.ranges[0]
+        scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / n)
+        ends = inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+        intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
+        return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))
+
+
+_ESTIMATOR = MomentEstimator(
+    formulas=Formulas,
+    names=('c',),
+    unknowns=1,
+    ranges=((-np.inf, np.inf),),
+    support=Support('x = c', (Span(-np.inf, np.inf, None),), ()),
+    moving_support=True,
+    orders=(2,),
+    summaries=((0, 1),),
+)
