@@ -13,7 +13,7 @@ from symstat import limits
 from symstat.api.model import as_model
 from symstat.api.presentable import Presentable
 from symstat.checking import checker, record, working
-from symstat.checking.setting import Data
+from symstat.checking.meaning.setting import Data
 from symstat.document.steps import Step, step
 from symstat.errors import SymstatError
 from symstat.models.model import Model
@@ -32,14 +32,20 @@ class Report(record.Report, Presentable):
         return working.marked_copy(self)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "first_error": self.first_error, "steps": [self._step(each) for each in self.steps]}
+        return {
+            "verdict": self.verdict,
+            "first_error": self.first_error,
+            "steps": [self._step(each) for each in self.steps],
+        }
 
     def _step(self, line: record.CheckedLine) -> dict[str, Any]:
         slip = line.worst.slip
         return {
             "line": line.line,
             "verdict": line.verdict,
-            "message": _sentence(step("check.message", verdict=line.verdict, comments=working.comments(line, self.hints))),
+            "message": _sentence(
+                step("check.message", verdict=line.verdict, comments=working.comments(line, self.hints))
+            ),
             "read_as": _sentence(step("check.reading", readings=tuple(working.readings(line.findings)))),
             "slip": slip and slip.name,
         }
@@ -71,7 +77,9 @@ def check(
     return _checker(model, data, counts, method, hints)(text)
 
 
-def _checker(model: str | Model | None, data: Any, counts: Any, method: str | None, hints: bool) -> Callable[[str], Report]:
+def _checker(
+    model: str | Model | None, data: Any, counts: Any, method: str | None, hints: bool
+) -> Callable[[str], Report]:
     if method not in (None, *checker.METHODS):
         raise SymstatError("syntax", f'The method is "moments" or "likelihood", not {method!r}.')
     declared, exact = None if model is None else as_model(model), _exact(data, counts)
@@ -99,7 +107,9 @@ def _exact(data: Any, counts: Any) -> Data | None:
     if not pairs:
         raise SymstatError("bad-data", "The data are empty.")
     if len(pairs) > limits.CHECKED_VALUES:
-        raise SymstatError("limit", f"The data of a derivation may have {limits.CHECKED_VALUES:,} different values at most.")
+        raise SymstatError(
+            "limit", f"The data of a derivation may have {limits.CHECKED_VALUES:,} different values at most."
+        )
     return Data([Rational(value.numerator, value.denominator) for value, _ in pairs], [count for _, count in pairs])
 
 
@@ -111,7 +121,9 @@ def _numbers(given: Any, name: str) -> list[Fraction]:
         try:
             numbers.append(Fraction(repr(float(value))))
         except (TypeError, ValueError, OverflowError):
-            raise SymstatError("bad-data", f"Value {position} of the {name} is {value!r}, not a finite number.") from None
+            raise SymstatError(
+                "bad-data", f"Value {position} of the {name} is {value!r}, not a finite number."
+            ) from None
     return numbers
 
 
@@ -135,7 +147,13 @@ class Marks(Mapping[str, Report], Presentable):
     @property
     def verdict(self) -> str:
         verdicts = {report.verdict for report in self.values()}
-        return "wrong" if "wrong" in verdicts else "correct" if verdicts == {"correct"} and not self.failures else "incomplete"
+        return (
+            "wrong"
+            if "wrong" in verdicts
+            else "correct"
+            if verdicts == {"correct"} and not self.failures
+            else "incomplete"
+        )
 
     def summary(self) -> Step:
         outcomes = [each if isinstance(each, Report) else str(each) for each in self._outcomes.values()]
@@ -146,8 +164,14 @@ class Marks(Mapping[str, Report], Presentable):
         return step("check.class_copy", marks=self.summary(), copies=copies)
 
     def to_dict(self) -> dict[str, Any]:
-        refused = {name: {"verdict": "refused", "code": each.code, "message": str(each)} for name, each in self.failures.items()}
-        return {"verdict": self.verdict, "files": {name: refused.get(name) or self[name].to_dict() for name in self._outcomes}}
+        refused = {
+            name: {"verdict": "refused", "code": each.code, "message": str(each)}
+            for name, each in self.failures.items()
+        }
+        return {
+            "verdict": self.verdict,
+            "files": {name: refused.get(name) or self[name].to_dict() for name in self._outcomes},
+        }
 
 
 def check_files(
@@ -160,12 +184,14 @@ def check_files(
     hints: bool = False,
     progress: Callable[[float], object] = lambda share: None,
 ) -> Marks:
-    """Check files, and the text files in folders, as `check` does. A file that cannot be read does not stop the rest."""
+    """Check files, and the text files in folders, as `check` does. One bad file does not stop the rest."""
     one = _checker(model, data, counts, method, hints)
     given = [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
     files = [*dict.fromkeys(file for path in given for file in (_files_in(path) if path.is_dir() else [path]))]
     if not files:
-        raise SymstatError("bad-data", f"No file to check was found. In a folder they end in {', '.join(TEXT_ENDINGS)}.")
+        raise SymstatError(
+            "bad-data", f"No file to check was found. In a folder they end in {', '.join(TEXT_ENDINGS)}."
+        )
     outcomes: dict[str, Report | SymstatError] = {}
     for done, file in enumerate(files, 1):
         try:
@@ -180,7 +206,9 @@ def _files_in(folder: Path) -> list[Path]:
     """Work in a form that cannot be checked is listed too, so that nobody's goes unnoticed."""
     endings = (*TEXT_ENDINGS, ".docx", ".doc", ".odt", ".rtf", ".pdf")
     found = [file for file in folder.rglob("*") if file.is_file() and file.suffix.lower() in endings]
-    visible = [file for file in found if not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)]
+    visible = [
+        file for file in found if not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
+    ]
     return sorted(file for file in visible if file.suffix != ".pdf" or file.with_suffix(".tex") not in visible)
 
 
@@ -196,6 +224,10 @@ def decoded(content: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     found = from_bytes(content, cp_isolation=["ascii", "utf_8", "utf_16", "utf_32", "cp1252"], threshold=1).best()
-    if found is None or content.startswith((b"%PDF", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0")) or "\0" in str(found):
+    if (
+        found is None
+        or content.startswith((b"%PDF", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0"))
+        or "\0" in str(found)
+    ):
         raise SymstatError("bad-data", f"{name} is not a text file. Save it as plain text, Markdown or LaTeX.")
     return str(found)

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from symstat import limits
-from symstat.checking import markup, words
-from symstat.checking.marking import Marker
-from symstat.checking.passages import Passage, passages
+from symstat.checking.marking.marker import Marker
+from symstat.checking.marking.statements import vocabulary
+from symstat.checking.meaning.setting import Data, Setting
+from symstat.checking.meaning.world import World
 from symstat.checking.record import CheckedLine, Finding, Report
-from symstat.checking.setting import Data, Setting
-from symstat.checking.statements import vocabulary
-from symstat.checking.world import World
+from symstat.checking.text import markup, words
+from symstat.checking.text.passages import passages
+from symstat.checking.text.scanner import Passage
 from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.notation.characters import in_ascii
@@ -52,7 +53,9 @@ def check(
         chosen = model or (_declared(own, declare) if own else None)
         found = passages(part, vocabulary(World.of(Setting(chosen, None), None)))
         chosen = chosen or _implied(found, declare)
-        setting = Setting(chosen, data, _whole_letters(part, chosen), _letter(part), _described(found), bool(_SMALL_S.search(part)))
+        setting = Setting(
+            chosen, data, _whole_letters(part, chosen), _letter(part), _described(found), bool(_SMALL_S.search(part))
+        )
         marker = Marker(World.of(setting, method or stated), part)
         findings += marker.findings([each for each in found if not each.is_remark])
         remarks += [(marker.line_of(each.span.start), each.text) for each in found if each.is_remark and each.signs]
@@ -63,7 +66,9 @@ def check(
     return Report(text, tuple(dict.fromkeys(models)), steps, tuple(remarks), hints)
 
 
-def _parts(directives: Sequence[markup.Directive], count: int) -> Iterator[tuple[range, markup.Directive | None, str | None]]:
+def _parts(
+    directives: Sequence[markup.Directive], count: int
+) -> Iterator[tuple[range, markup.Directive | None, str | None]]:
     """The lines of each problem, with its model and method. A single model holds for the whole text."""
     models: list[markup.Directive | None] = [each for each in directives if each.word == "model"]
     starts = [1, *(each.line for each in models[1:] if each), count + 1]

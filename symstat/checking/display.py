@@ -10,7 +10,13 @@ from symstat.notation.tree import Node
 
 _NO_VARIABLE = Symbol("_")
 _OF_STATISTICS = {"E": symbols.Expect, "Var": symbols.Variance, "Cov": symbols.Covariance}
-_FUNCTIONS = {"abs": sympy.Abs, "factorial": sympy.factorial, "choose": sympy.binomial, "exp": sympy.exp, "log": sympy.log}
+_FUNCTIONS = {
+    "abs": sympy.Abs,
+    "factorial": sympy.factorial,
+    "choose": sympy.binomial,
+    "exp": sympy.exp,
+    "log": sympy.log,
+}
 _RELATIONS = {"=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge}
 
 
@@ -22,7 +28,11 @@ def shown(node: Node) -> Basic:
             return value if node.places is None else symbols.Rounded(value, node.places)
         case tree.Name():
             plain = node.index is None or isinstance(node.index, tree.Name) or node.index.text.isdigit()
-            return CONSTANTS.get(node.name, Symbol(node.name)) if plain else symbols.Subscripted(Symbol(node.stem), _index(node.index))
+            return (
+                CONSTANTS.get(node.name, Symbol(node.name))
+                if plain
+                else symbols.Subscripted(Symbol(node.stem), _index(node.index))
+            )
         case tree.Accent():
             return _accented(node)
         case tree.Sum():
@@ -51,12 +61,16 @@ def shown(node: Node) -> Basic:
             return symbols.At(shown(node.body), shown(name), shown(value))
         case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation):
             rows = zip(node.cells[::2], node.cells[1::2], strict=True)
-            return sympy.Piecewise(*((shown(value), isinstance(where, tree.Name) or shown(where)) for value, where in rows), evaluate=False)
+            return sympy.Piecewise(
+                *((shown(value), isinstance(where, tree.Name) or shown(where)) for value, where in rows), evaluate=False
+            )
         case tree.Matrix():
             return ImmutableMatrix(len(node.cells) // node.columns, node.columns, [*map(shown, node.cells)])
         case tree.Relation() if set(node.signs) <= _RELATIONS.keys():
             sides = [*map(shown, node.sides)]
-            return sympy.And(*(_RELATIONS[sign](*sides[at : at + 2], evaluate=False) for at, sign in enumerate(node.signs)))
+            return sympy.And(
+                *(_RELATIONS[sign](*sides[at : at + 2], evaluate=False) for at, sign in enumerate(node.signs))
+            )
         case tree.Dots():
             return symbols.Dots()
     return symbols.Bracketed(symbols.Listed(*map(shown, node.children())))
@@ -78,7 +92,9 @@ def _accented(node: tree.Accent) -> Expr:
 
 
 def _sum(node: tree.Sum) -> Expr:
-    terms = [_negated(shown(term)) if sign == "-" else shown(term) for sign, term in zip(node.signs, node.terms, strict=True)]
+    terms = [
+        _negated(shown(term)) if sign == "-" else shown(term) for sign, term in zip(node.signs, node.terms, strict=True)
+    ]
     if "±" not in node.signs:
         return symbols.Plus(*terms)
     at = node.signs.index("±")
@@ -96,6 +112,8 @@ def _call(node: tree.Call) -> Expr:
         return symbols.Operator(Symbol({None: "CI", 0: "centre", 1: "margin"}[end]), *arguments)
     if node.name in _OF_STATISTICS and not node.given and len(arguments) == 1 + (node.name == "Cov"):
         return _OF_STATISTICS[node.name](*arguments, _NO_VARIABLE)
+    if node.bar:
+        raise NotImplementedError("documents have no sign for a condition, so the text is quoted")
     if node.name == "sqrt":
         return symbols.Raised(arguments[0], S.Half)
     if node.name in _FUNCTIONS and node.index is None and len(arguments) == 1 + (node.name == "choose"):
@@ -112,5 +130,7 @@ def _big(node: tree.Big) -> Expr:
     kind = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}[node.kind]
     if node.lower is not None and node.upper is not None:
         return kind(body, (index, shown(node.lower), shown(node.upper)))
-    is_indexed = any(isinstance(each, tree.Name) and each.index and each.index.text == index.name for each in node.body.walk())
+    is_indexed = any(
+        isinstance(each, tree.Name) and each.index and each.index.text == index.name for each in node.body.walk()
+    )
     return kind(body, (index, 1, Symbol("n"))) if is_indexed else symbols.Operator(Symbol(node.kind), body)

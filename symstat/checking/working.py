@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr
 
 from symstat.checking.display import shown
+from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.record import FROM_BEST_TO_WORST, CheckedLine, Counterexample, Finding, Report
-from symstat.checking.setting import FAILURES
 from symstat.document.meaning import meaning, rounded
 from symstat.document.steps import Chain, Link, Relation, Step, step
 from symstat.document.symbols import Hat
@@ -25,7 +25,9 @@ def marked_copy(report: Report, name: str | None = None) -> Step:
     from symstat.models.working import stated
 
     lines = tuple(_line(each, report.hints) for each in report.steps)
-    return step("check.marked_copy", name=name, models=tuple(map(stated, report.models)), lines=lines, **_overall(report))
+    return step(
+        "check.marked_copy", name=name, models=tuple(map(stated, report.models)), lines=lines, **_overall(report)
+    )
 
 
 def _overall(report: Report) -> dict[str, Any]:
@@ -68,7 +70,9 @@ def _read(finding: Finding) -> Chain | None:
 
 
 def _quoted(finding: Finding) -> str:
-    text = f"{finding.left.text} {finding.sign} {finding.right.text}" if finding.left and finding.right else finding.text
+    text = (
+        f"{finding.left.text} {finding.sign} {finding.right.text}" if finding.left and finding.right else finding.text
+    )
     return " ".join(text.split())[:_LONGEST_QUOTE]
 
 
@@ -145,7 +149,7 @@ def _trimmed(value: Any, figures: int) -> Expr:
 
 def marks_table(names: Sequence[str], outcomes: Sequence[Report | str]) -> Step:
     """One row for each file: its report, or why it has none."""
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name, outcome in zip(names, outcomes, strict=True):
         if isinstance(outcome, str):
             rows.append({"name": name, "verdict": "refused", "reason": outcome.split("\n")[0]})
@@ -153,5 +157,13 @@ def marks_table(names: Sequence[str], outcomes: Sequence[Report | str]) -> Step:
         wrong = next((each.worst for each in outcome.steps if each.verdict == "wrong"), None)
         counts = {verdict: outcome.count(verdict) for verdict in FROM_BEST_TO_WORST}
         slip = step(f"slips.{wrong.slip.name}") if wrong and wrong.slip else None
-        rows.append({"name": name, "verdict": outcome.verdict, "first_error": outcome.first_error, "counts": counts, "slip": slip})
+        rows.append(
+            {
+                "name": name,
+                "verdict": outcome.verdict,
+                "first_error": outcome.first_error,
+                "counts": counts,
+                "slip": slip,
+            }
+        )
     return step("check.marks", rows=tuple(rows))

@@ -50,7 +50,9 @@ def check(
     options: dict[str, Any] = {"model": model, "data": data_choice.open(data), "method": method, "hints": hints}
     for path in output.paths:
         if any(path.exists() and file.exists() and path.samefile(file) for file in files):
-            raise click.UsageError(f"The marked copy would replace {path}, which is being checked. Choose another name.")
+            raise click.UsageError(
+                f"The marked copy would replace {path}, which is being checked. Choose another name."
+            )
     result: Any
     if len(files) > 1 or files[0].is_dir():
         with progress_bar("Checking") as advance:

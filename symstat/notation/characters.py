@@ -8,7 +8,49 @@ from symstat.notation.vocabulary import GREEK
 
 _SPELLED = {
     spelling: characters
-    for entry in [r"- −–‐‑‒", r"* ×·⋅∗∙•", r"/ ÷∕⁄", r"' ′’ʹ", r"'' ″", r"''' ‴", r"<= ≤⩽≦", r">= ≥⩾≧", r"!= ≠", r"~= ≈≃≅≐", r"~ ∼", r"= ≡", r":= ≔≜", r"| ∣", r"\dots …⋯", r"\pm ±", r"\infty ∞", r"\sqrt √", r"\cbrt ∛", r"\sum ∑", r"\prod ∏", r"\int ∫", r"\partial ∂", r"\in ∈", r"\propto ∝", r"\to →", r"\ell ℓ", r"\reals ℝ", r"\naturals ℕ", r"\integers ℤ", r"\top ⊤", r"\lfloor ⌊", r"\rfloor ⌋", r"\lceil ⌈", r"\rceil ⌉", r"\cap ∩∧", r"\cup ∪∨", r"\theta ϑ", r"\hatmark ̂ˆ", r"\barmark ̄̅¯", r"\tildemark ̃"]
+    for entry in [
+        r"- −–‐‑‒",
+        r"* ×·⋅∗∙•",
+        r"/ ÷∕⁄",
+        r"' ′’ʹ",
+        r"'' ″",
+        r"''' ‴",
+        r"<= ≤⩽≦",
+        r">= ≥⩾≧",
+        r"!= ≠",
+        r"~= ≈≃≅≐",
+        r"~ ∼",
+        r"= ≡",
+        r":= ≔≜",
+        r"| ∣",
+        r"\dots …⋯",
+        r"\pm ±",
+        r"\infty ∞",
+        r"\sqrt √",
+        r"\cbrt ∛",
+        r"\sum ∑",
+        r"\prod ∏",
+        r"\int ∫",
+        r"\partial ∂",
+        r"\in ∈",
+        r"\propto ∝",
+        r"\to →",
+        r"\ell ℓ",
+        r"\reals ℝ",
+        r"\naturals ℕ",
+        r"\integers ℤ",
+        r"\top ⊤",
+        r"\lfloor ⌊",
+        r"\rfloor ⌋",
+        r"\lceil ⌈",
+        r"\rceil ⌉",
+        r"\cap ∩∧",
+        r"\cup ∪∨",
+        r"\theta ϑ",
+        r"\hatmark ̂ˆ",
+        r"\barmark ̄̅¯",
+        r"\tildemark ̃",
+    ]
     for spelling, characters in [entry.split()]
 }
 _SIGNS = {character: spelling for spelling, characters in _SPELLED.items() for character in characters}

@@ -32,7 +32,10 @@ def parse_clauses(text: str, families: Collection[str] = ()) -> list[Node]:
             before = tokens[position - 1] if position else None
             heads = (before is None or before.type == "COMMA") and _defines(clause, token.span.start)
             is_family = before is not None and before.value == "~"
-            if token.type == "NAME" and tokens[position + 1].value == "(" and (heads or is_family):
+            is_called = tokens[position + 1].value == "(" or (
+                tokens[position + 1].value == "_" and token.value in "fpFM"
+            )
+            if token.type == "NAME" and is_called and (heads or is_family):
                 token.type = "FUNCTION"
         nodes += _cases(parse_tokens(tokens, clause[0].span))
     return nodes
@@ -76,6 +79,7 @@ def _split(found: list[Piece]) -> list[list[Piece]]:
 def _defines(clause: list[Piece], start: int) -> bool:
     """Whether the bracket after the name at `start` is followed by an equals sign."""
     rest = [piece for piece in clause if piece.span.start > start]
+    rest = rest[next((at for at, piece in enumerate(rest[:5]) if piece.text == "("), len(rest)) :]
     depth = 0
     for piece, following in pairwise(rest):
         depth += (_kind(piece) == "OPEN") - (_kind(piece) == "CLOSE")

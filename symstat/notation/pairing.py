@@ -88,7 +88,9 @@ def _match(level: _Level, closing: Token, tokens: list[Token]) -> None:
     before = _kind_at(tokens, level.start - 1)
     # `B(a, b)` can only be a call, but `x(a, b)` after a script or an accent is left to the grammar.
     named = before == "NAME" and _kind_at(tokens, level.start - 2) not in ("SCRIPT", "ACCENT")
-    if (named and level.parted and opening.value == "(") or (before == "FUNCTION" and not (opening.value == "[" and tokens[level.start - 1].span.text == "\\sqrt")):
+    if (named and level.parted and opening.value == "(") or (
+        before == "FUNCTION" and not (opening.value == "[" and tokens[level.start - 1].span.text == "\\sqrt")
+    ):
         tokens[level.start - 1].type = "CALL"
 
 

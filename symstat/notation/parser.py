@@ -35,7 +35,7 @@ def whole(text: str | Span) -> Span:
 def parse_tokens(tokens: list[Token], span: Span) -> Node:
     if not tokens:
         raise NotationError("syntax", "A formula is missing here.", span)
-    state = _lark().parse_interactive("").parser_state
+    state: Any = _lark().parse_interactive("").parser_state
     for token in paired(tokens):
         try:
             state.feed_token(token)

@@ -67,7 +67,7 @@ def with_suffixes(node: Node, suffixes: list[Suffix]) -> Node:
 
 def _are_limits(group: tree.Group, signs: list[str]) -> bool:
     """`[F]_a^b`, but not `(1-p)^X_i`."""
-    return signs[:1] == ["_"] and "^" in signs or group.brackets == "[]" and signs == ["^", "_"]
+    return (signs[:1] == ["_"] and "^" in signs) or (group.brackets == "[]" and signs == ["^", "_"])
 
 
 def _exponent(argument: Node, suffixes: list[Suffix]) -> Node:
@@ -161,7 +161,7 @@ def _big(kind: str, body: Node, lower: Node | None, upper: Node | None, span: Sp
     if not isinstance(variable, tree.Name) or lower.signs not in (("=",), (">=",)):
         raise lower.refusal("Write the range as in i = 1..n.")
     if isinstance(start, tree.Range):
-        start, upper = start.lower, start.upper
+        upper, start = start.upper, start.lower
     elif upper is None and lower.signs == (">=",):
         upper = tree.Name("inf", "inf", span=lower.span)
     return tree.Big(kind, body, variable, start, upper, span=span)

@@ -10,7 +10,8 @@ from symstat.notation.tree import NotationError, Span
 from symstat.notation.vocabulary import ACCENTS, BIG, BRACKETED, FONTS, FUNCTIONS, KEYWORDS, LETTERS, SIGNS, SPACING
 
 _PIECE = re.compile(
-    rf"""(?P<space>\s+|\$|\\[,;:! ]|\\(?:left|right)\.|\\(?:{"|".join(SPACING)})(?![A-Za-z])|\\[hv]space\*?\{{[^{{}}]*\}})
+    rf"""(?P<space>\s+|\$|\\[,;:! ]|\\(?:left|right)\.|\\(?:{"|".join(SPACING)})(?![A-Za-z])
+        |\\[hv]space\*?\{{[^{{}}]*\}})
     |(?P<number>(?:\d+(?:\.\d+)?|(?<!\.)\.\d+)(?:[eE][-+]?\d+)?)
     |(?P<word>[A-Za-z]+)
     |\\mathbb\s*(?P<set>\{{[RNZ]\}}|[RNZ])
@@ -60,7 +61,7 @@ def _bracket_after(found: list[Piece], position: int) -> str:
     """A function's bracket may come after a hat, a subscript or the order of a derivative."""
     ahead = [piece.text for piece in found[position + 1 : position + 10]]
     is_under_accent = position > 1 and found[position - 1].text == "{" and found[position - 2].text[1:] in ACCENTS
-    if ahead[:1] == ["\\hatmark"] or is_under_accent and ahead[:1] == ["}"]:
+    if ahead[:1] == ["\\hatmark"] or (is_under_accent and ahead[:1] == ["}"]):
         ahead = ahead[1:]
     if ahead[:1] == ["_"]:
         ahead = ahead[ahead.index("}") + 1 if ahead[1:2] == ["{"] and "}" in ahead else 2 :]
@@ -205,7 +206,9 @@ class Reader:
             self._add("ACCENT", ACCENTS[word], piece)
         else:
             is_index = last.value == "_" and self._last(2).type in ("NAME", "MARK", "CLOSE")
-            self._parts(piece, [word[0], *split_word(word[1:], self.names)] if is_index else split_word(word, self.names))
+            self._parts(
+                piece, [word[0], *split_word(word[1:], self.names)] if is_index else split_word(word, self.names)
+            )
 
     def _parts(self, piece: Piece, parts: list[str]) -> None:
         source, start, end = piece.span
@@ -233,10 +236,10 @@ class Reader:
 
     def _is_label(self, word: str) -> bool:
         """Whether a whole word is the subscript, as in `x_min`, and not only its first letter, as in `X_iX_j`."""
-        if word in LETTERS or word in ("min", "max") or len(word) > 1 and word.isupper():
+        if word in LETTERS or word in ("min", "max") or (len(word) > 1 and word.isupper()):
             return True
-        is_index = word[0] in "ijk" and len(word) == 2 or word[0] in "ijkn" and word[1:2].isupper()
-        return not (is_index or self.is_latex and len(word) == 2 or word[0] == "i" and word[1:] in FUNCTIONS)
+        is_index = (word[0] in "ijk" and len(word) == 2) or (word[0] in "ijkn" and word[1:2].isupper())
+        return not (is_index or (self.is_latex and len(word) == 2) or (word[0] == "i" and word[1:] in FUNCTIONS))
 
 
 def _opens_a_term(following: Piece | None) -> bool:

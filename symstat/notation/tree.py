@@ -74,17 +74,14 @@ class Node:
         return f"{type(self).__name__}({fields})"
 
 
-_node = dataclass(eq=False, repr=False)
-
-
-@_node
+@dataclass(eq=False, repr=False)
 class Number(Node):
     value: Fraction
     places: int | None = None
     """The decimal places shown; None for a whole number written without a point."""
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Name(Node):
     """`theta`, `x_m` or `mu0`, with Greek letters spelled out. `X_i` has the stem `X` and an index."""
 
@@ -93,19 +90,19 @@ class Name(Node):
     index: Node | None = None
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Dots(Node):
     """The terms that are left out of a sum, a product or a list."""
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Accent(Node):
     kind: str
     """`hat`, `bar` or `tilde`."""
     body: Node
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Call(Node):
     """A function, an operator or a family. `x!`, `|x|`, `√x` and `\\binom` are calls too."""
 
@@ -119,7 +116,7 @@ class Call(Node):
     """Whether `given` follows `|`."""
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Sum(Node):
     """Each term with its sign: `+`, `-` or `±`. A negated term is a sum of one."""
 
@@ -127,24 +124,24 @@ class Sum(Node):
     signs: tuple[str, ...]
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Product(Node):
     factors: tuple[Node, ...]
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Quotient(Node):
     top: Node
     bottom: Node
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Power(Node):
     base: Node
     exponent: Node
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Group(Node):
     """Brackets round one item, or round several: an interval, a pair or a set."""
 
@@ -155,7 +152,7 @@ class Group(Node):
     bar: bool = False
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Either(Node):
     """Text with two readings, such as `a/bc`. Where it is `firm`, spacing speaks for the usual one."""
 
@@ -168,7 +165,7 @@ class Either(Node):
         yield self.usual
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Big(Node):
     """A `sum`, `product` or `integral`. With no variable or limits, it runs over the sample or the support."""
 
@@ -179,7 +176,7 @@ class Big(Node):
     upper: Node | None = None
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Derivative(Node):
     """A variable is repeated for a higher order."""
 
@@ -187,7 +184,7 @@ class Derivative(Node):
     variables: tuple[Node, ...]
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Between(Node):
     """`[F]_a^b`, or with no upper limit `F|_{x = a}`."""
 
@@ -196,14 +193,14 @@ class Between(Node):
     upper: Node | None
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Matrix(Node):
     cells: tuple[Node, ...]
     """Row by row."""
     columns: int
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Range(Node):
     """`1..n`."""
 
@@ -211,7 +208,7 @@ class Range(Node):
     upper: Node
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Relation(Node):
     """A chain such as `0 < x <= 1`. The signs are `= ≈ < <= > >= != ~ in ∝ -> :=`."""
 
@@ -221,21 +218,21 @@ class Relation(Node):
     """Where each sign stands in the source."""
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Logic(Node):
     word: str
     """`and` or `or`."""
     items: tuple[Node, ...]
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Listing(Node):
     """Items between commas, outside brackets. `x = 0,1,...` is the relation `x = 0`, then 1, then dots."""
 
     items: tuple[Node, ...]
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Declared(Node):
     """`known m`, `m known`, `x real`, `N integer`, `a positive` or `f(x) = 0 otherwise`."""
 
@@ -243,7 +240,7 @@ class Declared(Node):
     subject: Node
 
 
-@_node
+@dataclass(eq=False, repr=False)
 class Qualified(Node):
     """`statement for condition`; also with `if`, `when` or `where`."""
 

@@ -1,0 +1,186 @@
+"""The worlds of a writer who believes a false link. A later line that is true in one of them is carried."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, product
+
+import sympy
+from sympy import Dummy, Expr, S
+
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.checking.marking import givens
+from symstat.checking.marking.equations import roots_of
+from symstat.checking.meaning import quantities
+from symstat.checking.meaning.estimators import as_statistic, at_data, at_estimate
+from symstat.checking.meaning.meanings import value_of
+from symstat.checking.meaning.reader import Reader, Subject
+from symstat.checking.meaning.world import Formula, World
+from symstat.checking.truth.decimals import exactly
+from symstat.checking.truth.judging import Judge, Judgement
+from symstat.checking.truth.views import Reading, is_number
+from symstat.notation import tree
+from symstat.notation.tree import Node
+from symstat.sampling.separation import separated
+from symstat.sampling.statistic import PowerSum, is_random, random_parts
+
+_MOST_INSTANCES = 30
+
+
+def believing(judge: Judge) -> Iterator[World]:
+    """The chain's head takes the written value; so does the link's own left side."""
+    link = judge.link
+    reading = judge.read("exact" if link.sign == "=" else "leading")
+    reading = judge.read("leading") if reading.right.has(quantities.Opaque) else reading
+    if link.sign not in ("=", "≈") or reading.left.is_Matrix or reading.right.is_Matrix:
+        return
+    claims = [(link.head, reading.right), (link.left, reading.right), (link.right, reading.left)]
+    for node, value in dict.fromkeys(claims[: 3 if link.is_alone else 2]):
+        yield from _about(replace(reading.reader, subjects={}, mode="leading"), node, value)
+    yield from _from_equation(reading)
+
+
+def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
+    world, own = reader.world, value_of(reader, node)
+    named = [*_outermost(reader, node)]
+    if own.is_Matrix or value.has(quantities.Opaque):
+        return
+    number = at_data(world, value) if world.has_numbers else value
+    if (
+        (is_random(own) or own.has(*world.setting.without_hats))
+        and is_number(number)
+        and is_number(world.settled(value))
+    ):
+        yield from filter(None, [givens.with_statistic(world, own, number, anew=True)])
+    if len(named) != 1:
+        return
+    subject, held = reader.subjects[named[0]], Dummy(positive=True)
+    around = value_of(replace(reader, changes={named[0]: lambda *_: held}, subjects={}), node)
+    for root in [value] if around == held else roots_of(around - value, held)[:1]:
+        yield from _of_subject(reader, named[0], subject, root)
+
+
+def _outermost(reader: Reader, node: Node) -> Iterator[Node]:
+    if node in reader.subjects:
+        yield node
+    elif not isinstance(node, tree.Accent) or isinstance(node.body, tree.Call):
+        for child in node.children():
+            yield from _outermost(reader, child)
+
+
+def _of_subject(reader: Reader, node: Node, subject: Subject, value: Expr) -> Iterator[World]:
+    world, sample, x = reader.world, reader.sample, reader.sample.x
+    kind, true, of = subject
+    if kind not in ("likelihood", "slope_of_likelihood", "sum", "product", "name", "centre"):
+        value = world.at_population(value) or value
+    if kind == "moment":
+        yield from with_moment(world, of, value)
+    elif kind in ("variance", "deviation"):
+        variance, true = (value**2, true**2) if kind == "deviation" else (value, true)
+        if quantities.is_single(of):
+            function = quantities.in_variable(sample, of)
+            yield from with_moment(world, function**2, variance + quantities.expectation(reader, of) ** 2)
+        else:
+            yield _scaled(world, of, variance, true)
+    elif kind == "expectation":
+        yield world.adding(values={("mean", of): value})
+    elif kind == "slope":
+        yield from _with_slope(world.adding(values={(kind, true): value}), node, subject, value)
+    else:
+        found = world.adding(values={(kind, true): value})
+        if kind == "information":
+            found = _scaled(found, None, true, value)
+        yield from _with_maximum(found, kind, node, value) if "likelihood" in kind and not value.has(x) else [found]
+
+
+def _scaled(world: World, statistic: Expr | None, believed: Expr, true: Expr) -> World:
+    true = at_estimate(world, true) if is_number(world.settled(believed)) and world.has_numbers else true
+    return replace(world, scales=(*world.scales, (statistic, tidy(believed / true, world.sample.region))))
+
+
+def with_moment(world: World, function: Expr, value: Expr) -> Iterator[World]:
+    """Beside a wrong mean, the writer may hold either the true second moment or the true variance."""
+    sample, x = world.sample, world.sample.x
+    terms = separated(function, [x])
+    last = max(terms, key=lambda term: (sympy.degree(term, x) if term.is_polynomial(x) else 99, str(term)))
+    others = [(sample.population(term).value, multiple) for term, multiple in terms.items() if term != last]
+    if last == 1 or any(each is None for each, _ in others):
+        return
+    value = tidy((value - sympy.Add(*(each * multiple for each, multiple in others))) / terms[last], sample.region)
+    yield world.believing({last: value})
+    mean, square = (sample.moment(order).value if last == x else None for order in (1, 2))
+    if mean is not None and square is not None:
+        yield world.believing({x: value, x**2: square - mean**2 + value**2})
+
+
+def _with_slope(world: World, node: Node, subject: Subject, value: Expr) -> Iterator[World]:
+    """A wrong derivative enters the delta method squared, or as the square of its reciprocal."""
+    setting, (_, true, at) = world.setting, subject
+    is_open = at.is_Symbol and at not in world.sample.region.symbols
+    if isinstance(node, tree.Call) and at.is_Symbol and (node.name, 0) in world.functions:
+        as_function = world.adding(functions={(node.name, node.primes): Formula((at,), value)})
+        world = as_function if is_open else world
+    yield world
+    places = [world.sample.moment(1).value, setting.unknowns[0]] if is_open else [at]
+    for place in places if true != 0 else ():
+        own, written = ((world.at_population(each) or each).xreplace({at: place}) ** 2 for each in (true, value))
+        yield _scaled(world, None, written, own)
+        if isinstance(node, tree.Derivative):
+            yield _scaled(world, None, own, written)
+
+
+def _with_maximum(world: World, kind: str, node: Node, value: Expr) -> Iterator[World]:
+    unknown, *others = world.setting.unknowns
+    score = value if kind != "likelihood" else value.diff(unknown) / (value if getattr(node, "name", "") == "L" else 1)
+    roots = [] if others else roots_of(score, unknown)
+    yield from [world.adding(estimators={unknown: root}) for root in roots] or [world]
+
+
+def _from_equation(reading: Reading) -> Iterator[World]:
+    """A false moment equation gives a false estimator, and it says that the moment has another value."""
+    world, setting, sample = reading.world, reading.world.setting, reading.world.sample
+    gap = world.settled(reading.left - reading.right)
+    parts = random_parts(gap)
+    present = [unknown for unknown, hat in setting.hats.items() if gap.has(unknown, hat)]
+    if not parts or not present or gap.has(quantities.Opaque):
+        return
+    lone = setting.without_hats.get(reading.left.as_base_exp()[0])
+    if lone is not None:
+        gap = as_statistic(world, gap.xreplace({setting.hats[lone]: lone}))
+    gap = gap.xreplace(setting.without_hats)
+    unknown = lone or (present[0] if len(present) == 1 else None)
+    estimators = [{unknown: root} for root in roots_of(gap, unknown)] if unknown else []
+    yield from (world.adding(estimators=each) for each in estimators)
+    part, held = max(parts, key=sympy.count_ops), Dummy(real=True)
+    there = world.at_population(gap.xreplace({part: sample.n * held}))
+    if isinstance(part, PowerSum) and part.is_plain and there is not None:
+        for root in roots_of(world.settled(there), held)[:1]:
+            for found in with_moment(world, part.of(sample.x), root):
+                yield found.adding(estimators=estimators[0]) if estimators else found
+
+
+def repeats(found: Judgement, earlier: Expr) -> bool:
+    """Whether a false link is an earlier one again, perhaps with its own numbers for the free constants."""
+    assert found.view is not None
+    world, link = found.reading.world, found.reading.link
+    constants = sorted(earlier.free_symbols - found.view.both.free_symbols - {*world.sample.region.symbols}, key=str)
+    numbers = {exactly(each) for each in link.left.walk() if isinstance(each, tree.Number)}
+    choices = product(sorted(numbers | {-each for each in numbers} | {S.One}), repeat=len(constants))
+    instances = (
+        earlier.xreplace(dict(zip(constants, values, strict=True))) for values in islice(choices, _MOST_INSTANCES)
+    )
+    return any(_is_same_mistake(found.view.left - found.view.right, each, world) for each in instances)
+
+
+def _is_same_mistake(gap: Expr, earlier: Expr, world: World) -> bool:
+    """Whether a false link is an earlier one with the same added to both sides, or both divided by a constant."""
+    frozen = world.sample.frozen(sympy.Tuple(gap, earlier))
+    own, theirs = frozen.expression
+    if theirs == 0 or frozen.expression.has(quantities.Opaque):
+        return False
+    if is_number(theirs) and not frozen.parts:
+        return is_zero(own**2 - theirs**2)
+    ratio = tidy(own / theirs, frozen.region)
+    if frozen.parts:
+        return not ratio.has(*frozen.parts, S.NaN) and ratio != 0
+    sign, rest = ratio.as_coeff_Mul()
+    return bool(abs(sign) == 1 and (rest == 1 or rest.as_base_exp()[0] == world.sample.n))

@@ -1,0 +1,174 @@
+"""The verdict on each link of one chain."""
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from sympy import Expr
+
+from symstat import limits
+from symstat.checking.marking import definitions, givens, suppositions
+from symstat.checking.marking.diagnosis import diagnosed
+from symstat.checking.marking.memory import Memory
+from symstat.checking.marking.statements import Spoken, components, first_estimator, is_interval
+from symstat.checking.meaning.estimators import at_estimate
+from symstat.checking.meaning.reader import Met, Reader
+from symstat.checking.meaning.setting import FAILURES, Unsettled
+from symstat.checking.meaning.world import World
+from symstat.checking.record import FROM_BEST_TO_WORST, Finding, Slip
+from symstat.checking.text import words
+from symstat.checking.text.scanner import Passage
+from symstat.checking.truth.decimals import whole_decimal
+from symstat.checking.truth.judging import Judge, Judgement, reason
+from symstat.checking.truth.views import Link
+from symstat.document.steps import Step
+from symstat.errors import SymstatError
+from symstat.notation import tree
+from symstat.notation.tree import Node, NotationError
+
+
+@dataclass
+class Chain:
+    memory: Memory
+    head: Node
+    last: Node
+    met: Met = Met.NOTHING
+    sign: str = "="
+    """How its last side is claimed to stand to its head."""
+    is_at_estimate: bool = False
+    broken_at: int | None = None
+    """The line of the mistake since which it no longer has the value of its head."""
+    values: list[Expr] = field(default_factory=list)
+    deadline: float = 0.0
+    _line: int = 0
+
+    def extended(self, plain: Finding, passage: Passage, level: Expr | None, is_alone: bool) -> Finding:
+        """Takes a finding that has all but its verdict. The links of a line share one allowance of time."""
+        assert plain.right is not None
+        sign = "=" if plain.sign == ":=" else plain.sign
+        if plain.line != self._line:
+            self._line, self.deadline = plain.line, time.monotonic() + limits.STEP_SECONDS
+        self.is_at_estimate |= words.is_at_estimate(passage.lead)
+        self.sign = self.sign if sign == "=" else sign
+        link = Link(self.last, sign, plain.right, self.head, is_alone, self.met, level)
+        link = replace(link, after_equation=self.memory.has_equation, is_at_estimate=self.is_at_estimate)
+        self.last = plain.right
+        try:
+            if self._defines(link, anew=words.defines(passage.lead) or plain.sign == ":="):
+                return replace(plain, verdict="given")
+            return self._claim(plain, passage, link)
+        except FAILURES as failure:
+            is_unread = isinstance(failure, NotationError) and failure.code != "limit"
+            return replace(plain, verdict="unreadable" if is_unread else "undecided", notes=(why(failure),))
+
+    def _judge(self, link: Link, world: World | None = None) -> Judge:
+        return Judge(world or self.memory.world, link, self.memory.results, self.deadline)
+
+    def _defines(self, link: Link, anew: bool) -> bool:
+        def defined(named: Node, value: Node, world: World) -> World | None:
+            return definitions.defined(Reader(world, self.deadline, level=link.level), named, value, anew=anew)
+
+        if link.sign != "=" or link.left is not link.head:
+            return False
+        may_be_turned = link.is_alone and re.fullmatch(r"[-−]?[A-Z]", link.right.text)
+        pairs = [(link.left, link.right), *([(link.right, link.left)] if may_be_turned else [])]
+        return any(self.memory.change(partial(defined, named, value)) for named, value in pairs)
+
+    def _claim(self, plain: Finding, passage: Passage, link: Link) -> Finding:
+        if link.sign in ("~", "in"):
+            raise Unsettled("no_distribution" if link.sign == "~" else "no_proof")
+        found = []
+        for part, left, right, head in components(link.left, link.right, link.head):
+            finding = self._single(plain, passage, replace(link, left=left, right=right, head=head))
+            if part and finding.verdict in ("wrong", "undecided"):
+                finding = replace(finding, notes=(reason("part_of_interval", part=part), *finding.notes))
+            found.append(finding)
+        worst = max(found, key=lambda finding: FROM_BEST_TO_WORST.index(finding.verdict))
+        has_right_end = isinstance(tree.bare(link.right), tree.Group) and any(f.verdict == "correct" for f in found)
+        if has_right_end and worst.slip and worst.slip.name in ("arithmetic", "rounding", "numbers"):
+            worst = replace(worst, slip=Slip("one_end"))
+        if worst.verdict in ("wrong", "carried"):
+            self.broken_at = self.broken_at or worst.follows or plain.line
+        elif worst.verdict == "correct" and self.broken_at not in (None, plain.line) and not self._is_mended(link):
+            return replace(worst, verdict="carried", follows=self.broken_at)
+        return worst
+
+    def _is_mended(self, link: Link) -> bool:
+        """Whether the chain is back at the value of its head."""
+        with suppress(*FAILURES):
+            parts = components(link.head, link.right, link.head)
+            links = (replace(link, left=a, right=b, head=a, sign=self.sign) for _, a, b, _ in parts)
+            return all(self._judge(each).judge().holds for each in links)
+        return False
+
+    def _single(self, plain: Finding, passage: Passage, link: Link) -> Finding:
+        """A link between single values."""
+        judge = self._judge(link)
+        found = judge.judge()
+        self.met |= found.reading.left_met if link.left is link.head else Met.NOTHING
+        self._note_results(found)
+        if found.holds:
+            self.memory.accept(found)
+            return replace(plain, notes=found.notes)
+        if self._is_given(found, supposed=words.supposes(passage.lead)):
+            return replace(plain, verdict="given")
+        if found.holds is None:
+            return replace(plain, verdict="undecided", notes=found.notes)
+        if explained := self.memory.explanation(judge, found):
+            self._note_results(explained[1])
+            self.memory.believe(judge, found, explained[0], plain.line)
+            return replace(plain, verdict="carried", follows=explained[0].line)
+        if excused := self._excused(plain, passage, found):
+            return excused
+        self.memory.believe(judge, found, None, plain.line)
+        wrong = replace(plain, verdict="wrong", notes=found.notes, counterexample=found.counterexample)
+        return diagnosed(wrong, judge, found)
+
+    def _note_results(self, found: Judgement) -> None:
+        reading, world, link = found.reading, found.reading.world, found.reading.link
+        if is_interval(self.head):
+            self.values = []
+        for node, value in ((link.left, reading.left), (link.right, reading.right)):
+            if not value.is_Matrix and whole_decimal(node) is None:
+                with suppress(*FAILURES):
+                    self.values.append(at_estimate(world, value) if world.has_numbers else world.settled(value))
+        self.memory.results.note(self.values, whole_decimal(link.right) if found.holds else None)
+
+    def _is_given(self, found: Judgement, supposed: bool) -> bool:
+        def change(world: World) -> World | None:
+            reading = self._judge(found.reading.link, world).read(found.reading.reader.mode)
+            return definitions.implied_function(reading) or givens.numbered(reading, supposed=supposed)
+
+        is_given = found.reading.link.sign in ("=", "≈") and self.memory.change(change)
+        if is_given:
+            self.memory.results.note((found.reading.left, found.reading.right), None)
+        return is_given
+
+    def _excused(self, plain: Finding, passage: Passage, found: Judgement) -> Finding | None:
+        """A false link is not called wrong where the writer may have meant something else."""
+        link, world = found.reading.link, self.memory.world
+        quantity = words.quantity_named(passage.lead[:-1]) if passage.lead[-1:] == ["of"] else None
+        if quantity and quantity != "Xbar" and link.left is link.head:  # the variance of T = ...
+            self.head = spoken = tree.Call(quantity, (link.left,), span=link.left.span)
+            link = replace(link, left=spoken, head=spoken)
+            return self._single(replace(plain, left=spoken), replace(passage, lead=[]), link)
+        if isinstance(link.left, Spoken) and link.left.name != "SE" and world.setting.model:
+            other = tree.Call(link.left.name, (first_estimator(world, link.left.span),), span=link.left.span)
+            if replace(self._judge(replace(link, left=other, head=other)), is_lenient=True).judge().holds:
+                return replace(plain, left=other)
+        doubt = suppositions.doubt(passage, found, isinstance(link.head, Spoken))
+        if doubt == "demanded":
+            return replace(plain, verdict="given")
+        return None if doubt is None else replace(plain, verdict="undecided", notes=(reason(doubt),))
+
+
+def why(failure: BaseException) -> Step:
+    if isinstance(failure, Unsettled):
+        return reason(failure.reason, **failure.values)
+    if isinstance(failure, NotationError):
+        return reason("refused", message=failure.reason, place=failure.span.text.strip()[:80])
+    if isinstance(failure, SymstatError):
+        return reason("refused", message=failure.message, place="")
+    return reason("no_value")

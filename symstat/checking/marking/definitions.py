@@ -1,0 +1,123 @@
+"""Lines that give a name or a function its meaning."""
+
+from dataclasses import replace
+
+from sympy import Dummy
+
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.checking.meaning import names
+from symstat.checking.meaning.estimators import estimator
+from symstat.checking.meaning.meanings import builder_for, value_of
+from symstat.checking.meaning.operators import ANY_FUNCTION
+from symstat.checking.meaning.quantities import is_single
+from symstat.checking.meaning.reader import Reader
+from symstat.checking.meaning.world import Formula, Smooth, World
+from symstat.checking.truth.decimals import whole_decimal
+from symstat.checking.truth.views import Reading
+from symstat.notation import tree
+from symstat.notation.tree import Node
+from symstat.notation.vocabulary import BRACKETED, FUNCTIONS
+from symstat.sampling.statistic import is_random, random_parts
+
+
+def defined(reader: Reader, left: Node, right: Node, *, anew: bool) -> World | None:
+    """The world in which the left side names the right, if it has no meaning yet or the words define it `anew`."""
+    world, left = reader.world, tree.bare(left)
+    if isinstance(left, tree.Sum) and left.signs == ("-",) and left.terms[0].text.isupper():
+        return defined(reader, left.terms[0], tree.Sum((right,), ("-",), span=right.span), anew=anew)
+    if isinstance(left, tree.Call):
+        return _function(reader, left, right, anew)
+    named, power = (tree.bare(left.base), left.exponent) if isinstance(left, tree.Power) else (left, None)
+    key = names.key_of(named)
+    if key is None or (
+        power is not None and (not isinstance(power, tree.Number) or key not in ("S", "s", "S_n", "s_n"))
+    ):
+        return None
+    is_borrowed = key in ("L", "l", "U", "I") and world.method != "likelihood" and not world.knows(key)
+    if not (names.is_free(world, named) or is_borrowed or ((anew or is_matrix_entry(named)) and key in world.names)):
+        return None
+    if any(names.key_of(each) == key for each in right.walk()):
+        return None
+    if power is None and isinstance(rounded := tree.bare(right), tree.Number) and whole_decimal(rounded):
+        return world.adding(names={key: rounded})
+    value = value_of(reader, right)
+    if value.is_Matrix:
+        return world.adding(names={key: value})
+    value = value ** (1 / value_of(reader, power)) if power else value
+    if isinstance(named, tree.Name) and named.name in (named.stem, f"{named.stem}_i") and is_single(value):
+        # Y = log X also gives Y_i, and Y_i = log X_i also gives Y.
+        value = value.xreplace(dict.fromkeys(random_parts(value), world.setting.observation))
+        indexed = {stem + "_#": value for stem in (named.stem.lower(), named.stem.upper())}
+        return world.adding(names={named.stem: value, named.stem.upper(): value, **indexed})
+    return world.adding(names={key: value})
+
+
+def is_matrix_entry(node: Node) -> bool:
+    """Names such as `c_12` serve for one matrix after another."""
+    return (
+        isinstance(node, tree.Name)
+        and node.stem != "I"
+        and isinstance(node.index, tree.Number)
+        and node.index.value > 10
+    )
+
+
+def _function(reader: Reader, call: tree.Call, body: Node, anew: bool) -> World | None:
+    world = reader.world
+    is_taken = call.name in (*FUNCTIONS.values(), *BRACKETED.values(), "z", "CI", "choose", "B", "beta", "Beta", "C")
+    is_taken |= world.setting.model is not None and call.name in (
+        "f",
+        "p",
+        "F",
+        "M",
+        "K",
+        "L",
+        "l",
+        "ell",
+        "U",
+        "I",
+        "CRLB",
+    )
+    if is_taken or call.primes or (world.knows(call.name) and not anew):
+        return None
+    arguments = [tree.bare(each) for each in call.arguments]
+    if any(names.key_of(each) is None for each in arguments) or any(
+        getattr(each, "name", "") == call.name for each in body.walk()
+    ):
+        return None
+    variables = {names.key_of(each): Dummy(names.key_of(each), real=True) for each in arguments}
+    places = {each: variables[key] for each in body.walk() if (key := names.key_of(each)) in variables}
+    if not places:
+        return None
+    builder = builder_for(replace(reader, changes={node: lambda *_, own=own: own for node, own in places.items()}))
+    value = builder.binding(
+        {each.name: variables[names.key_of(each)] for each in places if isinstance(each, tree.Name)}
+    ).build(body)
+    kept = {key: formula for key, formula in world.functions.items() if key[0] != call.name}
+    return replace(world, functions={**kept, (call.name, 0): Formula(tuple(variables.values()), value)})
+
+
+def implied_function(reading: Reading) -> World | None:
+    """`theta_hat = g(Xbar)` and `theta = g(mu)` say what an undefined g is: the estimator."""
+    world, setting = reading.world, reading.world.setting
+    for call, other in ((reading.left, reading.right), (reading.right, reading.left)):
+        if not isinstance(call, Smooth) or other.is_Matrix or other.has(Smooth) or call.args[1] != 0:
+            continue
+        name, _, argument = call.args
+        unknown = setting.without_hats.get(other, other)
+        if name.name not in ANY_FUNCTION or setting.model is None or setting.unknowns != (unknown,):
+            continue
+        (moment,) = world.derivation.moments
+        m, mean, statistic = Dummy("m", real=True), world.sample.mean_of(moment.statistic), estimator(world, unknown)
+        there = world.at_population(argument)
+        if there is None or not is_zero(there - moment.value, world.sample.region):
+            continue
+        if statistic is not None:
+            body = statistic.xreplace({random_parts(mean)[0]: world.sample.n * m})
+            return None if is_random(body) else world.adding(functions={(name.name, 0): Formula((m,), body)})
+        slope = world.derivation.delta.weights([0])[0, 0]
+        forms = (there, moment.value, tidy(there, world.sample.region))
+        return world.adding(
+            facts={Smooth(name, order, form): (unknown, slope)[order] for order in (0, 1) for form in forms}
+        )
+    return None

@@ -1,0 +1,69 @@
+"""What a wrong link should have been, and the slip that most likely led to it."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import sympy
+from sympy import Expr
+
+from symstat.algebra.tidy import tidy
+from symstat.checking.display import shown
+from symstat.checking.marking.slips import likely_slip
+from symstat.checking.meaning.estimators import estimator
+from symstat.checking.meaning.quantities import ANY_VALUE, ERROR, Opaque
+from symstat.checking.meaning.setting import FAILURES
+from symstat.checking.meaning.world import Smooth, World
+from symstat.checking.record import Finding, Slip
+from symstat.checking.truth.decimals import whole_decimal
+from symstat.checking.truth.judging import Judge, Judgement
+from symstat.checking.truth.views import is_number
+from symstat.document.meaning import rounded
+from symstat.document.symbols import Applied, Hat
+from symstat.sampling.statistic import is_random
+
+
+def diagnosed(finding: Finding, judge: Judge, found: Judgement) -> Finding:
+    """The verdict stands even where these cannot be found."""
+    with suppress(*FAILURES):
+        correction = _correction(found)
+        is_part = correction and correction[0] is None and judge.link.left is not finding.left
+        finding = replace(
+            finding, correction=(shown(judge.link.left), correction[1]) if correction and is_part else correction
+        )
+    with suppress(*FAILURES):
+        slip = likely_slip(judge, found)
+        finding = replace(finding, slip=slip or (Slip("approximation") if found.only_approximate else None))
+    return finding
+
+
+def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
+    reading, view = found.reading, found.view
+    if view is None or view.sign != "=" or view.kind == "kernel" or view.both.has(Opaque):
+        return None
+    world, setting = reading.world, reading.world.setting
+    written = sympy.Tuple(reading.left, reading.right)
+    if (
+        view.kind in ("population", "maximum")
+        and is_random(written)
+        and (is_random(reading.left) or reading.left.has(*setting.without_hats))
+    ):
+        unknown = next((each for side in written for each, hat in setting.hats.items() if side.has(each, hat)), None)
+        statistic = unknown and estimator(world, unknown)
+        return None if statistic is None else (Hat(unknown), _shown(world, statistic))
+    if is_number(view.left) and (
+        view.tolerance
+        or (not view.left.is_Rational and view.kind == "data")
+        or (view.left.is_Rational and view.left.q > 200)
+    ):
+        decimal = whole_decimal(reading.link.right)
+        return None, rounded(view.left, places=decimal.places) if decimal else rounded(view.left)
+    if whole_decimal(reading.link.left):
+        return None
+    value = view.left.xreplace({ERROR: sympy.S.Zero})
+    return None, _shown(world, value if is_random(value) else tidy(value, view.region))
+
+
+def _shown(world: World, value: Expr) -> Expr:
+    written = world.sample.shown(value) if is_random(value) else value
+    hats = {hat: Hat(unknown) for hat, unknown in world.setting.without_hats.items()}
+    return written.xreplace({**hats, ANY_VALUE: world.sample.x}).replace(Smooth, Applied)

@@ -1,0 +1,31 @@
+"""The roots of the simple equations that a writer solves for one quantity."""
+
+import sympy
+from sympy import Dummy, Expr, Poly
+
+from symstat.sampling.statistic import random_parts
+
+
+def roots_of(gap: Expr, unknown: Expr) -> list[Expr]:
+    """Where an expression is zero, if it is linear or quadratic in the unknown or in a power of it."""
+    u = Dummy("u", positive=True)
+    parts = random_parts(gap)
+    held = {part: Dummy(real=True) for part in parts} | {unknown: u}
+    top = sympy.together(gap.xreplace(held)).as_numer_denom()[0]
+    back = {symbol: part for part, symbol in held.items()}
+    if any(power.base == u and power.exp.is_Rational and power.exp.q == 2 for power in top.atoms(sympy.Pow)):
+        return [root**2 for root in roots_of(top.xreplace({u: u**2}).xreplace(back), unknown)]
+    if not top.is_polynomial(u) or not top.has(u) or sympy.count_ops(top) > 200 or sympy.degree(top, u) > 3:
+        return []
+    terms = Poly(top, u).all_coeffs()
+    while terms[-1] == 0:
+        terms.pop()
+    if len(terms) == 2:
+        return [(-terms[1] / terms[0]).xreplace(back)]
+    if len(terms) != 3:
+        return []
+    a, b, c = terms
+    roots = (
+        [sympy.sqrt(-c / a)] if b == 0 else [(-b + side * sympy.sqrt(b**2 - 4 * a * c)) / (2 * a) for side in (1, -1)]
+    )
+    return [root.xreplace(back) for root in roots]

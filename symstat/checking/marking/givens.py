@@ -1,0 +1,160 @@
+"""Lines that put a number to a quantity that nothing has fixed, or suppose a condition."""
+
+from dataclasses import replace
+
+import sympy
+from sympy import Dummy, Expr, S, Symbol
+from sympy.core.relational import Relational
+
+from symstat.algebra.guards import substituted
+from symstat.algebra.tidy import tidy
+from symstat.checking.marking.equations import roots_of
+from symstat.checking.meaning import names
+from symstat.checking.meaning.estimators import as_statistic, at_data
+from symstat.checking.meaning.quantities import Opaque
+from symstat.checking.meaning.reader import Met
+from symstat.checking.meaning.world import World
+from symstat.checking.truth.views import Reading, is_number
+from symstat.notation import tree
+from symstat.notation.tree import Node
+from symstat.sampling.statistic import is_random, random_parts
+
+
+def numbered(reading: Reading, *, supposed: bool) -> World | None:
+    """The world in which one side has the number on the other, if nothing has fixed it yet."""
+    world, link = reading.world, reading.link
+    if reading.left.is_Matrix or reading.right.is_Matrix or sympy.Tuple(reading.left, reading.right).has(Opaque):
+        return None
+    for quantity, written, node in (
+        (reading.left, reading.right, link.left),
+        (reading.right, reading.left, link.right),
+    ):
+        value = at_data(world, written) if world.has_numbers else world.settled(written)
+        is_head = node is link.head or (node is link.right and link.is_alone)
+        if is_number(value) and (found := _with_number(reading, quantity, value, node, is_head, supposed)):
+            return found
+    return None
+
+
+def _with_number(
+    reading: Reading, quantity: Expr, value: Expr, node: Node, is_head: bool, supposed: bool
+) -> World | None:
+    world, setting, sample, link = reading.world, reading.world.setting, reading.world.sample, reading.link
+    base, power = quantity.as_base_exp()
+    is_named = names.key_of(node.base if isinstance(node, tree.Power) else node) is not None
+    is_constant = (
+        base == sample.n or base in sample.region.symbols or (setting.model is None and str(base).startswith("mu_"))
+    )
+    if is_constant and base.is_Symbol and power.is_Integer and (is_named or (setting.model is None and is_head)):
+        is_moment = isinstance(node, tree.Call) and reading.met & Met.SAMPLING
+        is_own = setting.model is None or Met.OPERATOR not in reading.met
+        is_open = base not in world.facts and not (setting.data and link.after_equation and base in setting.unknowns)
+        if is_own and not is_moment and (is_head or Met.SAMPLING not in reading.met) and (is_open or supposed):
+            return _with_constant(world, base, value ** (1 / power))
+        return None
+    if setting.data is not None:
+        return None
+    if Met.SPREAD in reading.met:
+        return _with_spread(reading, quantity, value, node) if is_head else None
+    if Met.OPERATOR in reading.met and not is_random(quantity) and not quantity.has(*setting.without_hats):
+        if (
+            setting.model is None
+            and is_head
+            and Met.SAMPLING not in reading.met
+            and (left := world.settled(quantity)) != quantity
+        ):
+            free = list(left.free_symbols)
+            roots = roots_of(left - value, free[0]) if len(free) == 1 and free[0] in setting.unknowns else []
+            return _with_constant(world, free[0], roots[0]) if roots and isinstance(node, tree.Call) else None
+        return None
+    return with_statistic(world, quantity, value) if is_head or value != 0 else None
+
+
+def _with_constant(world: World, symbol: Symbol, value: Expr) -> World | None:
+    region = world.sample.region
+    whole = value.is_Integer or symbol not in region.integers
+    if not whole or not value.is_real or (symbol.is_positive and not value > 0):
+        return None
+    others = {key: each for key, each in world.constants.items() if key != symbol} | {symbol: value}
+    if any(relation.xreplace(others) is S.false for relation in region.constraints):
+        return None
+    return world.adding(facts={symbol: value})
+
+
+def _with_spread(reading: Reading, quantity: Expr, value: Expr, node: Node) -> World | None:
+    """A standard error is an estimate too. It is open while the estimate is known and n is not."""
+    world, subject = reading.world, reading.reader.subjects.get(tree.bare(node))
+    is_written = any(isinstance(each, tree.Number) and each.places is not None for each in reading.link.right.walk())
+    is_open = world.sample.n not in world.facts and (world.has_numbers or (reading.tolerance and is_written))
+    if (
+        subject is None
+        or subject.kind not in ("deviation", "variance")
+        or not is_open
+        or not value.is_positive
+        or quantity.is_number
+    ):
+        return None
+    variance, given = (subject.value**2, value**2) if subject.kind == "deviation" else (subject.value, value)
+    variance = tidy(variance, world.sample.region)
+    deviation = tidy(sympy.sqrt(variance), world.sample.region)
+    known = {
+        ("variance", variance): given,
+        ("deviation", deviation): sympy.sqrt(given),
+        (subject.kind, subject.value): value,
+    }
+    return world.adding(values=known)
+
+
+def with_statistic(world: World, quantity: Expr, value: Expr, *, anew: bool = False) -> World | None:
+    """An estimate or a statistic takes the value. With `anew`, whatever the data say."""
+    setting, sample = world.setting, world.sample
+    hats = [hat for hat in setting.without_hats if quantity.has(hat)]
+    if quantity.has(*setting.unknowns) and world.settled(quantity).has(*setting.unknowns):
+        return None
+    if len(hats) == 1 and not is_random(quantity) and (anew or not is_number(at_data(world, hats[0]))):
+        roots = [root for root in roots_of(world.settled(quantity) - value, hats[0]) if is_number(root)]
+        if not roots or (not anew and _with_constant(world, setting.without_hats[hats[0]], roots[0]) is None):
+            return None
+        found = world.adding(facts={hats[0]: roots[0]})
+        return found if anew else _with_implied_means(found)
+    quantity = as_statistic(world, quantity)
+    open_parts = [part for part in random_parts(quantity) if anew or part not in world.facts]
+    if not open_parts:
+        sizes = roots_of(world.observed(quantity) - value, sample.n) if is_random(quantity) else []
+        return _with_constant(world, sample.n, sizes[0]) if sizes and is_number(sizes[0]) else None
+    part = max(open_parts, key=sympy.count_ops)
+    held = Dummy(real=True)
+    rest = quantity.xreplace({part: held})
+    rest = world.observed(rest) if anew or len(open_parts) == 1 else world.settled(rest)
+    roots = roots_of(rest - value, held)
+    if not roots or roots[0].free_symbols - {sample.n}:
+        return None
+    return world.adding(facts={part: roots[0]})
+
+
+def _with_implied_means(world: World) -> World:
+    """Once every estimate is given, so are the sample means that were matched."""
+    setting = world.setting
+    if (
+        setting.model is None
+        or world.method == "likelihood"
+        or not all(hat in world.facts for hat in setting.without_hats)
+    ):
+        return world
+    estimates = {unknown: world.facts[hat] for unknown, hat in setting.hats.items()}
+    for moment in world.derivation.moments:
+        mean = substituted(moment.value, estimates)
+        world = with_statistic(world, world.sample.mean_of(moment.statistic), mean) or world
+    return world
+
+
+def supposing(world: World, condition: Relational) -> World | None:
+    """A new condition replaces any about the same symbols that it contradicts. None if it can never hold."""
+    for kept in (
+        world.assumptions,
+        tuple(each for each in world.assumptions if each.free_symbols != condition.free_symbols),
+    ):
+        found = replace(world, assumptions=(*kept, condition))
+        if not replace(found, facts={}).region([condition]).is_empty:
+            return found
+    return None

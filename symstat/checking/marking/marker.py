@@ -1,0 +1,142 @@
+"""Working through the passages about one model, in order."""
+
+import re
+import time
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from sympy import Expr, Rational
+
+from symstat import limits
+from symstat.checking.marking import matching, suppositions
+from symstat.checking.marking.chain import Chain, why
+from symstat.checking.marking.memory import Memory
+from symstat.checking.marking.statements import Statement, is_interval, parsed, sample_mean, statement_of
+from symstat.checking.meaning.reader import Reader
+from symstat.checking.meaning.setting import FAILURES, Unsettled
+from symstat.checking.meaning.world import World
+from symstat.checking.record import Finding
+from symstat.checking.text import words
+from symstat.checking.text.scanner import Passage
+from symstat.checking.truth.judging import reason
+from symstat.notation import tree
+from symstat.notation.tree import Node, NotationError
+
+_NEIGHBOURS = 20
+
+
+class Marker:
+    def __init__(self, world: World, source: str) -> None:
+        self.memory = Memory(world)
+        self.source = source
+        self.line_starts = [match.end() for match in re.finditer("^", source, re.MULTILINE)]
+        self.text_decides_method = world.method is None and world.setting.model is not None
+        self.read_to = 0
+        self.chain: Chain | None = None
+        self.level: Expr | None = None
+        self.interval: tuple[int, Node | None] | None = None
+        """The sentence whose words announced an interval, and what it is for."""
+
+    def line_of(self, place: int) -> int:
+        return bisect_right(self.line_starts, place)
+
+    def findings(self, passages: Sequence[Passage]) -> Iterator[Finding]:
+        for _, sentence in groupby(passages, lambda passage: passage.sentence):
+            written = list(sentence)
+            comes_first = [
+                suppositions.comes_first(passage, self.memory.world, written[max(0, at - _NEIGHBOURS) : at])
+                for at, passage in enumerate(written)
+            ]
+            order = sorted(range(len(written)), key=lambda at: not comes_first[at])
+            found = {at: self._passage(written[at]) for at in order}
+            yield from (finding for at in sorted(found) for finding in found[at])
+
+    def _passage(self, passage: Passage) -> list[Finding]:
+        self._use_method(words.method_named(self.source[self.read_to : passage.span.end]))
+        self.read_to = max(self.read_to, passage.span.end)
+        try:
+            statement = self._statement(passage)
+        except NotationError as refusal:
+            return self._unreadable(passage, refusal)
+        if statement is None:
+            return []
+        links = zip(statement.places, statement.sides, statement.signs, statement.sides[1:], strict=False)
+        plain = [
+            Finding(self.line_of(place), "correct", passage.text, left, sign, right, continues=at > 0)
+            for at, (place, left, sign, right) in enumerate(links)
+        ]
+        first = statement.sides[0]
+        if first is not None:
+            if supposed := self._supposed(passage, statement, plain):
+                return supposed
+            self.chain = Chain(self.memory, first, first)
+        for side in filter(None, statement.sides):
+            self._use_method(matching.method_shown(side, self.memory.world))
+        return [self._linked(each, passage, is_alone=first is not None and len(plain) == 1) for each in plain]
+
+    def _unreadable(self, passage: Passage, refusal: NotationError) -> list[Finding]:
+        """Each line on which it states a relation is marked."""
+        if not passage.signs and not (self.interval and re.search(r"±|\\pm|\+/-|,", passage.text)):
+            return []
+        self.chain = None
+        first = self.line_of(passage.span.start)
+        rows = enumerate(passage.text.split("\n"), first)
+        lines = [line for line, row in rows if any(sign in row for sign in set(passage.signs))] or [first]
+        return [Finding(line, "unreadable", passage.text, notes=(why(refusal),)) for line in lines]
+
+    def _linked(self, plain: Finding, passage: Passage, is_alone: bool) -> Finding:
+        if self.chain is not None:
+            return self.chain.extended(replace(plain, left=self.chain.last), passage, self.level, is_alone)
+        assert plain.right is not None
+        self.chain = Chain(self.memory, plain.right, plain.right)
+        return replace(plain, verdict="undecided", notes=(reason("nothing_above"),))
+
+    def _supposed(self, passage: Passage, statement: Statement, plain: list[Finding]) -> list[Finding]:
+        """Conditions, ranges and distributions stand outside the chains. Nothing, for a claim."""
+        reader = Reader(self.memory.world, time.monotonic() + limits.STEP_SECONDS / 2, level=self.level)
+        try:
+            change = suppositions.supposition(reader, passage, statement)
+            is_supposed = change is not None and self.memory.change(change)
+        except Unsettled as failure:
+            return [replace(each, verdict="undecided", notes=(why(failure),)) for each in plain]
+        except FAILURES:
+            return []
+        return [replace(each, verdict="given") for each in plain if is_supposed]
+
+    def _use_method(self, method: str | None) -> None:
+        """A hat means the estimator of the method that was named last."""
+        if method and self.text_decides_method:
+            self.memory.change(lambda world: matching.by_method(world, method))
+
+    def _statement(self, passage: Passage) -> Statement | None:
+        world = self.memory.world
+        if passage.level is not None:
+            self.level = Rational(passage.level) if passage.level else self.level
+            self.interval = passage.sentence, None
+        elif self.interval and self.interval[0] != passage.sentence:
+            self.interval = None
+        claim = statement_of(passage, world) if passage.signs else None
+        if self.interval is None:
+            return claim
+        return self._under_interval(passage, claim or Statement((parsed(passage, world),), (), ())) or claim
+
+    def _under_interval(self, passage: Passage, statement: Statement) -> Statement | None:
+        """The words `95% confidence interval for T` head the first interval that follows them."""
+        assert self.interval is not None
+        first, target = statement.sides[0], self.interval[1]
+        if target is None and "mean" in passage.lead[-3:]:
+            target = sample_mean(passage.span)
+        if first is not None and not is_interval(first):
+            if passage.level is None or passage.lead[-1:] not in (["for"], ["of"]):
+                return None
+            self.interval = passage.sentence, first
+            if not statement.signs or not is_interval(statement.sides[1] or first):
+                return None
+            first, target = None, first
+        self.interval, head = None, tree.Call("CI", (target,) if target else (), span=passage.span)
+        signs = tuple("=" if sign == "in" else sign for sign in statement.signs)
+        if first is None:
+            return Statement((head, *statement.sides[1:]), signs, statement.places)
+        return Statement((head, *statement.sides), ("=", *signs), (passage.span.start, *statement.places))

@@ -1,0 +1,91 @@
+"""Which estimator a hat means, as the text names a method and states its equations."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+
+import sympy
+from sympy import Expr
+
+from symstat.algebra.rational import size
+from symstat.checking.meaning import names
+from symstat.checking.meaning.estimators import as_statistic, solved
+from symstat.checking.meaning.reader import Met
+from symstat.checking.meaning.setting import FAILURES
+from symstat.checking.meaning.world import Change, World, unchanged
+from symstat.checking.truth.judging import Judgement
+from symstat.notation import tree
+from symstat.notation.tree import Node
+from symstat.sampling.statistic import is_random, random_parts
+
+
+def method_shown(side: Node, world: World) -> str | None:
+    """By a hat's subscript, or by the likelihood's own notation."""
+    if named := names.method_of(side):
+        return named
+    calls = (each for each in side.walk() if isinstance(each, tree.Call) and not world.knows(each.name))
+    return "likelihood" if any(each.name in ("L", "l", "ell") for each in calls) else None
+
+
+def after_equation(found: Judgement) -> Change | None:
+    """A true moment equation for one unknown gives its estimator from there on."""
+    reading, view = found.reading, found.view
+    if view is None or Met.SPREAD in reading.met or reading.link.sign not in ("=", "≈") or view.kind == "taylor":
+        return None
+    setting, gap = reading.world.setting, reading.left - reading.right
+    if view.kind not in ("population", "maximum") or not is_random(gap):
+        return None
+    present = tuple(unknown for unknown, hat in setting.hats.items() if gap.has(unknown, hat))
+    for side, other in ((reading.left, reading.right), (reading.right, reading.left)):
+        base, power = side.as_base_exp()
+        unknown = setting.without_hats.get(base, base)
+        if (
+            unknown in setting.unknowns
+            and power.is_Integer
+            and (power == 1 or unknown.is_positive)
+            and not other.has(base, unknown)
+        ):
+            value = as_statistic(reading.world, other.xreplace(setting.hats)) ** (1 / power)
+            matching = _statistics_in(gap, reading.world) if view.kind == "population" else []
+            return lambda world: reduce(_matching, matching, world).adding(estimators={unknown: value})
+    if view.kind == "maximum":
+        return unchanged
+    if sums := _statistics_in(gap, reading.world):
+        return lambda world: reduce(_matching, sums, world)
+    if len(setting.unknowns) > 1:
+        return unchanged
+    gap = gap.xreplace(setting.without_hats)
+    if reading.world.sample.same(as_statistic(reading.world, gap.xreplace(setting.hats)), sympy.S.Zero):
+        return unchanged
+    estimators = solved(reading.world.sample, [gap], present)
+    return lambda world: world.adding(estimators=estimators)
+
+
+def _statistics_in(gap: Expr, world: World) -> list[Expr]:
+    """Those whose means an equation matches, if it is as simple as that."""
+    setting, sums = world.setting, [part.of(world.sample.x) for part in random_parts(gap)]
+    is_plain = setting.model is not None and not sympy.Tuple(*sums).has(*setting.unknowns, *setting.without_hats)
+    return sums if is_plain and len(sums) <= len(setting.unknowns) else []
+
+
+def _matching(world: World, statistic: Expr) -> World:
+    """Once there is an equation for each unknown, those statistics give the estimators."""
+    count = len(world.setting.unknowns)
+    equated = (*(each for each in world.equated if each != statistic), statistic)[-count:]
+    found = replace(
+        world, equated=equated, matched=tuple(sorted(equated, key=lambda each: (size(each), str(each)))), estimators={}
+    )
+    with suppress(*FAILURES):
+        if len(equated) == count and {each.statistic for each in found.derivation.moments} != {
+            each.statistic for each in world.derivation.moments
+        }:
+            return found
+    return replace(world, equated=equated, estimators={} if count == 1 else world.estimators)
+
+
+def by_method(world: World, method: str) -> World:
+    """Under another method the hats start afresh."""
+    if method == (world.method or "moments"):
+        return replace(world, method=method)
+    facts = {key: value for key, value in world.facts.items() if key not in world.setting.without_hats}
+    return replace(world, method=method, estimators={}, facts=facts)

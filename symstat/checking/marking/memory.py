@@ -1,0 +1,84 @@
+"""What is true so far in a text, and what its writer believes."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from sympy import Expr
+
+from symstat.checking.marking import beliefs
+from symstat.checking.marking.matching import after_equation
+from symstat.checking.meaning.setting import FAILURES
+from symstat.checking.meaning.world import World
+from symstat.checking.truth.decimals import Results
+from symstat.checking.truth.judging import Judge, Judgement
+
+_MOST_BELIEFS = 10
+_MOST_GAPS = 20
+
+
+@dataclass(frozen=True)
+class Belief:
+    world: World
+    line: int
+    """Of the mistake that led to it."""
+
+
+@dataclass
+class Memory:
+    world: World
+    beliefs: list[Belief] = field(default_factory=list)
+    """The latest first."""
+    gaps: list[tuple[Expr, int]] = field(default_factory=list)
+    """By how much each false link fails, with the line of its mistake."""
+    results: Results = field(default_factory=Results)
+    has_equation: bool = False
+    """Whether a moment equation has been stated."""
+
+    def change(self, change: Callable[[World], World | None]) -> bool:
+        """In truth and in every belief. False, with nothing changed, if it does not apply to the truth."""
+        changed = change(self.world)
+        if changed is None:
+            return False
+        self.world = changed
+        for position, belief in enumerate(self.beliefs):
+            with suppress(*FAILURES):
+                self.beliefs[position] = replace(belief, world=change(belief.world) or belief.world)
+        return True
+
+    def accept(self, found: Judgement) -> None:
+        """A true link may fix the estimator, or show whether I stands for one observation or for all."""
+        if (change := after_equation(found)) is not None:
+            self.has_equation = self.change(change)
+        reader, n = found.reading.reader, self.world.sample.n
+        if "information" in reader.offered and reader.picks.get("information"):
+            sizes = self.world.names.get("I#", [1, n])[::-1]
+            self.change(lambda world: world.adding(names={"I#": sizes}))
+
+    def explanation(self, judge: Judge, found: Judgement) -> tuple[Belief, Judgement] | None:
+        """The belief under which a false link holds, with its judgement there."""
+        for belief in self.beliefs:
+            with suppress(*FAILURES):
+                there = replace(judge, world=belief.world, is_lenient=not found.only_approximate).judge()
+                if there.holds:
+                    change = after_equation(there)
+                    return replace(belief, world=change(belief.world)) if change else belief, there
+        for earlier, line in self.gaps[-_MOST_GAPS:] if found.view else ():
+            with suppress(*FAILURES):
+                if beliefs.repeats(found, earlier):
+                    return Belief(self.world, line), found
+        return None
+
+    def believe(self, judge: Judge, found: Judgement, carried: Belief | None, line: int) -> None:
+        """A mistake builds on the one that it was carried from, or else on the truth and on the latest belief."""
+        fresh = [Belief(world, line) for world in (self.world, *(each.world for each in self.beliefs[:1]))]
+        added = [carried] if carried and carried.world is not self.world else []
+        for start in [carried] if carried else fresh:
+            with suppress(*FAILURES):
+                for world in beliefs.believing(replace(judge, world=start.world)):
+                    added.append(Belief(world, start.line))
+        self.beliefs = [*added, *(each for each in self.beliefs if each != carried)][:_MOST_BELIEFS]
+        if view := found.view:
+            self.has_equation |= view.kind in ("population", "maximum")
+            if view.sign == "=" and not view.tolerance:
+                self.gaps.append((view.left - view.right, carried.line if carried else line))

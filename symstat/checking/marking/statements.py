@@ -1,0 +1,165 @@
+"""A passage as links. Intervals are taken end by end, and words that name a quantity give a chain its head."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from symstat.checking.meaning import chances, likelihood, names
+from symstat.checking.meaning.operators import ANY_FUNCTION
+from symstat.checking.meaning.setting import Unsettled
+from symstat.checking.meaning.world import World
+from symstat.checking.text import words
+from symstat.checking.text.scanner import Passage
+from symstat.notation import tree
+from symstat.notation.parser import parse_tokens, whole
+from symstat.notation.tokens import Reader, Token, pieces
+from symstat.notation.tree import Node, NotationError, Span
+
+_WORDS = ("CRLB", "const", *names.TARGET_WORDS)
+_BARE_OPERATORS = ("SE", "se", "SD", "sd", "Var", "var", "MSE")
+_OPERATOR_NAMES = {"se": "SE", "sd": "SD", "var": "Var"}
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A chain. Where it continues the chain above, its first side is None."""
+
+    sides: tuple[Node | None, ...]
+    signs: tuple[str, ...]
+    places: tuple[int, ...]
+    is_listed: bool = False
+    """Whether it goes on as a list, as `x = 0, 1, ...` does."""
+
+
+def vocabulary(world: World) -> set[str]:
+    return {*world.setting.parameters, *_WORDS, *(name for name in world.names if name.isalpha())}
+
+
+def _functions(world: World, passage: Passage, known: Collection[str]) -> set[str]:
+    own = {name for name, _ in world.functions}
+    usual = {*ANY_FUNCTION, *chances.MODEL_FUNCTIONS, *likelihood.NAMES, "z", "median"} - set(known)
+    usual -= {"p"} if world.setting.model else {"p", "K"}
+    # `name(letter) =` defines a function, unless the name is already a number.
+    head = re.match(r"\\?([^\W\d_]+)\s*\(\s*\\?[^\W\d]\w*\s*\)\s*:?=", passage.text)
+    is_new = (
+        head and head[1].isascii() and len(head[1]) == 1 and head[1] not in (*known, *"EPVXxnabc", world.sample.x.name)
+    )
+    return own | usual | ({head[1]} if head and is_new else set())
+
+
+def parsed(passage: Passage, world: World) -> Node:
+    if passage.stray:
+        raise NotationError(
+            "syntax", f"The word {passage.stray.text!r} is not mathematics that can be read.", passage.stray
+        )
+    known, span = vocabulary(world), whole(passage.span)
+    tokens = Reader(known, _functions(world, passage, known)).read(pieces(span))
+    if world.setting.model is not None and world.setting.model.discrete is not False:
+        _mark_mass_function(tokens)
+    start = Span(span.source, span.start, span.start)
+    if len(tokens) > 1 and tokens[0].span.text in _BARE_OPERATORS and tokens[1].type == "RELATION":
+        tokens[0] = Token("NAME", "operator#", tokens[0].span)
+    return parse_tokens([Token("NAME", "above#", start), *tokens] if passage.continues else tokens, span)
+
+
+def _mark_mass_function(tokens: list[Token]) -> None:
+    """`p(x)`, `p(-1)` and `p(x_i; p)` are probabilities, though `p(1 - p)` is a product."""
+    for at, token in enumerate(tokens):
+        if token.value == "p" and token.type == "NAME" and (not at or tokens[at - 1].type not in ("SCRIPT", "ACCENT")):
+            following = "".join(each.value for each in tokens[at + 1 : at + 9])
+            token.type = "FUNCTION" if re.match(r"(_X)?\((-?\d+|[xXky](_\{?\w\}?)?)[);|]", following) else "NAME"
+
+
+def statement_of(passage: Passage, world: World) -> Statement:
+    node = parsed(passage, world)
+    is_listed = isinstance(node, tree.Listing)
+    if isinstance(node, tree.Listing):
+        if not _is_range(node, world):
+            raise node.refusal("Write a number without commas, and with a point before its decimals.")
+        node = node.items[0]
+    if not isinstance(node, tree.Relation):
+        raise node.refusal("This is not a chain of relations.")
+    first: Node | None = node.sides[0]
+    if isinstance(first, tree.Name) and first.name == "operator#":
+        first = _named(_OPERATOR_NAMES.get(first.text, first.text), first.span, world)
+    elif passage.continues:
+        quantity = words.quantity_named(passage.lead) if node.signs[0] in ("=", "≈") else None
+        first = _named(quantity, Span(*node.span[:2], node.span.start), world) if quantity else None
+    return Statement((first, *node.sides[1:]), node.signs, node.places, is_listed)
+
+
+def _is_range(node: tree.Listing, world: World) -> bool:
+    first = node.items[0]
+    named = first.sides[0] if isinstance(first, tree.Relation) else None
+    has_dots = any(isinstance(each, tree.Dots) for each in node.walk())
+    return isinstance(named, tree.Name) and (
+        has_dots or names.is_free(world, named) or names.is_observation(world, named.name)
+    )
+
+
+def _named(quantity: str, span: Span, world: World) -> Node:
+    """`mean = ..` is about X, and `standard error = ..` about the estimator."""
+    if quantity == "Xbar":
+        return sample_mean(span)
+    about = tree.Name("X", "X", span=span) if quantity in ("E", "Var", "SD") else first_estimator(world, span)
+    return Spoken(quantity, (about,), span=span)
+
+
+def sample_mean(span: Span) -> Node:
+    return tree.Accent("bar", tree.Name("X", "X", span=span), span=span)
+
+
+def first_estimator(world: World, span: Span) -> Node:
+    unknown = world.setting.unknowns[0].name
+    return tree.Accent("hat", tree.Name(unknown, unknown, span=span), span=span)
+
+
+class Spoken(tree.Call):
+    """An operator whose argument the text leaves to be guessed."""
+
+
+def is_interval(node: Node) -> bool:
+    node = tree.bare(node)
+    is_pair = isinstance(node, tree.Group) and len(node.items) == 2
+    is_spread = isinstance(node, tree.Sum) and node.signs[-1] == "±" and len(node.signs) > 1
+    return is_pair or is_spread or (isinstance(node, tree.Call) and node.name == "CI")
+
+
+def components(left: Node, right: Node, head: Node) -> Iterator[tuple[str | None, Node, Node, Node]]:
+    """The links between single values that a link amounts to, each with the name of its part and its head."""
+    sides = tree.bare(left), tree.bare(right)
+    if all(isinstance(side, tree.Group) for side in sides):
+        assert isinstance(sides[0], tree.Group) and isinstance(sides[1], tree.Group)
+        if len(sides[0].items) != len(sides[1].items):
+            raise Unsettled("sizes_differ")
+        if len(sides[0].items) != 2:
+            yield from ((None, a, b, a) for a, b in zip(sides[0].items, sides[1].items, strict=True))
+            return
+    if not all(map(is_interval, sides)):
+        if any(isinstance(side, tree.Group) or (isinstance(side, tree.Call) and side.name == "CI") for side in sides):
+            raise Unsettled("sizes_differ")
+        yield None, left, right, head
+        return
+    by_ends = any(isinstance(side, tree.Group) for side in sides)
+    parts = [_ends(side) if by_ends else _centre_and_half(side) for side in sides]
+    for part, a, b in zip(("lower", "upper") if by_ends else ("centre", "half"), *parts, strict=True):
+        yield part, a, b, a
+
+
+def _centre_and_half(node: Node) -> tuple[Node, Node]:
+    if isinstance(node, tree.Call):
+        centre, half = (
+            tree.Call("CI", (tree.Number(Fraction(end), span=node.span), *node.arguments), span=node.span)
+            for end in (0, 1)
+        )
+        return centre, half
+    assert isinstance(node, tree.Sum)
+    span = node.terms[0].span.to(node.terms[-2].span)
+    return tree.Sum(node.terms[:-1], node.signs[:-1], span=span), node.terms[-1]
+
+
+def _ends(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, tree.Group):
+        return node.items
+    return tuple(tree.Sum(_centre_and_half(node), ("+", sign), span=node.span) for sign in "-+")

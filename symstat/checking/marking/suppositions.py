@@ -1,0 +1,171 @@
+"""What the words round a statement say: that it is a condition, or that it may mean something else."""
+
+import re
+from collections.abc import Sequence
+
+import sympy
+from sympy import Expr
+
+from symstat.algebra.tidy import is_zero
+from symstat.checking.marking import givens
+from symstat.checking.marking.definitions import is_matrix_entry
+from symstat.checking.marking.statements import Statement, statement_of
+from symstat.checking.meaning import names
+from symstat.checking.meaning.meanings import builder_for
+from symstat.checking.meaning.reader import Met, Reader
+from symstat.checking.meaning.setting import FAILURES, Unsettled
+from symstat.checking.meaning.world import Change, World, unchanged
+from symstat.checking.text import words
+from symstat.checking.text.scanner import Passage
+from symstat.checking.truth.comparison import RELATIONS
+from symstat.checking.truth.judging import Judgement
+from symstat.checking.truth.views import is_number
+from symstat.models.declare import declare
+from symstat.notation import tree
+from symstat.notation.tree import Node
+from symstat.sampling.statistic import is_random
+
+_USUAL_PARAMETERS = ("theta", "lambda", "p")
+
+
+def comes_first(passage: Passage, world: World, earlier: Sequence[Passage]) -> bool:
+    """`.. for k > 0` and `.., where g(m) = ..` govern the formula before them."""
+    follows = words.qualifies(passage.lead) if passage.lead else passage.joint == "comma"
+    if not earlier or not follows or not passage.signs or passage.continues:
+        return False
+    try:
+        statement = statement_of(passage, world)
+    except FAILURES:
+        return False
+    first = statement.sides[0]
+    if set(statement.signs) <= RELATIONS.keys():
+        return True
+    is_new = (
+        isinstance(first, tree.Call) and first.name in ("g", "h") and not first.primes and not world.knows(first.name)
+    )
+    is_number_given = (
+        isinstance(first, tree.Name) and isinstance(statement.sides[1], tree.Number) and len(statement.signs) == 1
+    )
+    if first is not None and is_matrix_entry(first):
+        return True
+    if first is None or any(each.signs and each.text.startswith(first.text) for each in earlier):
+        return False
+    is_used = any(first.text in each.text for each in earlier) and len(first.text) > 1
+    return (
+        is_new
+        or (bool(passage.lead) and is_number_given)
+        or ((bool(passage.lead) or is_used) and names.is_free(world, first))
+    )
+
+
+def supposition(reader: Reader, passage: Passage, statement: Statement) -> Change | None:
+    """None where the statement is a claim."""
+    world, first = reader.world, statement.sides[0]
+    assert first is not None
+    name = first.name if isinstance(first, tree.Name) else ""
+    is_variable = (name.islower() and names.is_observation(world, name)) or (
+        name in ("i", "j") and not world.knows(name)
+    )
+    if statement.signs == ("~",):
+        return _distribution(world, passage, first)
+    if statement.is_listed and not is_variable and statement.sides[1] is not None:
+        letter, start = (builder_for(reader).build(side) for side in (first, statement.sides[1]))
+        return lambda world: givens.supposing(world, sympy.Ge(letter, start, evaluate=False)) or world
+    is_inverse = any(
+        world.knows(names.key_of(each) or "") for side in statement.sides[1:] if side for each in side.walk()
+    )
+    if is_variable and not is_inverse and statement.signs[0] in ("=", "in", "!=", "->"):
+        return unchanged
+    if name == world.sample.n.name and statement.signs == ("->",):
+        return unchanged
+    if (
+        len(statement.signs) == 1
+        and re.fullmatch(r"(?:\\mathrm\{d\}|d)\s*[uvw]", first.text)
+        and not world.knows(first.text[-1])
+    ):
+        return unchanged
+    if not set(statement.signs) <= {*RELATIONS, "in"}:
+        return None
+    sides = tuple(side for side in statement.sides if side)
+    if statement.signs == ("in",) and isinstance(sides[1], tree.Name):
+        return unchanged
+    try:
+        relations = builder_for(reader).relations(
+            tree.Relation(sides, statement.signs, statement.places, span=first.span)
+        )
+    except Unsettled:
+        return None
+    return _conditions(reader, passage, relations)
+
+
+def _conditions(reader: Reader, passage: Passage, relations: list[sympy.Basic]) -> Change | None:
+    world, everything = reader.world, sympy.Tuple(*relations)
+    is_supposed = words.supposes(passage.lead) or (passage.joint == "comma" and not passage.lead)
+    if is_random(everything) or everything.has(*world.setting.without_hats):
+        # An inequality between the sample and the unknowns is an event, which holds for some samples only.
+        is_event = is_random(everything) and everything.has(*world.setting.unknowns) and Met.SAMPLING not in reader.met
+        return (
+            unchanged
+            if Met.LIKELIHOOD not in reader.met and (is_event or (is_supposed and Met.OPERATOR not in reader.met))
+            else None
+        )
+    is_free = bool(everything.free_symbols - {*world.sample.region.symbols}) and Met.OPERATOR not in reader.met
+    if not everything.free_symbols or not ((is_supposed and Met.SAMPLING not in reader.met) or is_free):
+        return None
+    if Met.OPERATOR in reader.met and not words.supposes(passage.lead):
+        return None
+
+    def change(start: World) -> World:
+        for relation in relations:
+            start = givens.supposing(start, relation) or start
+        return start
+
+    return change
+
+
+def _distribution(world: World, passage: Passage, subject: Node) -> Change:
+    """Restating the model claims nothing."""
+    model = world.setting.model
+    if model is None or not (isinstance(subject, tree.Name) and names.is_observation(world, subject.stem)):
+        raise Unsettled("no_distribution")
+    try:
+        stated = declare(re.split(r"~|∼|\\sim", passage.text)[1])
+    except FAILURES:
+        raise Unsettled("no_distribution") from None
+    own = {symbol: model.symbols.get(name, symbol) for name, symbol in stated.symbols.items()} | {
+        stated.variable: model.variable
+    }
+    formulas = [[(each.formula, each.lower, each.upper) for each in one.pieces] for one in (stated, model)]
+    pairs = zip(sympy.flatten(formulas[0]), sympy.flatten(formulas[1]), strict=False)
+    if len(stated.pieces) != len(model.pieces) or not all(
+        a.xreplace(own) == b or is_zero(a.xreplace(own) - b) for a, b in pairs
+    ):
+        raise Unsettled("other_model")
+    return unchanged
+
+
+def doubt(passage: Passage, found: Judgement, is_spoken: bool) -> str | None:
+    """Why a false link may not be what the writer meant."""
+    reading, world = found.reading, found.reading.world
+    sides: tuple[Expr, Expr] = (reading.left, reading.right)
+    free = sympy.Tuple(*sides).free_symbols - {
+        *world.sample.region.symbols,
+        *world.setting.without_hats,
+        world.setting.x,
+    }
+    if free and reading.link.is_alone and words.demands(passage.lead):
+        return "demanded"
+    if words.obscures(passage.lead, passage.trail) and (reading.link.left is reading.link.head or passage.trail):
+        return "words_matter"
+    if Met.GUESS in reading.met or (is_spoken and len(world.setting.unknowns) > 1):
+        return "guessed"
+    if world.setting.model is None and Met.OPERATOR in reading.met:
+        alone = [each for each in free if each.name in _USUAL_PARAMETERS and not all(side.has(each) for side in sides)]
+        return "needs_model" if alone else None
+    is_sampled = (
+        any(is_random(side) or side.has(*world.setting.without_hats) for side in sides) or Met.SPREAD in reading.met
+    )
+    has_decimals = any(isinstance(each, tree.Number) and each.places for each in reading.link.right.walk())
+    if world.setting.data is None and is_sampled and has_decimals and is_number(world.settled(sides[1])):
+        return None if found.view and found.view.is_numeric else "needs_data"
+    return None

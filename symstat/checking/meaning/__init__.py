@@ -1,0 +1,1 @@
+"""The value of a formula, given the model, the data and the lines before it."""

@@ -1,0 +1,204 @@
+"""Sums, integrals, derivatives, square brackets with limits, and terms that dots stand for."""
+
+import sympy
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, oo
+
+from symstat.algebra import guards
+from symstat.algebra.slopes import slope
+from symstat.algebra.tidy import NOT_FINITE
+from symstat.checking.meaning import chances, names, quantities
+from symstat.checking.meaning.estimators import as_statistic
+from symstat.checking.meaning.reader import Met, Reader
+from symstat.checking.meaning.setting import Unsettled
+from symstat.checking.meaning.world import Smooth
+from symstat.moments.calculus import integral, series
+from symstat.notation import tree
+from symstat.notation.builder import Builder
+from symstat.notation.tree import Node
+from symstat.sampling.statistic import is_random
+
+_WRITTEN_OUT = 200
+
+
+def big(reader: Reader, node: tree.Big, builder: Builder) -> Expr:
+    sample = reader.sample
+    if node.kind != "integral" and not _runs_over_support(reader, node):
+        return _over_sample(reader, node, builder)
+    letter = node.variable.name if node.variable else sample.x.name
+    if node.lower is not None and node.upper is not None:
+        lower, upper = builder.build(node.lower), builder.build(node.upper)
+    elif node.lower is None and node.upper is None:
+        lower, upper = sample.support
+        reader.met |= Met.GUESS
+    else:
+        raise node.refusal(f"This {node.kind} needs both its limits.")
+    whole = {"integer": True} if node.kind != "integral" and (lower.is_integer or upper.is_integer) else {}
+    side = "positive" if lower.is_positive or (lower == 0 and not whole) else "nonnegative" if lower == 0 else "real"
+    variable = Dummy(
+        letter, **whole, **{side if node.kind != "integral" or (upper - lower).is_extended_positive else "real": True}
+    )
+    reader.ranges[variable] = lower, upper
+    body = builder.binding({letter: variable}).build(node.body)
+    del reader.ranges[variable]
+    return reader.quantity(node, node.kind, over_range(reader, node.kind, body, variable, lower, upper))
+
+
+def _runs_over_support(reader: Reader, node: tree.Big) -> bool:
+    """Rather than over the sample: it holds no observation and has limits of its own, or else weighs by p(x)."""
+    world = reader.world
+    indexed = [each for each in node.body.walk() if isinstance(each, tree.Name) and each.index is not None]
+    if any(names.is_observation(world, each.stem) or each.stem + "_#" in world.names for each in indexed):
+        return False
+    if node.upper is not None:
+        is_counted = node.variable is not None and node.variable.name == "i"
+        return node.upper.text != reader.sample.n.name and not (is_counted and node.upper.text.isdigit())
+    weighs = any(isinstance(each, tree.Call) and each.name in ("P", "p", "f") for each in node.body.walk())
+    return weighs or (node.variable is not None and names.is_observation(world, node.variable.name))
+
+
+def _over_sample(reader: Reader, node: tree.Big, builder: Builder) -> Expr:
+    sample = reader.sample
+    used = {
+        each.index.text
+        for each in node.body.walk()
+        if isinstance(each, tree.Name) and isinstance(each.index, tree.Name)
+    }
+    free = sorted(each for each in used & set("ijk") if builder.lookup(each) is None)
+    letter = node.variable.name if node.variable else free[0] if free else None
+    index = Dummy(letter or "i", integer=True, positive=True)
+    stems = (
+        "X",
+        "x",
+        sample.x.name.lower(),
+        sample.x.name.upper(),
+        reader.setting.letter,
+        reader.setting.letter.lower(),
+    )
+    bound = {letter: index} if letter else dict.fromkeys(stems, sample.observation(index))
+    first, last = (S.One, sample.n)
+    if node.lower is not None and node.upper is not None:
+        first, last = builder.build(node.lower), builder.build(node.upper)
+        last = sample.n if last == reader.world.facts.get(sample.n) else last
+    term = builder.binding(bound).build(node.body)
+    if node.kind == "sum":
+        return reader.quantity(node, "sum", sample.total(term, index, first, last))
+    if (first, last) == (1, sample.n):
+        return reader.quantity(node, "product", sample.product(term, index))
+    return over_range(reader, "product", term, index, first, last)
+
+
+def over_range(reader: Reader, kind: str, body: Expr, variable: Symbol, lower: Expr, upper: Expr) -> Expr:
+    count = upper - lower + 1
+    if kind != "integral" and count.is_Integer and count <= _WRITTEN_OUT:
+        terms = [guards.substituted(body, {variable: lower + step}) for step in range(count)]
+        return guards.total(terms) if kind == "sum" else guards.product(terms)
+    if kind == "product":
+        return _rising(body, variable, lower, count)
+    weights = [
+        each for each in body.atoms(Smooth) if each.args[0].name in ("f", "p") and each.args[1:] == (0, variable)
+    ]
+    if weights and (lower, upper) == (-oo, oo) and not (body / weights[0]).has(weights[0]):
+        return quantities.expectation(reader, (body / weights[0]).xreplace({variable: reader.setting.observation}))
+    if is_random(sympy.Tuple(body, lower, upper)) or body.has(Smooth, quantities.Opaque):
+        raise Unsettled("no_value")
+    region = reader.region(sympy.Tuple(body.xreplace({variable: Symbol("_")}), lower, upper))
+    found = (integral if kind == "integral" else series)(body, variable, lower, upper, region)
+    return chances.taken(reader, found, sympy.Tuple(body, lower, upper))
+
+
+def _rising(factor: Expr, variable: Symbol, first: Expr, count: Expr) -> Expr:
+    """A product of terms that go up or down in equal steps."""
+    step = slope(factor, variable)
+    if step == 0:
+        return guards.power(factor, count)
+    if step.has(variable):
+        raise Unsettled("no_value")
+    start = factor.xreplace({variable: first}) / step
+    if step.could_extract_minus_sign():
+        return (
+            guards.power(-step, count)
+            * guards.applied(sympy.gamma, 1 - start)
+            / guards.applied(sympy.gamma, 1 - start - count)
+        )
+    return guards.power(step, count) * guards.applied(sympy.gamma, start + count) / guards.applied(sympy.gamma, start)
+
+
+def derivative(reader: Reader, node: tree.Derivative, builder: Builder) -> Expr:
+    setting, sample = reader.setting, reader.sample
+    value, variables = builder.build(node.body), [builder.build(each) for each in node.variables]
+    if value.has(quantities.Opaque):
+        raise Unsettled("no_value")
+    for written, variable in zip(node.variables, variables, strict=True):
+        subject = reader.subjects.get(tree.bare(written))
+        if is_random(variable):
+            frozen = sample.frozen(sympy.Tuple(as_statistic(reader.world, value), variable))
+            value = frozen.thawed(_by_chain_rule(frozen.expression[0], frozen.expression[1], written))
+        elif subject and subject.kind == "moment" and setting.model and len(setting.unknowns) > 1:
+            statistics = [moment.statistic for moment in reader.world.derivation.moments]
+            if subject.of not in statistics:
+                raise Unsettled("unknown_name", name=written.text)
+            weights = reader.world.derivation.delta.weights(range(len(statistics)))[:, statistics.index(subject.of)]
+            value = Add(
+                *(value.diff(unknown) * weight for unknown, weight in zip(setting.unknowns, weights, strict=True))
+            )
+        else:
+            value = _by_chain_rule(value.xreplace({sample.x: setting.x}), variable, written)
+    reader.met |= Met.OPERATOR
+    return reader.quantity(
+        node, "slope_of_likelihood" if Met.LIKELIHOOD in reader.met else "slope", value, variables[0]
+    )
+
+
+def _by_chain_rule(value: Expr, variable: Expr, written: Node) -> Expr:
+    """The variable may be a function of one symbol, as sigma^2 and mu are."""
+    symbols = [each for each in variable.free_symbols if value.has(each) or len(variable.free_symbols) == 1]
+    symbols = [each for each in symbols if "#" in each.name] or symbols
+    if len(symbols) != 1:
+        raise Unsettled("unknown_name", name=written.text)
+    return value.diff(symbols[0]) / variable.diff(symbols[0])
+
+
+def differential(reader: Reader, node: tree.Product, builder: Builder) -> Expr | None:
+    """In `du = 2x dx`, each differential is taken per unit of x."""
+    *factors, d, changing = node.factors
+    if not (isinstance(d, tree.Name) and d.name == "d" and isinstance(changing, tree.Name)) or builder.lookup("d"):
+        return None
+    value, x = builder.build(changing), reader.setting.x
+    if not value.has(x):
+        return None
+    return Mul(*map(builder.build, factors), value.diff(x))
+
+
+def between(reader: Reader, node: tree.Between, builder: Builder) -> Expr:
+    lower, letter = node.lower, None
+    if isinstance(lower, tree.Relation) and isinstance(lower.sides[0], tree.Name):
+        letter, lower = lower.sides[0].name, lower.sides[1]
+    if node.upper is None:
+        named = node.lower.sides[0] if isinstance(node.lower, tree.Relation) else None
+        symbol = builder.build(named) if named else reader.setting.unknowns[0]
+        if not symbol.is_Symbol:
+            raise Unsettled("unknown_name", name=node.lower.text)
+        return guards.substituted(builder.build(node.body), {symbol: builder.build(lower)})
+    upper = node.upper.sides[-1] if isinstance(node.upper, tree.Relation) else node.upper
+    used = [each.name for each in node.body.walk() if isinstance(each, tree.Name) and builder.lookup(each.name) is None]
+    letter = letter or next((each for each in (reader.sample.x.name, *"xutyvwzs") if each in used), "x")
+    variable = Dummy(letter, real=True)
+    body = builder.binding({letter: variable}).build(node.body)
+    ends = [builder.build(upper), builder.build(lower)]
+    top, bottom = (_at_end(reader, body, variable, end) for end in ends)
+    if top is not None and bottom is not None:
+        return reader.quantity(node, "integral", top - bottom)
+    change = over_range(reader, "integral", slope(body, variable), variable, ends[1], ends[0])
+    return reader.quantity(node, "integral", change)
+
+
+def _at_end(reader: Reader, body: Expr, variable: Symbol, end: Expr) -> Expr | None:
+    """None where it takes a limit."""
+    if end.is_infinite:
+        return None
+    value = guards.substituted(body, {variable: end})
+    zeros = [power for power in value.atoms(sympy.Pow) if power.base == 0]
+    if any(reader.region(power).sign(power.exp) != 1 for power in zeros):
+        return None
+    value = value.xreplace(dict.fromkeys(zeros, S.Zero))
+    return None if value.has(*NOT_FINITE) else value

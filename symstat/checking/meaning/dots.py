@@ -1,0 +1,68 @@
+"""The terms that dots stand for, where they do not run over the sample."""
+
+from collections.abc import Sequence
+
+import sympy
+from sympy import Add, Dummy, Expr, Mul, S, Symbol, oo
+
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.checking.meaning.calculus import over_range
+from symstat.checking.meaning.reader import Reader
+from symstat.checking.meaning.setting import Unsettled
+from symstat.notation import tree
+from symstat.notation.builder import Builder
+from symstat.sampling.reading import SampleNames
+
+
+def dotted(reader: Reader, node: tree.Sum | tree.Product, builder: Builder) -> Expr:
+    if (found := SampleNames(reader.sample)(node, builder)) is not None:
+        return found
+    items = list(node.children())
+    gap, *more = (at for at, item in enumerate(items) if isinstance(item, tree.Dots))
+    signs = node.signs if isinstance(node, tree.Sum) else "+" * len(items)
+    if more or gap == 0:
+        raise Unsettled("no_pattern")
+    values = [
+        (-1 if sign == "-" else 1) * builder.build(item)
+        for sign, item in zip(signs, items, strict=True)
+        if item is not items[gap]
+    ]
+    before, after, join = values[:gap], values[gap:], Add if isinstance(node, tree.Sum) else Mul
+    place = Dummy("k", integer=True, nonnegative=True)
+    for start in range(len(before)):
+        for term, last in _continuations(reader, before[start:], after[0] if after else None, place, join is Mul):
+            run = over_range(reader, "sum" if join is Add else "product", term, place, S.Zero, last)
+            return join(*before[:start], run, *after[1:])
+    raise Unsettled("no_pattern")
+
+
+def _continuations(
+    reader: Reader, shown: Sequence[Expr], final: Expr | None, place: Symbol, is_product: bool
+) -> list[tuple[Expr, Expr]]:
+    """General terms that give those shown at the places 0, 1, ..., each with the place of the final term."""
+    region = reader.region(*shown, *([] if final is None else [final]))
+    step = tidy(shown[1] - shown[0], region) if len(shown) > 1 else S.One
+    found = []
+    if final is not None and step.is_Rational and step != 0 and (len(shown) > 1 or is_product):
+        last = tidy((final - shown[0]) / step, region)
+        found += (
+            [(shown[0] + step * place, last)]
+            if last.xreplace(dict.fromkeys(region.integers, Dummy(integer=True))).is_integer
+            else []
+        )
+    if len(shown) > (1 if final is not None else 2) and not is_product:
+        # A polynomial of degree 0, 1 or 2 in the place, or the inverse of its factorial, times a power.
+        base = tidy(shown[1] / shown[0], region).as_coeff_Mul()[1]
+        ratio, k = tidy(shown[1] / shown[0], region), place
+        for weight in (S.One, k + 1, (k + 1) ** 2, (k + 1) * (k + 2) / 2, 1 / sympy.factorial(k), 1 / (k + 1)):
+            factor = ratio / weight.xreplace({k: S.One})
+            term = shown[0] * weight * factor**k
+            if final is None:
+                found.append((term, oo))
+            elif weight == 1 and base != 1 and (power := tidy(final / shown[0], region).as_base_exp())[0] == factor:
+                found.append((term, power[1]))
+    return [
+        (term, last)
+        for term, last in found
+        if all(is_zero(term.xreplace({place: S(at)}) - value, region) for at, value in enumerate(shown))
+    ]

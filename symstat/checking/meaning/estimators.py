@@ -1,0 +1,134 @@
+"""What a hat stands for: as a statistic, to first order, and as a number."""
+
+from functools import lru_cache
+
+import sympy
+from sympy import Add, Dummy, Expr, Symbol
+
+from symstat.algebra.guards import substituted
+from symstat.algebra.tidy import tidy
+from symstat.checking.meaning.setting import Setting, Unsettled
+from symstat.checking.meaning.world import MistakenSample, World
+from symstat.errors import SymstatError
+from symstat.estimation.attained import Attained
+from symstat.estimation.derivation import derive
+from symstat.estimation.record import Equation
+from symstat.estimation.solving import solve
+from symstat.likelihood.terms import without_indicators
+from symstat.sampling.estimators import from_notation
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import PowerSum, random_parts
+
+
+def estimator(world: World, unknown: Symbol) -> Expr | None:
+    """None where it has no closed form."""
+    if unknown in world.estimators:
+        return world.estimators[unknown]
+    return _estimators(world.sample, world.method == "likelihood", world.matched).get(unknown)
+
+
+def as_statistic(world: World, expression: Expr) -> Expr:
+    """With each hat replaced by its estimator, where that has a closed form."""
+    found = {hat: estimator(world, unknown) for unknown, hat in world.setting.hats.items() if expression.has(hat)}
+    return substituted(expression, {hat: value for hat, value in found.items() if value is not None})
+
+
+def to_first_order(world: World, expression: Expr) -> Expr:
+    """A statistic with the same large-sample variance, which an estimator with no closed form has too."""
+    setting, sample = world.setting, world.sample
+    expression = as_statistic(world, expression)
+    if not expression.has(*setting.without_hats):
+        return expression
+    if world.method == "likelihood":
+        from symstat.checking.meaning.likelihood import linear_estimators
+
+        return expression.xreplace(linear_estimators(world))
+    derivation = world.derivation
+    errors = [sample.mean_of(moment.statistic) - moment.value for moment in derivation.moments]
+    weights = derivation.delta.weights(range(len(errors)))
+    linear = {
+        setting.hats[unknown]: unknown + Add(*(weights[row, column] * error for column, error in enumerate(errors)))
+        for row, unknown in enumerate(setting.unknowns)
+    }
+    return expression.xreplace(linear)
+
+
+def at_data(world: World, expression: Expr) -> Expr:
+    """With every number that is known for the sample and the estimates."""
+    given = {hat: world.facts[hat] for hat in world.setting.without_hats if hat in world.facts}
+    expression = world.observed(as_statistic(world, substituted(expression, given)))
+    if world.setting.data and expression.has(*world.setting.without_hats):
+        return substituted(expression, _searched(world.setting, world.method == "likelihood", world.matched))
+    return expression
+
+
+def at_estimate(world: World, expression: Expr) -> Expr:
+    """The same, with the estimates in place of the unknowns too."""
+    return at_data(world, world.settled(expression).xreplace(world.setting.hats))
+
+
+@lru_cache(maxsize=256)
+def _estimators(sample: Sample, by_likelihood: bool, matched: tuple[Expr, ...] | None) -> dict[Symbol, Expr]:
+    model = sample.model
+    if model is None:
+        return {sample.mu: sample.mean, sample.sigma: sympy.sqrt(sample.mean_of(sample.x**2) - sample.mean**2)}
+    if by_likelihood:
+        from symstat.likelihood.derivation import maximise
+
+        estimates = maximise(model).estimates
+        found = {unknown: estimates[unknown.name].centred for unknown in model.unknowns}
+        return {
+            unknown: from_notation(sample, without_indicators(value))
+            for unknown, value in found.items()
+            if value is not None
+        }
+    derivation = derive(model, matched)
+    means = [sample.mean_of(moment.statistic) for moment in derivation.moments]
+    if isinstance(sample, MistakenSample):
+        equations = [
+            mean - sample.population(each.statistic).value for mean, each in zip(means, derivation.moments, strict=True)
+        ]
+        return solved(sample, equations, model.unknowns)
+    found = {unknown: derivation.estimates[unknown.name].estimator for unknown in model.unknowns}
+    in_sample = dict(zip(derivation.means, means, strict=True))
+    return {unknown: value.xreplace(in_sample) for unknown, value in found.items() if value is not None}
+
+
+@lru_cache(maxsize=16)
+def _searched(setting: Setting, by_likelihood: bool, matched: tuple[Expr, ...] | None) -> dict[Symbol, Expr]:
+    """The estimates that `fit` finds numerically."""
+    import numpy as np
+
+    assert setting.model and setting.data
+    if by_likelihood:
+        from symstat.likelihood.derivation import maximise
+        from symstat.numeric.likelihood import program
+
+        fitting = program(maximise(setting.model))
+    else:
+        from symstat.numeric.moments import moment_program
+
+        fitting = moment_program(derive(setting.model, matched))
+    found = fitting.estimate_tables(np.array(setting.data.values, float), np.array([setting.data.counts], float))
+    if found.failed[0]:
+        raise Unsettled("no_estimate")
+    return {hat: sympy.Float(float(found.estimate[row, 0])) for row, hat in enumerate(setting.hats.values())}
+
+
+def solved(sample: Sample, equations: list[Expr], unknowns: tuple[Symbol, ...]) -> dict[Symbol, Expr]:
+    """The estimators at which these expressions vanish, as they do at the population's moments."""
+    parts = random_parts(sympy.Tuple(*equations))
+    if not all(isinstance(part, PowerSum) and part.is_plain and not part.has(*unknowns) for part in parts):
+        return {}
+    means = {Dummy("m", real=True): part for part in parts}
+    population = {mean: sample.population(part.of(sample.x)).value for mean, part in means.items()}
+    if None in population.values():
+        return {}
+    in_means = {part: sample.n * mean for mean, part in means.items()}
+    system = [Equation(tidy(each.xreplace(in_means), sample.region), sympy.S.Zero) for each in equations]
+    try:
+        solution = solve(system, unknowns, Attained.of(sample.region, population))
+    except SymstatError:
+        return {}
+    back = {mean: part / sample.n for mean, part in means.items()}
+    return {} if solution.implicit else {unknown: value.xreplace(back) for unknown, value in solution.explicit.items()}

@@ -1,0 +1,123 @@
+"""The value of a written formula: the builder's hook that gives statistics' notation its meaning."""
+
+from dataclasses import replace
+from functools import reduce
+from operator import add, mul
+from typing import Any
+
+import sympy
+from sympy import Expr, ImmutableMatrix, Rational
+
+from symstat import limits
+from symstat.checking.meaning import calculus, names, operators
+from symstat.checking.meaning.dots import dotted
+from symstat.checking.meaning.reader import Reader
+from symstat.notation import tree
+from symstat.notation.builder import Builder
+from symstat.notation.tree import Node
+from symstat.sampling.reading import SampleNames
+
+_TRANSPOSE = ("top", "T", "t")
+
+
+class _Remembering(Builder):
+    """Notes the value of every part, since a decimal on the other side may have been rounded from one."""
+
+    reader: Reader
+
+    def build(self, node: Node) -> Any:
+        value = super().build(node)
+        if node in self.reader.changes:
+            value = self.reader.changes[node](value, self)
+        self.reader.seen[node] = value
+        return value
+
+
+def value_of(reader: Reader, node: Node) -> Any:
+    """An expression or a matrix."""
+    return builder_for(reader).build(node)
+
+
+def builder_for(reader: Reader) -> Builder:
+    builder = _Remembering(reader.setting.parameters, lambda node, builder: _meaning(reader, node, builder))
+    builder.reader = reader
+    return builder
+
+
+def _meaning(reader: Reader, node: Node, builder: Builder) -> Any:
+    reader.tick()
+    of_sample = SampleNames(reader.sample)
+    match node:
+        case tree.Number():
+            return decimal(reader, node)
+        case tree.Name():
+            written = reader.world.decimal_named(names.key_of(node) or "")
+            return names.name(reader, node, builder) if written is None else decimal(reader, written)
+        case tree.Accent():
+            return names.accent(reader, node, builder)
+        case tree.Call():
+            found = operators.call(reader, node, builder)
+            return of_sample(node, builder) if found is None else found
+        case tree.Either():
+            return builder.build(reader.choose(node, (node.usual, node.other)))
+        case tree.Big():
+            return calculus.big(reader, node, builder)
+        case tree.Derivative():
+            return calculus.derivative(reader, node, builder)
+        case tree.Between():
+            return calculus.between(reader, node, builder)
+        case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation):
+            return _cases(reader, node, builder)
+        case tree.Matrix():
+            return ImmutableMatrix(len(node.cells) // node.columns, node.columns, [*map(builder.build, node.cells)])
+        case tree.Sum() if "±" in node.signs:
+            sign = reader.choose("±", "+-")
+            return builder.build(replace(node, signs=tuple(each.replace("±", sign) for each in node.signs)))
+        case tree.Sum() | tree.Product() if any(isinstance(part, tree.Dots) for part in node.children()):
+            return dotted(reader, node, builder)
+        case tree.Product() if (change := calculus.differential(reader, node, builder)) is not None:
+            return change
+        case tree.Sum() | tree.Product() | tree.Quotient() | tree.Power() if _has_matrix(reader, node):
+            return _of_matrices(node, builder)
+    return of_sample(node, builder)
+
+
+def decimal(reader: Reader, number: tree.Number) -> Expr | None:
+    """As written, or as a value that it may have been rounded from."""
+    written = Rational(number.value.numerator, number.value.denominator)
+    if number.places is None:
+        return written
+    return reader.choose((number.value, number.places), (written, *reader.readings(number)))
+
+
+def _cases(reader: Reader, node: tree.Matrix, builder: Builder) -> Expr:
+    rows = zip(node.cells[::2], node.cells[1::2], strict=True)
+    cases = [
+        (builder.build(formula), isinstance(where, tree.Name) or builder.condition(where)) for formula, where in rows
+    ]
+    return sympy.Piecewise(*cases, (0, True)).xreplace({reader.setting.x: reader.sample.x})
+
+
+def _has_matrix(reader: Reader, node: Node) -> bool:
+    if isinstance(node, tree.Name):
+        return node.name == "Sigma" or getattr(reader.world.names.get(names.key_of(node) or ""), "is_Matrix", False)
+    is_open = isinstance(node, tree.Sum | tree.Product | tree.Quotient | tree.Power | tree.Group | tree.Either)
+    return isinstance(node, tree.Matrix) or (is_open and any(_has_matrix(reader, part) for part in node.children()))
+
+
+def _of_matrices(node: Node, builder: Builder) -> Any:
+    if isinstance(node, tree.Power):
+        base = builder.build(node.base)
+        if isinstance(node.exponent, tree.Name) and node.exponent.name in _TRANSPOSE:
+            return base.T
+        power = builder.build(node.exponent)
+        if not base.is_Matrix or power not in (-1, 2) or base.rows > limits.UNKNOWNS:
+            raise node.refusal("A matrix may be squared, inverted or transposed.")
+        return base * base if power == 2 else base.adjugate(method="berkowitz") / base.det(method="berkowitz")
+    parts = [builder.build(part) for part in node.children()]
+    try:
+        if isinstance(node, tree.Sum):
+            return reduce(add, (-part if sign == "-" else part for sign, part in zip(node.signs, parts, strict=True)))
+        return parts[0] / parts[1] if isinstance(node, tree.Quotient) else reduce(mul, parts)
+    except (sympy.ShapeError, TypeError):
+        raise node.refusal("The sizes of these matrices do not fit.") from None

@@ -1,0 +1,275 @@
+"""What a name means: the text's own, an observation, a moment, an estimator, a quantile or a free constant."""
+
+from dataclasses import replace
+from typing import Any
+
+import sympy
+from sympy import Expr, Rational, S, Symbol
+
+from symstat.checking.meaning import likelihood, quantities
+from symstat.checking.meaning.reader import Met, Reader
+from symstat.checking.meaning.setting import Unsettled
+from symstat.checking.meaning.world import World
+from symstat.estimation.targets import read_target
+from symstat.notation import tree
+from symstat.notation.builder import CONSTANTS, Builder, spelling_key
+from symstat.notation.tree import Node
+from symstat.sampling.reading import SampleNames
+from symstat.sampling.statistic import is_random
+
+USUAL_LEVEL = Rational(95, 100)
+TARGET_WORDS = ("median", "skewness", "kurtosis")
+_CAPITAL_CONSTANTS = "ABCKN"
+_METHODS = {"mle": "likelihood", "ml": "likelihood", "mm": "moments", "mom": "moments", "mme": "moments"}
+
+
+def key_of(node: Node) -> str | None:
+    """The name under which the text may define a letter, perhaps with an accent."""
+    node = tree.bare(node)
+    if isinstance(node, tree.Accent) and (inner := key_of(node.body)):
+        return f"{inner}^{node.kind}"
+    return spelling_key(node.name) if isinstance(node, tree.Name) else None
+
+
+def is_observation(world: World, stem: str) -> bool:
+    variable, letter = world.sample.x.name, world.setting.letter
+    return stem in ("X", variable.lower(), variable.upper(), letter, letter.lower()) and not world.knows(stem)
+
+
+def is_free(world: World, node: Node) -> bool:
+    """Whether the node is a name that has no meaning yet, or only a usual one that a definition may replace."""
+    node = tree.bare(node)
+    key = key_of(node)
+    if key is None or world.knows(key):
+        return False
+    if isinstance(node, tree.Accent):
+        body = tree.bare(node.body)
+        if node.kind == "hat" and isinstance(body, tree.Name) and not _is_parameter(world, body.name):
+            body = _without_label(body)[0]
+        return node.kind == "tilde" or (node.kind == "hat" and is_free(world, body)) or _has_label(world, body)
+    assert isinstance(node, tree.Name)
+    numbered = isinstance(node.index, tree.Number) and node.index.value > 0
+    taken = (
+        node.name in (*CONSTANTS, *TARGET_WORDS, world.sample.n.name, "mu", "sigma") or node.name in likelihood.NAMES
+    )
+    taken |= (node.stem in ("m", "mu") and numbered) or (
+        node.stem == "mu" and node.index is not None and node.index.text in "kr"
+    )
+    taken |= (
+        node.stem in ("z", "t") and node.index is not None and not (node.stem == "t" and node.index.text in "0123")
+    ) or (node.stem in ("mu", "sigma") and _of_variable(world, node))
+    taken |= likelihood.is_entry(world, node) or (node.name in ("M", "K") and _is_bare_function(world, node))
+    return not (taken or is_observation(world, node.stem) or _is_parameter(world, node.name))
+
+
+def _is_bare_function(world: World, node: tree.Name) -> bool:
+    model = world.setting.model
+    return node.name in ("Gamma", "psi") or (
+        node.name in ("M", "K") and model is not None and model.generating is not None
+    )
+
+
+def _has_label(world: World, body: Node) -> bool:
+    return (
+        isinstance(body, tree.Name)
+        and body.index is not None
+        and _is_parameter(world, body.stem)
+        and is_free(world, body)
+    )
+
+
+def _is_parameter(world: World, name: str) -> bool:
+    return Builder(world.setting.parameters).lookup(name) is not None
+
+
+def _of_variable(world: World, node: tree.Name) -> bool:
+    """`mu_X`, `sigma_Y` and `sigma_Xbar` are about what their subscript names."""
+    index = node.index
+    if isinstance(index, tree.Name):
+        return is_observation(world, index.name) or (index.name.isupper() and index.name in world.names)
+    return isinstance(index, tree.Accent)
+
+
+def _without_label(node: tree.Name) -> tuple[tree.Name, str | None]:
+    """`theta_MLE` and `theta_n` under a hat are `theta`; the first names its method."""
+    label = node.name.partition("_")[2].lower()
+    if label in _METHODS or label == "n":
+        return replace(node, name=node.stem, index=None), _METHODS.get(label)
+    return node, None
+
+
+def method_of(node: Node) -> str | None:
+    """The method that a hat's subscript names."""
+    hatted = (each.body for each in node.walk() if isinstance(each, tree.Accent) and each.kind == "hat")
+    found = {_without_label(body)[1] for body in hatted if isinstance(body, tree.Name)} - {None}
+    return found.pop() if len(found) == 1 else None
+
+
+def name(reader: Reader, node: tree.Name, builder: Builder) -> Any:
+    world, setting = reader.world, reader.setting
+    if (bound := builder.lookup(node.name)) is not None:
+        return bound
+    if (key := spelling_key(node.name)) in world.names:
+        return reader.quantity(node, "name", world.names[key])
+    if node.index is not None and node.stem + "_#" in world.names:
+        index = builder.build(node.index)
+        return world.names[node.stem + "_#"].xreplace({setting.observation: reader.sample.observation(index)})
+    if (node.name, 0) in world.functions:
+        formula = world.functions[node.name, 0]
+        return formula(*(builder.build(replace(node, name=each.name, stem=each.name)) for each in formula.variables))
+    if is_observation(world, node.stem):
+        if node.index is None:
+            return setting.observation if node.stem.isupper() else setting.x
+        return SampleNames(reader.sample)(replace(node, stem="X"), builder)
+    if node.name in CONSTANTS:
+        return CONSTANTS[node.name]
+    if (found := SampleNames(reader.sample)(node, builder)) is not None:
+        return found
+    if node.name in likelihood.NAMES or likelihood.is_entry(world, node):
+        return likelihood.quantity(reader, tree.Call(node.stem, (), index=node.index, span=node.span), builder, node)
+    if _is_bare_function(world, node):
+        return builder.build(tree.Call(node.name, (), span=node.span))
+    found = _moment(reader, node, builder)
+    found = _usual(reader, node, builder) if found is None else found
+    return _constant(reader, node) if found is None else found
+
+
+def _moment(reader: Reader, node: tree.Name, builder: Builder) -> Expr | None:
+    observation, plain = reader.setting.observation, node.index is None or _of_variable(reader.world, node)
+    if node.stem in ("mu", "sigma") and plain and node.index is not None:
+        return builder.build(tree.Call("E" if node.stem == "mu" else "SE", (node.index,), span=node.span))
+    if node.stem == "sigma" and plain:
+        spread = quantities.root(reader, quantities.covariance(reader, observation, observation))
+        return reader.quantity(node, "deviation", spread, observation)
+    if node.stem == "mu" and not is_free(reader.world, node):
+        order = S.One if plain or node.index is None else builder.build(node.index)
+        return reader.quantity(
+            node, "moment", quantities.expectation(reader, observation**order), reader.sample.x**order
+        )
+    if node.name in TARGET_WORDS:
+        return target(reader, node, node.name)
+    return None
+
+
+def target(reader: Reader, node: Node, text: str) -> Expr:
+    """A median, a quantile or a measure of shape."""
+    if reader.setting.model is None:
+        raise Unsettled("needs_model")
+    found = read_target(reader.setting.model, text)
+    reader.met |= Met.OPERATOR
+    reader.conditions += found.conditions
+    return reader.quantity(node, "target", found.quantity)
+
+
+def normal_quantile(reader: Reader, node: Node, tail: Expr) -> Expr:
+    """The upper one. Tables that go by the lower tail write z_0.975 for it."""
+    tail = reader.world.settled(tail)
+    if not (tail.is_Rational and 0 < tail < 1):
+        raise Unsettled("unknown_name", name=node.text)
+    return reader.quantity(node, "quantile", sympy.sqrt(2) * sympy.erfinv(abs(1 - 2 * tail)))
+
+
+def _usual(reader: Reader, node: tree.Name, builder: Builder) -> Any:
+    """Letters that a textbook uses without defining them."""
+    sample, level = reader.sample, reader.level or USUAL_LEVEL
+    if node.stem == "z" and node.index is not None:
+        alpha = {} if reader.world.knows("alpha") else {"alpha": 1 - level}
+        return normal_quantile(reader, node, builder.binding(alpha).build(node.index))
+    if node.name == "z" and reader.level is not None:
+        return normal_quantile(reader, node, (1 - level) / 2)
+    if node.name in ("S", "S_n", "s_n") or (node.name == "s" and reader.setting.has_small_s):
+        reader.met |= Met.GUESS
+        return sympy.sqrt((sample.total_of(sample.x**2) - sample.n * sample.mean**2) / (sample.n - 1))
+    if node.stem == "t" and node.index is not None and not is_free(reader.world, node):
+        return _student_quantile(reader, node, node.index, builder)
+    if node.name == "gamma":
+        return reader.choose("gamma", [Symbol("gamma", real=True), sympy.EulerGamma])
+    if node.stem == sample.n.name and isinstance(node.index, tree.Number) and sample.model and sample.model.discrete:
+        reader.met |= Met.GUESS
+        return sample.total_of(sympy.Piecewise((1, sympy.Eq(sample.x, builder.build(node.index))), (0, True)))
+    if node.name == "Sigma" and reader.world.derivation.spread is not None:
+        reader.met |= Met.GUESS | Met.OPERATOR
+        reader.conditions += reader.world.derivation.delta.conditions(*range(len(reader.setting.unknowns))) or ()
+        return reader.world.derivation.spread
+    return None
+
+
+def _student_quantile(reader: Reader, node: Node, index: Node, builder: Builder) -> Expr:
+    """`t_{n-1}` at the text's level, or `t_{9, 0.025}` in either order."""
+    items = index.items if isinstance(index, tree.Group) else (index,)
+    level = reader.level or USUAL_LEVEL
+    given = sorted(
+        (reader.world.settled(builder.binding({"alpha": 1 - level}).build(each)).as_coeff_Mul() for each in items),
+        key=lambda pair: pair[0],
+    )
+    if (
+        any(rest != 1 or number <= 0 for number, rest in given)
+        or given[-1][0] < 1
+        or (len(given) > 1 and given[0][0] >= 1)
+    ):
+        raise Unsettled("unknown_name", name=node.text)
+    from scipy.special import stdtrit
+
+    tail = given[0][0] if len(given) > 1 else (1 - level) / 2
+    reader.met |= Met.GUESS if len(given) == 1 else Met.NOTHING
+    return reader.quantity(node, "quantile", sympy.Float(abs(stdtrit(float(given[-1][0]), float(tail)))))
+
+
+def _constant(reader: Reader, node: tree.Name) -> Expr:
+    """A small letter is any constant. A capital is more likely a random variable that was never defined."""
+    is_capital = node.stem[0].isupper() and node.stem not in _CAPITAL_CONSTANTS
+    is_indexed = isinstance(node.index, tree.Name) and node.index.name in ("i", "j", "k", "n")
+    if is_capital or is_indexed or node.stem in ("partial", "ell"):
+        raise Unsettled("unknown_name", name=node.text)
+    is_weight = node.stem in "abcw" and len(spelling_key(node.name)) <= 2
+    if (node.index is not None and not is_weight) or spelling_key(node.name) in reader.setting.described:
+        reader.met |= Met.GUESS
+    if node.name in ("i", "j"):
+        return Symbol(node.name, integer=True, positive=True)
+    if node.name in reader.setting.whole:
+        return Symbol(node.name, integer=True, nonnegative=True)
+    return Symbol(spelling_key(node.name), real=True)
+
+
+def accent(reader: Reader, node: tree.Accent, builder: Builder) -> Expr | None:
+    world, sample = reader.world, reader.sample
+    if (key := key_of(node) or "") in world.names:
+        return reader.quantity(node, "name", world.names[key])
+    body = tree.bare(node.body)
+    if node.kind == "bar":
+        if isinstance(body, tree.Name) and (body.index is None or body.index.text == "n"):
+            body = replace(body, name=body.stem, index=None)
+            if body.stem + "_#" in world.names:
+                return sample.mean_of(quantities.in_variable(sample, world.names[body.stem + "_#"]))
+            if is_observation(world, body.stem):
+                return sample.mean
+        found = SampleNames(sample)(node, builder)
+        if found is None or not is_random(found):
+            raise Unsettled("unknown_name", name=node.text)
+        return found
+    if is_free(world, node):
+        raise Unsettled("needs_model" if reader.setting.model is None else "unknown_name", name=node.text)
+    if isinstance(body, tree.Name) and not _is_parameter(world, body.name):
+        body = _without_label(body)[0]
+    return _estimator(reader, body, builder)
+
+
+def _estimator(reader: Reader, body: Node, builder: Builder) -> Expr:
+    """A hat on a function of the unknowns puts a hat on each. On a moment it may also mean the sample's own."""
+    setting, sample, met = reader.setting, reader.sample, reader.met
+    value = builder.build(body)
+    reader.met = met | Met.HAT | reader.met & (Met.SPREAD | Met.ERROR | Met.NONLINEAR | Met.SAMPLING)
+    options = [value.xreplace(setting.hats)]
+    base = tree.bare(body.base) if isinstance(body, tree.Power) else body
+    subject = reader.subjects.get(base)
+    if (subject and subject.kind in ("moment", "deviation") and not value.is_Symbol) or (
+        subject and subject.kind == "moment"
+    ):
+        own = (
+            sample.mean_of(subject.of)
+            if subject.kind == "moment"
+            else sympy.sqrt(sample.mean_of(sample.x**2) - sample.mean**2)
+        )
+        own = own ** builder.build(body.exponent) if isinstance(body, tree.Power) else own
+        options = [own, *options] if setting.model else [own]
+    return reader.choose(("hat", body.text), options)

@@ -1,0 +1,187 @@
+"""What a name before a bracket means: E, Var, SE, P and their kin, the model's functions, and the text's own."""
+
+from dataclasses import replace
+from typing import Any
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from symstat.algebra.guards import substituted
+from symstat.checking.meaning import chances, likelihood, names, quantities
+from symstat.checking.meaning.estimators import as_statistic
+from symstat.checking.meaning.reader import Met, Reader
+from symstat.checking.meaning.setting import Unsettled
+from symstat.checking.meaning.world import Formula, Smooth
+from symstat.notation import tree
+from symstat.notation.builder import Builder
+from symstat.sampling.statistic import is_random, random_parts
+
+ANY_FUNCTION = ("g", "h")
+"""Any smooth function until the text defines it."""
+_OF_ONE = ("E", "Var", "SD", "SE", "Bias", "MSE")
+_OF_TWO = ("Cov", "Corr")
+
+
+def call(reader: Reader, node: tree.Call, builder: Builder) -> Any:
+    """None for the functions that every formula has."""
+    world = reader.world
+    if not node.arguments and node.name not in (*likelihood.NAMES, "CI"):
+        letter = "t" if node.name in ("M", "K", "Gamma", "psi") else world.sample.x.name
+        return builder.build(replace(node, arguments=(tree.Name(letter, letter, span=node.span),)))
+    if (node.name, 0) in world.functions:
+        return _defined(reader, node, [builder.build(each) for each in node.arguments])
+    if node.name in _OF_ONE or node.name in _OF_TWO:
+        if node.bar and any(isinstance(tree.bare(each), tree.Relation) for each in node.given):
+            return chances.conditional_mean(reader, node, builder)
+        return at_parameters(reader, node, builder, _of_statistics(reader, node, builder))
+    if node.name == "P":
+        return at_parameters(reader, node, builder, chances.chance(reader, node, builder))
+    if node.name in chances.MODEL_FUNCTIONS and reader.setting.model:
+        return at_parameters(reader, node, builder, chances.model_function(reader, node, builder))
+    if node.name in likelihood.NAMES and not any(isinstance(each, tree.Relation) for each in node.arguments):
+        return likelihood.quantity(reader, node, builder, node)
+    if node.name in ("median", "quantile"):
+        return names.target(reader, node, "median" if node.name == "median" else f"quantile({node.arguments[0].text})")
+    if node.name == "CI":
+        return _of_interval(reader, node, builder)
+    if len(node.arguments) != 1:
+        return None
+    if node.name == "z":
+        return _quantile_or_product(reader, node, builder)
+    if (node.name == "Phi" and node.primes == 0) or node.name == "psi" or node.name == "digamma":
+        return None
+    if node.name == "Gamma" and node.primes:
+        variable = sympy.Dummy(positive=True)
+        return Formula((variable,), sympy.gamma(variable).diff(variable, node.primes))(builder.build(node.arguments[0]))
+    if node.name in (*ANY_FUNCTION, *chances.MODEL_FUNCTIONS) or node.primes:
+        argument = builder.build(node.arguments[0])
+        reader.met |= Met.NOTHING if node.name in ANY_FUNCTION else Met.GUESS
+        return _slope(reader, node, Smooth(Symbol(node.name), node.primes, argument), argument)
+    return None
+
+
+def _defined(reader: Reader, node: tree.Call, arguments: list[Expr]) -> Expr:
+    functions = reader.world.functions
+    order = max(primes for name, primes in functions if name == node.name and primes <= node.primes)
+    formula = functions[node.name, order]
+    if len(arguments) != len(formula.variables) or (node.primes and len(arguments) > 1):
+        raise node.refusal(f"{node.name} was defined with other arguments.")
+    if node.primes > order:
+        formula = Formula(formula.variables, formula.body.diff(formula.variables[0], node.primes - order))
+    if reader.slip == "slope_at_parameter" and node.primes:
+        arguments = [reader.setting.unknowns[0]]
+    return _slope(reader, node, formula(*arguments), arguments[0])
+
+
+def _slope(reader: Reader, node: tree.Call, value: Expr, argument: Expr) -> Expr:
+    reader.met |= Met.OPERATOR
+    return reader.quantity(node, "slope" if node.primes else "function", value, argument)
+
+
+def _quantile_or_product(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
+    (argument,) = node.arguments
+    letter = tree.Name("z", "z", span=node.span)
+    if isinstance(argument, tree.Number) or "alpha" in (getattr(each, "name", "") for each in argument.walk()):
+        found = builder.build(tree.Name("z_", "z", argument, span=node.span))
+        return reader.quantity(node, "quantile", found)
+    return builder.build(letter) * builder.build(argument)
+
+
+def at_parameters(reader: Reader, node: tree.Call, builder: Builder, value: Expr) -> Expr:
+    """`P(X >= 6; theta_hat)`, `f(x | theta = 2)` and `E_theta[X]`."""
+    given = [each for each in node.given if not (node.bar and chances.is_event(reader, each, builder))]
+    if node.index is not None and not is_random(index := builder.build(node.index)) and index != reader.setting.x:
+        given.append(node.index)
+    return substituted(value, likelihood.parameter_values(reader, given, builder)) if given else value
+
+
+def _of_statistics(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
+    if len(node.arguments) != (2 if node.name in _OF_TWO else 1) or node.primes:
+        raise node.refusal(f"{node.name} takes {'two arguments' if node.name in _OF_TWO else 'one argument'}.")
+    met = reader.met
+    written = [builder.build(each) for each in node.arguments]
+    reader.met = met | reader.met & ~Met.HAT
+    if any(each.is_Matrix for each in written):
+        raise Unsettled("unknown_name", name=node.text)
+    first, second = (quantities.statistic_of(reader, written[at]) for at in (0, -1))
+    if (mistaken := _by_slip(reader, node.name, first)) is not None:
+        return mistaken
+    single = quantities.is_single(first)
+    if node.name == "E":
+        value = quantities.expectation(reader, first)
+        of = quantities.in_variable(reader.sample, first) if single else first
+        return reader.quantity(node, "moment" if single else "expectation", value, of)
+    if node.name in ("Bias", "MSE"):
+        error = quantities.expectation(reader, first) - _estimated(reader, written[0], first)
+        value = error if node.name == "Bias" else quantities.covariance(reader, first, first) + error**2
+        return reader.quantity(node, node.name.lower(), value, first)
+    value = quantities.covariance(reader, first, second, delta=node.name == "SE")
+    if node.name == "Corr":
+        spreads = (quantities.root(reader, quantities.covariance(reader, each, each)) for each in (first, second))
+        return value / sympy.Mul(*spreads)
+    if node.name in ("SE", "SD"):
+        reader.met |= Met.ERROR if node.name == "SE" else Met.NOTHING
+        return reader.quantity(node, "deviation", quantities.root(reader, value), first)
+    return reader.quantity(node, "variance" if first == second else "covariance", value, first)
+
+
+def _estimated(reader: Reader, written: Expr, statistic: Expr) -> Expr:
+    """What a statistic estimates. Where no hat says, it is an unknown or else the statistic's own limit."""
+    setting = reader.setting
+    if not is_random(written):
+        return written.xreplace(setting.without_hats)
+    limit = reader.world.at_population(statistic)
+    options = [*setting.unknowns, *(unknown**2 for unknown in setting.unknowns[1:])]
+    if limit is not None and not limit.has(reader.sample.n):
+        options.append(limit)
+    return reader.choose(("estimated", statistic), options)
+
+
+def _by_slip(reader: Reader, operator: str, statistic: Expr) -> Expr | None:
+    """The value that a writer finds by one of the usual mistakes."""
+    slip, sample = reader.slip, reader.sample
+    if slip is None or operator not in ("E", "Var"):
+        return None
+    parts = random_parts(statistic)
+    if slip == f"{operator}_through_function" and len(parts) == 1 and not quantities.is_linear(reader, statistic):
+        scale = 1 if quantities.is_single(statistic) else sample.n
+        inner = parts[0] / scale
+        moved = (
+            quantities.expectation(reader, inner) if operator == "E" else quantities.covariance(reader, inner, inner)
+        )
+        return statistic.xreplace({parts[0]: scale * moved})
+    if (
+        operator == "Var"
+        and slip in ("constant_not_squared", "variances_subtracted")
+        and quantities.is_linear(reader, statistic)
+    ):
+        frozen = sample.frozen(statistic)
+        weights = {part: frozen.expression.diff(symbol) for symbol, part in frozen.parts.items()}
+        negative = any(weight.could_extract_minus_sign() for weight in weights.values())
+        if negative != (slip == "variances_subtracted"):
+            return None
+        return sympy.Add(
+            *(
+                weight * (abs(weight) if negative else 1) * quantities.covariance(reader, part, part)
+                for part, weight in weights.items()
+            )
+        )
+    return None
+
+
+def _of_interval(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
+    """`CI(end, target)`: the centre (end 0) or the half-width (end 1) of the interval that the words named."""
+    setting, (end, *named) = reader.setting, node.arguments
+    if named:
+        centre = builder.build(named[0]).xreplace(setting.hats)
+    else:
+        centre = reader.choose("target", [*setting.hats.values(), reader.sample.mean])
+    reader.met |= Met.HAT | Met.ERROR | Met.SPREAD | (Met.GUESS if reader.level is None else Met.NOTHING)
+    if builder.build(end) is S.Zero:
+        return reader.quantity(node, "centre", centre)
+    statistic = as_statistic(reader.world, centre)
+    error = quantities.root(reader, quantities.covariance(reader, statistic, statistic, delta=True))
+    error = reader.world.values.get(("deviation", error), error)
+    quantile = names.normal_quantile(reader, node, (1 - (reader.level or names.USUAL_LEVEL)) / 2)
+    reader.seen |= {end: error, tree.Dots(span=node.span): quantile}
+    return reader.quantity(node, "half_width", quantile * error)

@@ -1,0 +1,108 @@
+"""What a derivation is about: the model, the data and the symbols that they give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from sympy import Expr, Rational, Symbol
+from sympy.polys.polyerrors import BasePolynomialError
+
+from symstat.errors import SymstatError
+from symstat.models.model import Model
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import Random
+
+
+class Unsettled(Exception):
+    """The checker cannot go on with this step. The reason is the name of a macro in `steps/check_reasons.j2`."""
+
+    def __init__(self, reason: str, **values: object) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.values = values
+
+
+FAILURES = (
+    Unsettled,
+    SymstatError,
+    ArithmeticError,
+    LookupError,
+    AttributeError,
+    AssertionError,
+    ValueError,
+    TypeError,
+    NotImplementedError,
+    RecursionError,
+    BasePolynomialError,
+)
+"""What SymPy and the engine raise on a formula that they cannot work with. One step's failure never stops the rest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    values: Sequence[Rational]
+    counts: Sequence[int]
+
+    @cached_property
+    def size(self) -> int:
+        return sum(self.counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    model: Model | None
+    data: Data | None
+    whole: frozenset[str] = frozenset()
+    """The free letters that the text uses as whole numbers."""
+    letter: str = "X"
+    """The text's letter for an observation, where it is not the model's."""
+    described: frozenset[str] = frozenset()
+    """The names that the text explains in words, which the checker cannot follow."""
+    has_small_s: bool = False
+    """Whether the text uses s as the sample's standard deviation, and not as any constant."""
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.model)
+
+    @cached_property
+    def unknowns(self) -> tuple[Symbol, ...]:
+        """With no model, the mean and the standard deviation."""
+        return self.model.unknowns if self.model else (self.sample.mu, self.sample.sigma)
+
+    @cached_property
+    def parameters(self) -> dict[str, Expr]:
+        symbols = self.model.symbols if self.model else {}
+        return {name: symbol for name, symbol in symbols.items() if symbol != self.sample.x}
+
+    @cached_property
+    def hats(self) -> dict[Symbol, Symbol]:
+        """A symbol for each unknown's estimator."""
+        return {unknown: Symbol(f"{unknown.name}_hat", **unknown.assumptions0) for unknown in self.unknowns}
+
+    @cached_property
+    def without_hats(self) -> dict[Symbol, Symbol]:
+        return {hat: unknown for unknown, hat in self.hats.items()}
+
+    @cached_property
+    def x(self) -> Symbol:
+        """The variable outside a mass function, where it need not be whole: g'(x) is taken between the values too."""
+        variable = self.sample.x
+        if not variable.is_integer:
+            return variable
+        return Symbol(variable.name, real=True, positive=variable.is_nonnegative or None)
+
+    @cached_property
+    def observation(self) -> Expr:
+        """X: any one observation."""
+        return self.sample.observation(Symbol("i", integer=True, positive=True))
+
+    def observed(self, part: Random) -> Expr:
+        """A sum, an extreme or an observation, at the data."""
+        return _observed(self, part)
+
+
+@lru_cache(maxsize=256)
+def _observed(setting: Setting, part: Random) -> Expr:
+    assert setting.data
+    return setting.sample.at_data(part, setting.data.values, setting.data.counts)

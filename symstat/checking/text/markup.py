@@ -1,0 +1,164 @@
+"""A LaTeX or Markdown text without what only sets its type. Every line keeps its number."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from symstat import limits
+from symstat.errors import SymstatError
+from symstat.notation.vocabulary import BRACKETED, FUNCTIONS, LETTERS
+
+WORDS_OPEN, WORDS_CLOSE = "\x01", "\x02"
+"""These stand round the words of a `\\text{..}`."""
+
+_DIRECTIVE = re.compile(r"^[ \t%#>*`-]*(model|method)[ \t*]*:[ \t*]*(\S.*?)[ \t`]*$", re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r"(?<![\\\d])(?<!\d )%.*|(?<=\d )%(?! ?(?:CI|[Cc]onfidence|interval|of)).*|<!--.*?-->")
+_DEFINITION = re.compile(
+    r"\\(?P<kind>(?:re)?newcommand|providecommand|DeclareMathOperator|def)\*?\s*\{?\s*\\(?P<name>[A-Za-z]+)\s*\}?"
+    r"\s*(?:\[(?P<count>\d)\]|(?P<marks>(?:#\d)+))?\s*(?=\{)"
+)
+_COMMAND = re.compile(r"\\([A-Za-z]+)\*?|\\.")
+_OPTION = re.compile(r"\[[^\[\]\n]*\]")
+_HEADINGS = "section subsection subsubsection paragraph subparagraph title caption"
+_REWRITTEN = {
+    name: (count, form)
+    for names, count, form in (
+        ("label tag ref eqref cite pageref phantom hphantom vphantom color vspace hspace includegraphics", 1, " "),
+        ("usepackage documentclass author date pagestyle thispagestyle input url needspace", 1, " "),
+        ("setlength addtolength setcounter rule", 2, " "),
+        ("raggedright strut begingroup endgroup allowdisplaybreaks footnotesize large Large", 0, " "),
+        ("parbox", 2, f"{WORDS_OPEN}#2{WORDS_CLOSE}"),
+        ("maketitle noindent centering newpage clearpage hline toprule midrule bottomrule qed qedhere", 0, " "),
+        ("checkmark square blacksquare smallskip medskip bigskip hfill nonumber notag small par item", 0, " "),
+        ("boxed fbox emph underline texttt textsc shoveleft shoveright lefteqn", 1, " #1 "),
+        ("textcolor colorbox overset stackrel underset", 2, " #2 "),
+        ("cancel bcancel underbrace overbrace smash", 1, "{#1}"),
+        ("footnote", 1, f"{WORDS_OPEN}#1{WORDS_CLOSE}"),
+        (_HEADINGS, 1, " #1. "),
+    )
+    for name in names.split()
+}
+_WORDS = ("text", "textrm", "textnormal", "textit", "textbf", "mbox", "intertext", "shortintertext", "mathrm")
+_MARKDOWN = (
+    (re.compile(r"^[ \t]*(?:```|~~~).*|^[ \t]*(?:={3,}|-{3,})[ \t]*$", re.MULTILINE), ""),
+    (re.compile(r"(?<![^\s(])(\*\*|__|\*)(?=[^\s*])([^\n]{1,400}?)(?<=[^\s*])\1(?![^\s.,:;)])"), r"\2"),
+    (re.compile(r"^[ \t]*(?:>+|#+)(?=[ \t])(?![ \t]*[\d(\\]+\s*$)", re.MULTILINE), ""),
+    (re.compile(r"^ {0,3}[-*•][ \t]+(?=.*[=≈]|[A-Za-z]{3,} )", re.MULTILINE), ""),
+    (re.compile(r"^[ \t]*(?:\(?(?:[a-h]|[ivx]+|\d{1,2})\)|\d{1,2}\.)[ \t]+(?![-+*/=^≈×·−])", re.MULTILINE), ""),
+    (re.compile(r"(?:[ \t]{2,40}|\\q?quad *|(?:\.{3,40}|…) *)(?:\((?:\d{1,2}|\*+|[ivx]+)\))[ \t]*$", re.MULTILINE), ""),
+    (re.compile(r"[✓✔∎□■`]"), " "),
+)
+_TABLE_ROW = re.compile(r"^[ \t]*\| .* \|[ \t]*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A `model:` or `method:` line, which holds from there on."""
+
+    line: int
+    word: str
+    text: str
+
+
+def directives(text: str) -> list[Directive]:
+    found = _DIRECTIVE.finditer(text)
+    return [Directive(text.count("\n", 0, match.start()) + 1, match[1].lower(), match[2]) for match in found]
+
+
+def without_lines(text: str, numbers: set[int]) -> str:
+    return "\n".join("" if number in numbers else line for number, line in enumerate(text.split("\n"), 1))
+
+
+def plain(text: str) -> str:
+    text = text.replace(WORDS_OPEN, " ").replace(WORDS_CLOSE, " ")
+    text = _COMMENT.sub(
+        lambda match: match[0] if "\\" not in text and match.start() and match[0][0] == "%" else "", text
+    )
+    text, macros = _without_definitions(text)
+    before, begins, body = text.partition("\\begin{document}")
+    if begins:
+        text = _line_ends(before) + body.partition("\\end{document}")[0]
+    text = _rewritten(text, _REWRITTEN | macros)
+    text = _TABLE_ROW.sub(lambda row: re.sub(r"(?:^|\s)\|(?=\s|$)", " ; ", row[0]), text)
+    for pattern, replacement in _MARKDOWN:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _line_ends(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _argument(text: str, start: int) -> tuple[str, int]:
+    """The next group in braces, command or character, and where it ends."""
+    while text[start : start + 1] in (" ", "\t"):
+        start += 1
+    if command := _COMMAND.match(text, start):
+        return command[0], command.end()
+    if text[start : start + 1] != "{":
+        return text[start : start + 1], start + 1
+    depth = 0
+    for brace in re.compile(r"\\.|[{}]").finditer(text, start, start + limits.MODEL_CHARACTERS):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if depth == 0:
+            return text[start + 1 : brace.start()], brace.end()
+    return "", start
+
+
+def _without_definitions(text: str) -> tuple[str, dict[str, tuple[int, str]]]:
+    macros, kept, position = {}, [], 0
+    while match := _DEFINITION.search(text, position):
+        body, end = _argument(text, match.end())
+        body = f"\\operatorname{{{body}}}" if match["kind"] == "DeclareMathOperator" else body
+        count = int(match["count"] or 0) or (match["marks"] or "").count("#")
+        macros[match["name"]] = count, " ".join(body.split()) + " "
+        kept += [text[position : match.start()], _line_ends(text[match.start() : end])]
+        position = end
+    return "".join(kept) + text[position:], macros
+
+
+def _rewritten(text: str, table: dict[str, tuple[int, str]]) -> str:
+    """Macros expanded, and commands replaced by what they show."""
+    budget = [10 * limits.DERIVATION_CHARACTERS]
+
+    def expanded(part: str, depth: int) -> str:
+        budget[0] -= len(part) + 10
+        if depth > limits.NESTING or budget[0] < 0:
+            raise SymstatError("limit", "The macros of this text expand without end, or to too much.")
+        kept, position = [], 0
+        while match := _COMMAND.search(part, position):
+            shown, end = _replacement(match, table, lambda inner: expanded(inner, depth + 1))
+            lost = part.count("\n", match.start(), end) - shown.count("\n")
+            kept += [part[position : match.start()], shown.replace("\n", " ", max(0, -lost)), "\n" * lost]
+            position = end
+        return "".join(kept) + part[position:]
+
+    return expanded(text, 0)
+
+
+def _replacement(
+    match: re.Match[str], table: dict[str, tuple[int, str]], expanded: Callable[[str], str]
+) -> tuple[str, int]:
+    name, text, end = match[1], match.string, match.end()
+    if name in table:
+        count, form = table[name]
+        if name in _REWRITTEN and (option := _OPTION.match(text, end)):
+            end = option.end()
+        arguments = []
+        for _ in range(count):
+            argument, end = _argument(text, end)
+            arguments.append(argument)
+        if name in ("underbrace", "overbrace") and text[end : end + 1] in ("_", "^"):
+            end = _argument(text, end + 1)[1]
+        return expanded(re.sub(r"#(\d)", lambda mark: "".join(arguments[int(mark[1]) - 1 :][:1]), form)), end
+    if name in _WORDS and text[match.start() - 2 : match.start()] != "_{" and not text.endswith("_", 0, match.start()):
+        words, after = _argument(text, end)
+        if not _is_notation(words.strip()) and (name != "mathrm" or words.strip() == "CI"):
+            return WORDS_OPEN + expanded(words) + WORDS_CLOSE, after
+    return match[0], end
+
+
+def _is_notation(word: str) -> bool:
+    return (len(word) == 1 and word.isalpha() and word != "a") or any(
+        word in table for table in (FUNCTIONS, BRACKETED, LETTERS)
+    )

@@ -1,0 +1,82 @@
+"""A text as formulas with the words round them."""
+
+import re
+from collections.abc import Collection
+
+from symstat.checking.text.scanner import NEARBY, OPERATOR, TOKEN, UNFINISHED, Passage, Scanner
+from symstat.notation.tree import Span
+
+_OPENS_WITH_OPERATOR = re.compile(OPERATOR)
+
+
+def passages(text: str, names: Collection[str]) -> list[Passage]:
+    """Their spans lie in a copy of the text from which the layout has been blanked."""
+    scanner = Scanner(text, names)
+    for token in TOKEN.finditer(text):
+        scanner.take(token)
+    scanner.part("hard")
+    source = "".join(scanner.kept)
+    for passage in scanner.found:
+        passage.span = Span(source, *passage.span[1:])
+    return _without_arrows(_joined(scanner.found))
+
+
+def _joined(found: list[Passage]) -> list[Passage]:
+    """A formula may be broken by layout at an operator, and a list such as `x = 0, 1, ...` is one passage."""
+    joined: list[Passage] = []
+    for passage in found:
+        last = joined[-1] if joined else None
+        if (
+            last is None
+            or last.is_remark != passage.is_remark
+            or passage.level is not None
+            or not _runs_on(last, passage)
+        ):
+            joined.append(passage)
+            continue
+        last.span, last.trail = last.span.to(passage.span), passage.trail
+        last.signs += passage.signs
+        last.stray = last.stray or passage.stray
+    for passage in joined:
+        # A dash before a remark, or a sign that the next line repeats.
+        if dangling := re.search(r"\s[-–]$" if passage.trail else r"(?<=.)=$", passage.text):
+            passage.span = Span(passage.span.source, passage.span.start, passage.span.start + dangling.start())
+            passage.signs = passage.signs[: -1 if dangling[0] == "=" else None]
+    return joined
+
+
+def _runs_on(last: Passage, passage: Passage) -> bool:
+    if passage.joint == "comma":
+        is_listed = bool(re.match(r"-?\d|\.\.|…|\\l?dots", passage.text)) or last.text.endswith(("...", "…", "dots"))
+        return bool(last.signs) and not passage.signs and is_listed and not passage.text.endswith("%")
+    if passage.joint != "soft":
+        return False
+    if passage.continues:
+        return (not last.signs and last.level is None) or (last.level is not None and not last.lead)
+    if UNFINISHED.search(last.text[-NEARBY:]):
+        return True
+    return bool(_OPENS_WITH_OPERATOR.match(passage.text)) and (
+        passage.text[0] not in "-−" or not passage.signs or passage.is_indented
+    )
+
+
+def _without_arrows(found: list[Passage]) -> list[Passage]:
+    """An arrow between two relations, or before one, says `so`. Any other is a limit."""
+    parted: list[Passage] = []
+    waiting = found[::-1]
+    while waiting:
+        passage = waiting.pop()
+        arrow = next((sign for sign in passage.signs if sign in ("→", "->", "\\to", "\\rightarrow")), None)
+        at = passage.signs.index(arrow) if arrow else 0
+        if arrow is None or arrow == "\\to" or at == len(passage.signs) - 1:
+            parted.append(passage)
+            continue
+        source, start, end = passage.span
+        cut = source.index(arrow, start)
+        rest = end - len(source[cut + len(arrow) : end].lstrip())
+        waiting.append(
+            Passage(Span(source, rest, end), [], passage.sentence, "hard", passage.trail, passage.signs[at + 1 :])
+        )
+        passage.span, passage.signs, passage.trail = Span(source, start, cut), passage.signs[:at], []
+        parted.append(passage)
+    return parted

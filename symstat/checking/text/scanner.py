@@ -1,0 +1,272 @@
+"""One pass over a text, which parts its formulas from its words and its layout."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from symstat.checking.text.markup import WORDS_CLOSE, WORDS_OPEN
+from symstat.checking.text.words import is_prose
+from symstat.notation.tree import Span
+
+_SIGN = (
+    r"[=≈≃≅≡≔<>≤≥⩽⩾≠∝~∼→∈]|:=|!=|->"
+    r"|\\(?:approx|simeq|cong|doteq|equiv|coloneqq|[lg]eq?|[lg]eqslant|[lg]t|neq?|propto|sim|to|rightarrow|in)(?![A-Za-z])"
+)
+
+
+OPERATOR = r"[-−+*/^×·⋅±]|\\(?:cdot|times|pm)(?![A-Za-z])"
+
+
+_OPENS_WITH_SIGN = re.compile(_SIGN)
+
+
+UNFINISHED = re.compile(rf"(?:{_SIGN}|{OPERATOR}|[(\[{{,])$")
+
+
+_GAP = rf"(?:[ \t${WORDS_OPEN}{WORDS_CLOSE}~]|\\[ ,;]|\n(?!\n))"
+
+
+_LEVEL = r"\d\d(?:\.\d+)?"
+
+
+_DISPLAYS = "align|alignat|flalign|equation|gather|multline|eqnarray|displaymath|math"
+
+
+TOKEN = re.compile(
+    rf"""(?P<interval>(?:(?P<level>{_LEVEL})\s?\\?%{_GAP}*(?:(?:approximate|Wald|asymptotic|large-sample)\s+)?)?
+        (?:C\.?I\b\.?|(?i:confidence\s+interval)\b|(?(level)interval\b|(?!)))
+        (?:{WORDS_CLOSE}?[_(]\{{?(?P<after>(?:0\.)?{_LEVEL})\\?%?[}})]?)?)
+    |(?P<matrix>\\(?:begin|end)\{{(?:[pb]?matrix|smallmatrix|d?cases)\}})
+    |(?P<mode>\$\$?|\\[\[\]()]|\\(?:begin|end)\{{(?:{_DISPLAYS})\*?\}}(?:\{{\d\}})?)
+    |(?P<soft>\\(?:begin|end)\{{[A-Za-z*]+\}}(?:\[[^\]\n]*\])?(?:\{{(?:[lcr|@ ]|\{{\}})+\}})?|\\q?quad\b)
+    |(?P<row>\\\\\*?(?:\[[-\d.]+[a-z]{{2}}\])?)
+    |(?P<column>&&?)
+    |(?P<hard><?==?>|<=>|[⇒⇔⟹⟺⟶∴∵—]|<-(?=\s)|--+>?(?=\s)|\\(?:implies|iff|therefore|because|(?:Longr|R|Leftr|Longleftr|longr)ightarrow)\b)
+    |(?P<sign>{_SIGN})
+    |(?P<dots>\.\s?\.\s?\.+|\.\.)
+    |(?P<command>\\(?:left|right)\.|\\(?:math[a-z]+|operatorname|text[a-z]*)\*?\s*\{{[A-Za-z]+\}}|\\[A-Za-z]+|\\[^{{}}\n])
+    |(?P<abbreviation>\b(?:[A-Za-z]\.){{2,}}|\b[A-Za-z]{{2,}}(?:-[A-Za-z]+)*['’](?:s|t|ll|ve|re)\b|\b[A-Za-z]{{3,}}(?:-[A-Za-z]{{2,}})+)
+    |(?P<word>[A-Za-z]+)
+    |(?P<stop>[.?](?![\d₀-₉⁰-⁹¹²³])|(?<=[a-z]{{3}})!(?=\s|$))
+    |(?P<comma>[,;:])
+    |(?P<aside>(?<!\S)(?:\#|//)(?=\s))
+    |(?P<open>\\?\{{|[(\[])|(?P<close>\\?\}}|[)\]])
+    |(?P<line>\n)|(?P<blank>[^\S\n]+)|(?P<other>\d+(?:\.\d+)?|.)""",
+    re.VERBOSE,
+)
+
+
+_NEXT_WORD = re.compile(rf"[\s{WORDS_OPEN}]*([A-Za-z]+)(\.[a-z]\.)?")
+
+
+NEARBY = 30
+
+
+@dataclass
+class Passage:
+    """A formula, with the words of its sentence that come between it and its neighbours."""
+
+    span: Span
+    lead: list[str]
+    sentence: int
+    joint: str
+    """What parts it from the formula before: `soft` (layout), `comma` or `hard`."""
+    trail: list[str] = field(default_factory=list)
+    signs: list[str] = field(default_factory=list)
+    """Its relation signs outside brackets."""
+    is_remark: bool = False
+    is_indented: bool = False
+    stray: Span | None = None
+    """A word inside it that is not mathematics."""
+    level: Fraction | None = None
+    """Where it follows the words `95% confidence interval`, that level; 0 where the words give none."""
+
+    @property
+    def text(self) -> str:
+        return self.span.text
+
+    @property
+    def continues(self) -> bool:
+        return bool(_OPENS_WITH_SIGN.match(self.text))
+
+
+class Scanner:
+    def __init__(self, text: str, names: Collection[str]) -> None:
+        self.text, self.names = text, names
+        self.kept = list(text)
+        self.found: list[Passage] = []
+        self.current: Passage | None = None
+        self.lead: list[str] = []
+        self.joint = "hard"
+        self.sentence = self.depth = self.matrices = self.columns = 0
+        self.modes = [False]
+        """For the text and each `\\text{..}` that is open, whether it is in mathematics."""
+        self.remarks = 0
+        """How many brackets of a remark are open."""
+        self.aside = False
+        self.level: Fraction | None = None
+
+    def take(self, token: re.Match[str]) -> None:
+        kind = "interval" if token["interval"] else token.lastgroup or ""
+        inside = self.depth > 0 or self.matrices > 0
+        if token[0] in (WORDS_OPEN, WORDS_CLOSE):
+            self._words(token[0])
+            self._layout(token)
+        elif kind in ("interval", "mode", "row", "column", "line", "word", "open", "close", "matrix"):
+            getattr(self, f"_{kind}")(token)
+        elif kind == "abbreviation":
+            self._word(token)
+        elif kind == "soft" or (
+            kind == "sign" and token[0] == "~" and "\\" in self.text and not self._is_spaced(token)
+        ):
+            self._layout(token)
+        elif kind in ("hard", "stop", "comma", "aside") and not inside:
+            self.part("comma" if token[0] == "," else "hard")
+            self.aside |= kind == "aside"
+            if kind == "stop":
+                self._end_sentence()
+        elif kind != "blank" and token[0] not in ("\\ ", "\\,", "\\;", "\\!", "\\:"):
+            passage = self._extend(token)
+            if kind == "sign" and not inside:
+                passage.signs.append(token[0])
+
+    def part(self, joint: str) -> None:
+        if self.current is not None:
+            self.found.append(self.current)
+            self.current, self.lead, self.joint = None, [], "soft"
+        self.joint = joint if joint != "soft" and self.joint != "hard" else self.joint
+        self.depth = self.matrices = 0
+
+    def _extend(self, token: re.Match[str]) -> Passage:
+        if self.current is None:
+            is_remark = self.aside or self.remarks > 0 or (len(self.modes) > 1 and self.modes[0])
+            span = Span(self.text, *token.span())
+            self.current = Passage(span, self.lead, self.sentence, self.joint, is_remark=is_remark, level=self.level)
+            self.current.is_indented = self.columns == 1 or self.text.endswith(("    ", "\t"), 0, token.start())
+            self.level = None
+        self.current.span = Span(self.text, self.current.span.start, token.end())
+        return self.current
+
+    def _is_spaced(self, token: re.Match[str]) -> bool:
+        return self.text[token.end() : token.end() + 1] in (" ", "=")
+
+    def _end_sentence(self) -> None:
+        self.sentence += 1
+        self.lead, self.level = [], None
+
+    def _layout(self, token: re.Match[str]) -> None:
+        self.kept[token.start() : token.end()] = [" " if each != "\n" else each for each in token[0]]
+        if not self.depth and not self.matrices:
+            self.part("soft")
+
+    def _words(self, mark: str) -> None:
+        if mark == WORDS_OPEN:
+            self.modes.append(False)
+        elif len(self.modes) > 1:
+            self.modes.pop()
+            self.remarks = 0
+
+    def _interval(self, token: re.Match[str]) -> None:
+        for mark in re.findall(f"[${WORDS_OPEN}{WORDS_CLOSE}]", token[0]):
+            if mark == "$":
+                self.modes[-1] = not self.modes[-1]
+            else:
+                self._words(mark)
+        self.part("hard")
+        level = Fraction(token["level"] or token["after"] or 0)
+        self.lead, self.level = [], level / 100 if level > 1 else level
+
+    def _mode(self, token: re.Match[str]) -> None:
+        self.modes[-1] = not self.modes[-1] if token[0][0] == "$" else token[0][1] in "[(b"
+        self.columns = 0
+        if token[0] != "$" or not self.modes[-1]:
+            self.aside = False
+            self.depth = self.matrices = 0
+        self._layout(token)
+
+    def _matrix(self, token: re.Match[str]) -> None:
+        self._extend(token)
+        self.matrices = max(0, self.matrices + (1 if "begin" in token[0] else -1))
+
+    def _row(self, token: re.Match[str]) -> None:
+        if self.matrices:
+            self.kept[token.start() + 2 : token.end()] = " " * (len(token[0]) - 2)
+        else:
+            self.columns, self.aside = 0, False
+            self._layout(token)
+
+    def _column(self, token: re.Match[str]) -> None:
+        if not self.matrices:
+            self._layout(token)
+            self.columns += len(token[0])
+            self.aside |= self.columns > 1 and self.text[token.end() :][:NEARBY].lstrip().startswith(WORDS_OPEN)
+
+    def _line(self, token: re.Match[str]) -> None:
+        unfinished = self.current is not None and UNFINISHED.search(self.current.text[-NEARBY:])
+        ends_paragraph = not self.text[token.end() :][:NEARBY].split("\n")[0].strip()
+        if ends_paragraph and "\n\n" in self.text[token.start() :][:2]:
+            self.modes = [(self.modes[0] and self.text.count("$$", 0, token.start()) % 2 == 1) or self.columns > 0]
+        elif (self.depth or self.matrices) and (self.modes[-1] or unfinished):
+            return
+        ends_sentence = not self.modes[0] and not self.lead and self.level is None and self.joint != "comma"
+        ends_sentence &= self.current is not None and not unfinished
+        self.part("soft")
+        self.aside &= self.modes[0]
+        if (not self.modes[0] and "$" not in self.text[token.end() :][: 4 * NEARBY]) or ends_paragraph:
+            self.remarks = 0
+        if ends_sentence and not self._is_prose_ahead(token.end(), lower=True):
+            self._end_sentence()
+
+    def _is_prose(self, word: str, start: int) -> bool:
+        before, after = self.text[max(0, start - 2) : start], self.text[start + len(word) :][:NEARBY]
+        if len(self.modes) > 1 and not self.modes[-1] and self.modes[0]:
+            return True
+        if word in ("a", "A", "I") and self.current is None and not self.modes[-1]:
+            return after[:1] == " " and ((after[1:2].isalnum() and self._is_prose_ahead(start + 1)) or "%" in after[:5])
+        if self.modes[-1] and len(word) <= 3:
+            return word in ("so", "and") and before[-1:] == " " and after[:1] == " "
+        return (
+            any(is_prose(part, self.names, before, after) for part in word.split("-"))
+            or not word.replace("-", "").isalpha()
+        )
+
+    def _is_prose_ahead(self, start: int, lower: bool = False) -> bool:
+        ahead = _NEXT_WORD.match(self.text, start, start + NEARBY)
+        if ahead is None or (lower and ahead[1] not in ("where", "for", "if", "when", "with", "provided")):
+            return False
+        return WORDS_OPEN in ahead[0] or bool(ahead[2]) or self._is_prose(ahead[1], ahead.start(1))
+
+    def _word(self, token: re.Match[str]) -> None:
+        word = token[0]
+        if not self._is_prose(word, token.start()):
+            self._extend(token)
+        elif self.depth or self.matrices or (self.text[token.end() :][:1] in ("(", "[") and len(word) > 3):
+            passage = self._extend(token)
+            if word not in ("and", "or", "in", "if", "for", "otherwise", "elsewhere"):
+                passage.stray = passage.stray or Span(self.text, *token.span())
+        else:
+            self.part("hard")
+            spoken = [] if self.aside else word.lower().split("-")
+            self.lead += spoken
+            if self.found and self.found[-1].sentence == self.sentence and not self.remarks:
+                self.found[-1].trail += spoken
+
+    def _open(self, token: re.Match[str]) -> None:
+        before = self.text[token.start() - 1 : token.start()]
+        apart = self.current is None or before.isspace() or before in ";,"
+        if not self.depth and token[0] in "([" and apart and self._is_prose_ahead(token.end()):
+            self.part("hard")
+            self.remarks += 1
+        else:
+            self._extend(token)
+            self.depth += 1
+
+    def _close(self, token: re.Match[str]) -> None:
+        if not self.depth and self.remarks:
+            self.part("hard")
+            self.remarks -= 1
+            self.lead = []
+        else:
+            self._extend(token)
+            self.depth = max(0, self.depth - 1)

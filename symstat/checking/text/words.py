@@ -1,0 +1,129 @@
+"""Which words are prose, and what the words before a formula say about it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from symstat.notation.tokens import split_word
+from symstat.notation.vocabulary import ACCENTS, BIG, BRACKETED, FUNCTIONS, LETTERS
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_SHORT_PROSE = _set(
+    "am an as at be by do go he if in is it me my no of ok on or so to up us we eq ie eg cf vs add all and any are "
+    "ask bit but can did due end far few fit fix for get got had has his how its law let lie low may new nor not now "
+    "odd off old one our out own per put run say see set she six ten the too try two use via was way who why yes yet "
+    "you big top row iid mle mom mme clt lln pdf pmf cdf mgf lhs rhs qed ans wrt iff est std err aim key nb sq kg cm"
+)
+_LIKE_MATHEMATICS = _set("that what since expand expect need next seen been means cost vary mind logs sums")
+_ARITHMETIC = _set("times over plus minus squared cubed divided multiplied half twice")
+_SUPPOSING = _set("if when whenever for where with assume assuming suppose supposing provided given at needs requires")
+_DEFINING = _set("let put define take write consider substitute substituting setting putting taking writing letting")
+_FILLERS = _set("that the a an all any every each some now we us also only and is are every real")
+_DEMANDING = _set("want need needs require requires must solve solving set setting unbiased choose")
+_DOUBTING = _set("not incorrectly wrongly whether unless")
+_QUANTITIES = {
+    "sample mean": "Xbar",
+    "standard error": "SE",
+    "standard deviation": "SD",
+    "mean squared error": "MSE",
+    "mean square error": "MSE",
+    "expected value": "E",
+    "expectation": "E",
+    "variance": "Var",
+    "bias": "Bias",
+    "mean": "E",
+}
+_METHOD = re.compile(
+    r"(?P<likelihood>likelihood|\bMLEs?\b|\bscore\b)|(?P<moments>method.of.moments|moment estimat|\bMoM\b|\bMME\b)",
+    re.I,
+)
+
+
+def is_prose(word: str, names: Collection[str], before: str, after: str) -> bool:
+    """`before` and `after` are the text on either side."""
+    in_formula = before[-1:] in tuple("_^*/+=\\") or after[:1] in tuple("_^*/=") or before[-1:].isdigit()
+    if word in names or word in LETTERS or len(word) == 1 or before[-1:] in ("_", "^") or before[-2:] == "_{":
+        return False
+    if word in FUNCTIONS or word in BRACKETED or word in BIG or word in ACCENTS:
+        return not in_formula and _is_spoken(word, after)
+    if word.lower() in _SHORT_PROSE:
+        return not in_formula and not (before[-1:] == "-" and after[:1] in ("", ")"))
+    is_joined = in_formula or before.strip()[-1:] in tuple("=+*/·×≈") or after.lstrip()[:1] in tuple("=+-*/^·×≈()[]−")
+    if word.lower() in _LIKE_MATHEMATICS and not (word.endswith("hat") and word[0] in names and is_joined):
+        return True
+    if len(word) > 3 and not is_joined and not word.endswith(("hat", "bar", "tilde")):
+        return True
+    parts = split_word(word, names)
+    strangers = [part for part in parts if len(part) == 1 and part not in names and part not in "nxXdeE"]
+    if len(word) <= 3 or (word.isupper() and len(word) == 2):
+        return len(strangers) == 3 and not in_formula and after[:1] not in ("(", "[")
+    return len(strangers) > (1 if any(len(part) > 2 for part in parts) or in_formula else 0)
+
+
+def _is_spoken(word: str, after: str) -> bool:
+    """`the sum of`, `the mean = ..` and `a log scale` apply no function."""
+    following = re.match(r"\s*([A-Za-z]*)", after)
+    assert following
+    if word in ("mean", "Mean", "median", "Median", "quantile", "diff") or word.lower() == "bias":
+        return not after.lstrip().startswith(("(", "[", "_"))
+    if word in ("SE", "se", "SD", "sd", "Var", "var", "MSE") and after.lstrip()[:1] in ("=", "≈"):
+        return False
+    if following[1]:
+        return after[:1].isspace() and is_prose(following[1], (), " ", after[following.end() :][:1])
+    return after.lstrip(" ")[:1] in ("", ",", ".", ":", "-", "$", "\n", "=")
+
+
+def _last(lead: Sequence[str]) -> str:
+    return next((word for word in reversed(lead) if word not in _FILLERS), "")
+
+
+def supposes(lead: Sequence[str]) -> bool:
+    return _last(lead) in _SUPPOSING | _DEFINING or bool({"assume", "suppose"} & set(lead))
+
+
+def defines(lead: Sequence[str]) -> bool:
+    return _last(lead) in _DEFINING | {"if", "where", "with", "for", "when"}
+
+
+def demands(lead: Sequence[str]) -> bool:
+    """Whether an equation is one to be solved."""
+    return not _DEMANDING.isdisjoint(lead)
+
+
+def obscures(lead: Sequence[str], trail: Sequence[str]) -> bool:
+    """Whether the words may be part of the claim, so that the formula alone is not what was meant."""
+    return _last(lead) in _ARITHMETIC | _DOUBTING | {"of"} or (bool(trail) and trail[0] in _ARITHMETIC)
+
+
+def quantity_named(lead: Sequence[str]) -> str | None:
+    """The operator or statistic that the last words name."""
+    spoken = " " + " ".join(lead)
+    if spoken.endswith(("sample variance", "sample standard deviation")):
+        return None
+    return next((name for phrase, name in _QUANTITIES.items() if spoken.endswith(" " + phrase)), None)
+
+
+def method_named(text: str) -> str | None:
+    """The method that the text speaks of last."""
+    found = [match.lastgroup for match in _METHOD.finditer(text)]
+    return found[-1] if found else None
+
+
+def qualifies(lead: Sequence[str]) -> bool:
+    """Whether the words tie a condition to the formula before them."""
+    return _last(lead) in _SUPPOSING and len(lead) <= 4 and not {"and", "so", "then", "but"} & set(lead)
+
+
+def is_at_estimate(lead: Sequence[str]) -> bool:
+    return "at" in lead and not {"root", "estimate", "estimates", "maximum", "mle", "stationary"}.isdisjoint(lead)
+
+
+def describes(trail: Sequence[str]) -> bool:
+    """Whether the words after a name give it a meaning, other than that of any constant."""
+    is_any = not {"constant", "constants", "any", "arbitrary", "real", "fixed", "integer", "positive"}.isdisjoint(
+        trail[:4]
+    )
+    return bool(trail) and trail[0] in ("is", "be", "has", "have", "denote", "denotes", "stands") and not is_any

@@ -1,0 +1,1 @@
+"""Whether one link holds, by counterexample or by proof."""

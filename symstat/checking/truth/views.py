@@ -1,0 +1,204 @@
+"""The ways in which a link may be true: for every sample, at the data, or at the estimate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from symstat.algebra.tidy import is_zero, tidy
+from symstat.checking.meaning.estimators import as_statistic, at_data, at_estimate, estimator
+from symstat.checking.meaning.quantities import Opaque, in_variable, is_single
+from symstat.checking.meaning.reader import Met, Reader
+from symstat.checking.meaning.world import World
+from symstat.checking.truth.comparison import View
+from symstat.notation.tree import Node
+from symstat.sampling import asymptotic, growth
+from symstat.sampling.statistic import is_random
+
+
+@dataclass(frozen=True)
+class Link:
+    """One claim, with what the chain round it tells about it."""
+
+    left: Node
+    sign: str
+    right: Node
+    head: Node
+    is_alone: bool = True
+    """Whether it is the whole of its chain."""
+    head_met: Met = Met.NOTHING
+    level: Expr | None = None
+    after_equation: bool = False
+    """Whether the text has already stated a moment equation, which this may rearrange."""
+    is_at_estimate: bool = False
+    """Whether the words say that it holds at the estimate."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    link: Link
+    reader: Reader
+    left: Any
+    right: Any
+    left_met: Met
+    tolerance: Expr = S.Zero
+
+    @property
+    def world(self) -> World:
+        return self.reader.world
+
+    @property
+    def met(self) -> Met:
+        return self.reader.met | self.link.head_met
+
+
+def is_number(value: Expr) -> bool:
+    return not value.free_symbols and not is_random(value)
+
+
+def views(reading: Reading) -> list[View]:
+    """The one that best shows a mistake comes first."""
+    world, setting, link = reading.world, reading.world.setting, reading.link
+    sides = (reading.left, reading.right)
+    if any(side.has(setting.sample.x) for side in sides):
+        sides = (sides[0].xreplace({setting.x: setting.sample.x}), sides[1].xreplace({setting.x: setting.sample.x}))
+    conditions = tuple(world.settled(each) for each in dict.fromkeys(reading.reader.conditions))
+    sign = link.sign if link.sign in ("<", "<=", ">", ">=", "!=") else "="
+
+    def view(kind: str, left: Expr, right: Expr, can_refute: bool = True) -> View:
+        return View(
+            kind, world, world.settled(left), world.settled(right), conditions, sign, reading.tolerance, can_refute
+        )
+
+    left, right = (as_statistic(world, side) for side in sides)
+    is_closed = not sympy.Tuple(left, right).has(*setting.without_hats)
+    found = [view("general", left, right, is_closed)]
+    if link.sign == "≈":
+        found += [view("taylor", *pair) for pair in _approximations(reading, left, right)]
+    if sign == "=" and _may_be_at_estimate(reading):
+        there = [world.at_population(side) for side in sides]
+        if there[0] is not None and there[1] is not None:
+            found.insert(0, view("population", there[0], there[1]))
+    if world.has_numbers and (observed := _at_data(reading)) != sides:
+        is_plain = any(is_number(world.settled(side)) for side in sides)
+        found.insert(0 if is_plain else len(found), view("data", *observed))
+    return found
+
+
+def _at_data(reading: Reading) -> tuple[Expr, Expr]:
+    """Beside a number, or in a rearranged moment equation, a parameter is read at its estimate."""
+    world, sides = reading.world, (reading.left, reading.right)
+    left, right = (at_data(world, side) for side in sides)
+    is_equation = reading.link.is_alone and reading.link.after_equation and Met.OPERATOR not in reading.met
+    both = world.settled(sympy.Tuple(*sides))
+    if is_random(both) and both.has(*world.setting.unknowns) and not _may_be_at_estimate(reading):
+        return left, right
+    if is_number(left) != is_number(right) or is_equation:
+        estimated = at_estimate(world, sides[0]), at_estimate(world, sides[1])
+        if all(map(is_number, estimated)) and (
+            world.setting.model or Met.SPREAD in reading.met or any(map(is_random, sides))
+        ):
+            return estimated
+    return left, right
+
+
+def _may_be_at_estimate(reading: Reading) -> bool:
+    """An identity that merely holds when the sample's moments are the model's must not pass as a moment equation."""
+    world, setting, link, met = reading.world, reading.world.setting, reading.link, reading.met
+    sides = [world.settled(side) for side in (reading.left, reading.right)]
+    random = [is_random(side) for side in sides]
+    hatted = {hat for hat in setting.without_hats if any(side.has(hat) for side in sides)}
+    plain = [
+        side.has(*setting.unknowns)
+        or (setting.model is None and any(each.name.startswith("mu_") for each in side.free_symbols))
+        for side in sides
+    ]
+    if not (any(random) or hatted) or any(side.has(Opaque) for side in sides):
+        return False
+    if Met.LIKELIHOOD in met:
+        return (0 in sides or link.is_at_estimate) and not _has_closed_maximum(world)
+    if Met.SPREAD in met:
+        return True
+    if Met.SAMPLING in reading.reader.met:
+        return False
+    if not any(random):
+        return True
+    if world.method == "likelihood" and _has_closed_maximum(world) and (hatted or link.is_alone or 0 in sides):
+        return False
+    if not (hatted or any(plain) or Met.HAT in reading.reader.met):
+        return False
+    is_apart = any(not random[a] and not plain[b] for a, b in ((0, 1), (1, 0)))
+    if not any(plain) or is_apart:
+        return link.is_alone or is_apart or bool(hatted) or Met.HAT in reading.reader.met
+    if (
+        link.sign != "="
+        or setting.model is None
+        or any(side.has(setting.without_hats[hat]) for hat in hatted for side in sides)
+    ):
+        return False
+    return (0 in sides or (link.is_alone and (link.after_equation or not all(random)))) and _determines(
+        world, sides[0] - sides[1]
+    )
+
+
+def _has_closed_maximum(world: World) -> bool:
+    return all(
+        estimator(replace(world, method="likelihood"), unknown) is not None for unknown in world.setting.unknowns
+    )
+
+
+def _determines(world: World, gap: Expr) -> bool:
+    """Whether the equation crosses zero at the estimate, and does not only touch it as a square does."""
+    gap = gap.xreplace(world.setting.without_hats)
+    slopes = (world.at_population(gap.diff(unknown)) for unknown in world.setting.unknowns)
+    return any(each is not None and not is_zero(each, world.sample.region) for each in slopes)
+
+
+def at_maximum(reading: Reading) -> View | None:
+    """A likelihood equation and its rearrangements, with the estimator in place of each unknown."""
+    world, link, sides = reading.world, reading.link, (reading.left, reading.right)
+    if world.method != "likelihood" or link.sign != "=" or Met.SAMPLING in reading.met or world.setting.model is None:
+        return None
+    is_equation = (
+        0 in sides or link.is_at_estimate or (link.is_alone and not reading.met & (Met.LIKELIHOOD | Met.OPERATOR))
+    )
+    if not is_equation or not any(map(is_random, sides)) or not sympy.Tuple(*sides).has(*world.setting.unknowns):
+        return None
+    if 0 not in sides and not link.is_at_estimate and not _determines(world, sides[0] - sides[1]):
+        return None
+    left, right = (world.settled(as_statistic(world, side.xreplace(world.setting.hats))) for side in sides)
+    return None if sympy.Tuple(left, right).has(*world.setting.without_hats) else View("maximum", world, left, right)
+
+
+def _approximations(reading: Reading, left: Expr, right: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Each side with the other's Taylor form, and the right side with the left's leading term in 1/n."""
+    world, sample = reading.world, reading.world.sample
+    both = sympy.Tuple(left, right)
+    if both.has(Opaque):
+        return
+    if not is_random(both) and both.has(sample.n):
+        region = world.region([both], reading.reader.conditions)
+        if (first := growth.leading(left, sample.n, region)) is not None:
+            yield first.coefficient * sample.n**first.power, right
+    if is_single(both) or (not is_random(both) and both.has(world.setting.x)):
+        left, right = (
+            in_variable(sample, side).xreplace({sample.x: sample.mean, world.setting.x: sample.mean})
+            for side in (left, right)
+        )
+    for degree in (1, 2) if is_random(sympy.Tuple(left, right)) else ():
+        for order in (1, -1):
+            one, other = (left, right)[::order]
+            if is_random(one) and (form := asymptotic.taylor(sample, one, degree)) is not None:
+                yield (form, other)[::order]
+
+
+def limit_of(reading: Reading) -> Expr | None:
+    """For large n; that of a statistic is in probability."""
+    world = reading.world
+    value = world.at_population(as_statistic(world, reading.left))
+    if value is None or value.has(Opaque) or (is_random(reading.left) and reading.left.has(sympy.Piecewise)):
+        return None
+    region = world.region([value], reading.reader.conditions)
+    return growth.limit(tidy(value, region), world.sample.n, region)
