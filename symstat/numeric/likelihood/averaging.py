@@ -20,13 +20,14 @@ def over_range(function: Summand, lower: Floats, upper: Floats, marks: Floats, s
     """
     if not discrete:
         return _integral(function, lower, upper, marks, scale)
-    first = np.maximum(lower, np.floor(marks.min(axis=1) - 20 * scale - 200))
-    wanted = np.minimum(upper, marks.max(axis=1) + 20 * scale + 200) - first + 1
+    margin = 20 * scale + max(200, 4000 // len(lower))
+    first = np.maximum(lower, np.floor(marks.min(axis=1) - margin))
+    wanted = np.minimum(upper, marks.max(axis=1) + margin) - first + 1
     count = int(np.clip(np.nan_to_num(wanted).max(), 1, max(256, min(_MOST_TERMS // 16, _MOST_TERMS // len(lower)))))
     points = first[:, None] + np.arange(count)
     sums = np.where(points <= upper[:, None], _finite(function(points)), 0).sum(axis=-1)
     total = np.array([sums, np.zeros(sums.shape)])
-    horizon = 1e11 + 1e3 * abs(marks).max(axis=1, keepdims=True)
+    horizon = 1e13 + 1e3 * abs(marks).max(axis=1, keepdims=True)
 
     def tail(x: Floats) -> Floats:
         """Further out, ratios of factorials are lost to rounding."""

@@ -52,7 +52,7 @@ class Batch:
         return np.hstack(blocks)
 
     def in_order(self) -> "Batch":
-        """With each row's values increasing, and a single sample's equal values merged."""
+        """With each row's values increasing, and equal values merged where there are many."""
         if (self.weights == self.weights[:, :1]).all():
             ordered = replace(self, values=np.sort(self.values, axis=1))
         else:
@@ -63,16 +63,12 @@ class Batch:
         fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
         if fresh.sum(axis=1).max() > 0.8 * fresh.shape[1]:
             return ordered
-        return ordered.merged(fresh.cumsum(axis=1) - 1)
-
-    def merged(self, groups: Indices) -> "Batch":
-        """Each run of an ordered row that shares a group number becomes its middle value, with the run's weight."""
-        rows, width = np.arange(len(groups))[:, None], int(groups.max()) + 1
-        cells = (rows * width + groups).ravel()
-        weights = np.bincount(cells, self.weights.ravel(), len(groups) * width).reshape(-1, width)
-        sizes = np.bincount(cells, minlength=len(groups) * width).reshape(-1, width)
-        middles = np.minimum(sizes.cumsum(axis=1) - (sizes + 1) // 2, groups.shape[1] - 1)
-        return replace(self, values=self.values[rows, middles], weights=weights)
+        rows, runs = np.arange(len(fresh))[:, None], fresh.cumsum(axis=1) - 1
+        width = int(runs.max()) + 1
+        weights = np.bincount((rows * width + runs).ravel(), ordered.weights.ravel(), len(rows) * width)
+        values = np.repeat(ordered.values[:, -1:], width, axis=1)
+        values[rows, runs] = ordered.values
+        return replace(self, values=values, weights=weights.reshape(-1, width))
 
     def sketch(self) -> "Batch":
         """A few of the ordered values that stand for the rest, with more of them towards the extremes."""
@@ -81,8 +77,9 @@ class Batch:
             return self
         tail = np.geomspace(1, width / _SKETCH_VALUES, _SKETCH_TAIL)
         edges = np.concatenate([np.linspace(0, width, _SKETCH_VALUES + 1), tail, width - tail])
-        sizes = np.diff(np.unique(edges.round().astype(int)))
-        return self.merged(np.broadcast_to(np.repeat(np.arange(len(sizes)), sizes), self.values.shape))
+        edges = np.unique(edges.round().astype(int))
+        middles, weights = (edges[:-1] + edges[1:] - 1) // 2, np.add.reduceat(self.weights, edges[:-1], axis=1)
+        return replace(self, values=self.values[:, middles], weights=weights)
 
     def quantiles(self, levels: Sequence[float] | Floats) -> Floats:
         """Of ordered rows: the first value at which the weight reaches each level."""

@@ -44,7 +44,7 @@ class Maximiser(Estimator):
                 waiting = ~self._accepted(batch, verdicts)
                 verdicts.parameters[:, waiting] = np.nan
         if waiting.any():
-            self._search(batch[waiting].in_order(), np.flatnonzero(waiting), verdicts)
+            self._search((batch if waiting.all() else batch[waiting]).in_order(), np.flatnonzero(waiting), verdicts)
         return verdicts
 
     def _closed_forms(self, batch: Batch, verdicts: Verdicts) -> None:

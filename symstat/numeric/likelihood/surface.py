@@ -1,6 +1,6 @@
 """The mean log-likelihood over coordinates u that have no bounds, and Newton's method for climbing it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -45,10 +45,10 @@ class Climbers:
         return Climbers(u.copy(), owners, pinned.copy(), u.copy(), unset[0], np.zeros(u.shape), unset[1], unset[2])
 
     def __getitem__(self, rows: Any) -> "Climbers":
-        return Climbers(*(getattr(self, each.name)[rows] for each in fields(self)))
+        return Climbers(*(array[rows] for array in vars(self).values()))
 
     def __add__(self, other: "Climbers") -> "Climbers":
-        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Climbers(*map(np.concatenate, pairs))
 
     def best(self, count: int = 1, distinct: bool = False) -> "Climbers":
