@@ -61,7 +61,10 @@ def plain_sympy(text, statistics_, targets):
     if not derivation.solution.implicit:
         sympy.solve([moments[each] - mean for each, mean in zip(chosen, derivation.means, strict=True)], unknowns)
     spread = sympy.Matrix([[moments[a * b] - moments[a] * moments[b] for a in chosen] for b in chosen])
-    weights = sympy.Matrix(quantities).jacobian(unknowns) * sympy.Matrix([moments[each] for each in chosen]).jacobian(unknowns).inv()
+    weights = (
+        sympy.Matrix(quantities).jacobian(unknowns)
+        * sympy.Matrix([moments[each] for each in chosen]).jacobian(unknowns).inv()
+    )
     for row in range(weights.rows):
         str(sympy.simplify((weights[row, :] * spread * weights[row, :].T)[0]))
     return time.perf_counter() - start
@@ -112,11 +115,22 @@ def main():
     own, peer = (statistics.geometric_mean(times) for times in zip(*both, strict=True))
     command = ["-m", "symstat", "derive", "f(x) = theta*x^(theta-1); 0 < x < 1; theta > 0"]
     bare, derive, helping = cold(["-c", "import sympy"], command, ["-m", "symstat", "--help"])
-    print("| job | symstat | peer | ratio |\n| --- | --- | --- | --- |")
-    print(f"| derive, geometric mean of the {len(both)} of {len(cases)} models that SymPy finishes | {own * 1e3:.1f} ms | {peer * 1e3:.0f} ms | {peer / own:.1f} times faster |")
-    print(f"| derive, slowest model ({cases[mine.index(max(mine))]['id']}) | {max(mine) * 1e3:.0f} ms | | |")
-    print(f"| cold `symstat derive` | {derive:.2f} s | `import sympy` {bare:.2f} s | {derive / bare:.2f} times as long |")
-    print(f"| `symstat --help` | {helping:.2f} s | `import sympy` {bare:.2f} s | {helping / bare:.2f} times as long |")
+    finished = f"{len(both)} of {len(cases)} models that SymPy finishes"
+    rows = [
+        (
+            f"derive, geometric mean of the {finished}",
+            f"{own * 1e3:.1f} ms",
+            f"{peer * 1e3:.0f} ms",
+            f"{peer / own:.1f} times faster",
+        ),
+        (f"derive, slowest model ({cases[mine.index(max(mine))]['id']})", f"{max(mine) * 1e3:.0f} ms", "", ""),
+        *(
+            (name, f"{seconds:.2f} s", f"`import sympy` {bare:.2f} s", f"{seconds / bare:.2f} times as long")
+            for name, seconds in (("cold `symstat derive`", derive), ("`symstat --help`", helping))
+        ),
+    ]
+    for row in [("job", "symstat", "peer", "ratio"), ("---",) * 4, *rows]:
+        print(f"| {' | '.join(row)} |")
 
 
 if __name__ == "__main__":

@@ -39,7 +39,9 @@ def run_command(line, shown=""):
     allowed = (0, 1, 3) if arguments[0] == "check" else (2,) if shown.startswith("Error") else (0,)
     assert result.exit_code in allowed, f"{line}\n{result.output}"
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    assert doctest.OutputChecker().check_output(f"...{shown.strip()}...", result.output, flags), f"{line}\n{result.output}"
+    assert doctest.OutputChecker().check_output(f"...{shown.strip()}...", result.output, flags), (
+        f"{line}\n{result.output}"
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -62,7 +64,10 @@ def test_page(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL))
+    links = re.findall(
+        r"\]\((?!https?:|#)([^)#\s]+)",
+        re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL),
+    )
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 

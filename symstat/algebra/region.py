@@ -3,18 +3,19 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
 from math import ceil, floor, inf
 
 import sympy
-from sympy import Basic, Expr, Rational, S, Symbol, oo
+from sympy import Basic, Expr, Rational, S, Symbol
 from sympy.core.relational import Relational
 
 from symstat.algebra.evaluate import float_at, is_slow, true_at, value_at
+from symstat.algebra.positivity import Bounds
 from symstat.algebra.rational import ring_of
-from symstat.algebra.signs import Bounds, Prover
+from symstat.algebra.shape import Shape, positives_of, prover_of, shape_of
+from symstat.algebra.signs import Prover
 
 # Sampled values have unlike denominators, so that no two are equal or differ by a whole number.
 _DENOMINATORS = (101, 103, 107, 109, 113, 127, 131, 137)
@@ -31,16 +32,6 @@ class _Reach:
 
 
 _MODERATE, _WIDE, _EXTREME = _Reach((-0.8, 1.8), 2, 6), _Reach((-4, 4.5), 4.5, 30), _Reach((-10, 9), 13, 30)
-
-
-@dataclass(frozen=True)
-class _Shape:
-    """Bounds on each symbol in terms of the earlier ones, and the positive expressions that give no bound."""
-
-    lowers: dict[Symbol, list[Expr]] = field(default_factory=dict)
-    uppers: dict[Symbol, list[Expr]] = field(default_factory=dict)
-    others: list[Expr] = field(default_factory=list)
-    empty: bool = False
 
 
 @dataclass(frozen=True)
@@ -195,12 +186,12 @@ class Region:
 
     @cached_property
     def _prover(self) -> Prover:
-        return _prover_of(self._shape)
+        return prover_of(self._shape)
 
     @cached_property
-    def _shape(self) -> _Shape:
-        positives = [each for relation in self.constraints for each in _positives(relation)]
-        return _shape_of(self.symbols, tuple(positives))
+    def _shape(self) -> Shape:
+        positives = [each for relation in self.constraints for each in positives_of(relation)]
+        return shape_of(self.symbols, tuple(positives))
 
 
 @lru_cache(maxsize=2048)
@@ -233,101 +224,3 @@ def _assumed(symbol: Symbol) -> list[Relational]:
     kinds = {sympy.Gt: symbol.is_positive, sympy.Lt: symbol.is_negative}
     kinds |= {sympy.Ge: symbol.is_nonnegative, sympy.Le: symbol.is_nonpositive}
     return [kind(symbol, 0, evaluate=False) for kind, assumed in kinds.items() if assumed][:1]
-
-
-def _positives(relation: Basic) -> list[Expr]:
-    """Expressions that are all positive just where the relation holds, edges aside."""
-    if not isinstance(relation, Relational):
-        return [] if relation is not S.false else [S.NegativeOne]
-    if relation.rel_op in ("==", "!="):
-        return []
-    gap = relation.gts - relation.lts
-    for modulus in gap.atoms(sympy.Abs):
-        if gap.coeff(modulus).is_negative:
-            return [gap.xreplace({modulus: inner}) for inner in (modulus.args[0], -modulus.args[0])]
-    return [gap]
-
-
-def _prover_of(shape: _Shape) -> Prover:
-    bounds = {symbol: list(product(shape.lowers[symbol], shape.uppers[symbol])) for symbol in shape.lowers}
-    return Prover(bounds, shape.others)
-
-
-@lru_cache(maxsize=2048)
-def _shape_of(symbols: tuple[Symbol, ...], positives: tuple[Expr, ...]) -> _Shape:
-    """Fourier-Motzkin elimination, from the last symbol back."""
-    if not symbols:
-        return _Shape(empty=any(each is not oo and not (float_at(each, {}) or 0) > 0 for each in positives))
-    *earlier, symbol = symbols
-    own = [each for each in positives if symbol in each.free_symbols]
-    rest = tuple(each for each in positives if symbol not in each.free_symbols)
-    lowers: list[Expr] = []
-    uppers: list[Expr] = []
-    others: list[Expr] = []
-    if symbol.is_nonnegative or symbol.is_nonpositive:
-        (lowers if symbol.is_nonnegative else uppers).append(S.Zero)
-    for positive in sorted(own, key=lambda each: not each.is_polynomial(symbol)):
-        known = _shape_of(tuple(earlier), rest)
-        known = _Shape(
-            known.lowers | {symbol: lowers or [-oo]}, known.uppers | {symbol: uppers or [oo]}, known.others + others
-        )
-        found = _as_bounds(positive, symbol, _prover_of(known))
-        if found is None:
-            others.append(positive)
-        else:
-            lowers, uppers = lowers + found[0], uppers + found[1]
-    inner = _shape_of(tuple(earlier), (*rest, *(upper - lower for lower in lowers for upper in uppers)))
-    prover = _prover_of(inner)
-    return _Shape(
-        inner.lowers | {symbol: _binding(lowers, 1, prover) or [-oo]},
-        inner.uppers | {symbol: _binding(uppers, -1, prover) or [oo]},
-        inner.others + others,
-        inner.empty,
-    )
-
-
-def _as_bounds(positive: Expr, symbol: Symbol, prover: Prover) -> tuple[list[Expr], list[Expr]] | None:
-    """The lower and upper bounds on the symbol to which `positive > 0` amounts, if it amounts to bounds."""
-    if positive.has(oo, -oo):
-        return ([], []) if oo in sympy.Add.make_args(positive) else ([S.One], [S.Zero])
-    ring = ring_of(positive)
-    if [generator for generator in ring.generators if generator.has(symbol)] != [symbol]:
-        return None
-    index, ratio = ring.generators.index(symbol), ring.ratio(positive)
-    constant, factors = (ratio.top * ratio.bottom).factor()
-    direction, changing = 1 if constant > 0 else -1, []
-    for factor in (factor for factor, power in factors if power % 2):
-        sign = prover.sign(ring.expression(factor))
-        if sign:
-            direction *= sign.direction
-        else:
-            changing.append(ring.coefficients(factor, index))
-    if not changing:
-        return ([], []) if direction > 0 else ([S.One], [S.Zero])
-    roots = []
-    for coefficients in changing:
-        slope = prover.sign(ring.expression(coefficients[-1]))
-        if len(coefficients) != 2 or slope is None:
-            return None
-        direction *= slope.direction
-        roots.append(-ring.expression(coefficients[0]) / ring.expression(coefficients[1]))
-    if len(roots) == 1:
-        return (roots, []) if direction > 0 else ([], roots)
-    order = prover.sign(roots[1] - roots[0])
-    if len(roots) == 2 and direction < 0 and order:
-        return ([roots[0]], [roots[1]]) if order.direction > 0 else ([roots[1]], [roots[0]])
-    return None
-
-
-def _binding(ends: list[Expr], direction: int, prover: Prover) -> list[Expr]:
-    """The bounds that no other one makes redundant."""
-
-    def passes(one: Expr, other: Expr) -> bool:
-        sign = prover.sign(direction * (one - other))
-        return sign is not None and sign.direction >= 0
-
-    kept: list[Expr] = []
-    for end in ends:
-        if not any(passes(other, end) for other in kept):
-            kept = [*(other for other in kept if not passes(end, other)), end]
-    return kept

@@ -1,24 +1,16 @@
-"""Proofs of an expression's sign, where each symbol lies between known bounds.
-
-Each variable of a polynomial is rewritten in a positive one (`theta = u/(1+u)`, `a = 2+u`, `b = a+u`); if the
-coefficients then share a sign, so does the polynomial. Irrational parts are variables with bounds of their own.
-"""
+"""Proofs of an expression's sign: by its structure, or as a polynomial in its symbols and irrational parts."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from graphlib import TopologicalSorter
 from itertools import islice, product
 from threading import get_ident
 
-import flint
 import sympy
 from sympy import Expr, Rational, S, Symbol, oo
 
 from symstat.algebra.evaluate import value_at
-from symstat.algebra.rational import Polynomial, Ratio, Ring, is_rational, ring_of, size
-
-Bounds = tuple[Expr, Expr]
+from symstat.algebra.positivity import INFINITE, NEGATIVE, NOT_NEGATIVE, POSITIVE, ZERO, Bounds, Sign, between_bounds
+from symstat.algebra.rational import is_rational, ring_of, size
 
 _POSITIVE_FOR_POSITIVE_ARGUMENTS = (
     sympy.gamma,
@@ -30,26 +22,8 @@ _POSITIVE_FOR_POSITIVE_ARGUMENTS = (
 )
 _SIGN_OF_ARGUMENT = (sympy.sinh, sympy.tanh, sympy.atan, sympy.asin, sympy.asinh, sympy.atanh, sympy.erf, sympy.sign)
 _WITHIN_ONE = (sympy.sin, sympy.cos, sympy.tanh, sympy.erf, sympy.sign)
-_REACH_THEIR_BOUNDS = (sympy.sin, sympy.cos, sympy.sign, sympy.Abs)
-_INFINITE = (oo, -oo)
-_POLYA_ROUNDS = 6
 _CHOICES_OF_BOUNDS = 6
-_MOST_TERMS = 1_500
 _LARGEST_SUM = 400
-"""Proofs are given up past these sizes, since substituting bounds multiplies the terms."""
-
-
-@dataclass(frozen=True)
-class Sign:
-    direction: int
-    strict: bool = True
-    """False where the expression may also be zero."""
-
-    def __mul__(self, other: "Sign") -> "Sign":
-        return Sign(self.direction * other.direction, self.strict and other.strict)
-
-
-_POSITIVE, _NEGATIVE, _ZERO, _NOT_NEGATIVE = Sign(1), Sign(-1), Sign(0), Sign(1, strict=False)
 
 
 class Prover:
@@ -74,7 +48,7 @@ class Prover:
         return self._known[expression]
 
     def _is_positive(self, expression: Expr) -> bool:
-        return self.sign(expression) == _POSITIVE
+        return self.sign(expression) == POSITIVE
 
     def _prove(self, expression: Expr) -> Sign | None:
         if expression.is_Number:
@@ -86,17 +60,17 @@ class Prover:
         if expression.is_number and not expression.has(sympy.Integral, sympy.Sum):
             value = value_at(expression, {})
             if value is None or value:
-                return None if value is None else _POSITIVE if value > 0 else _NEGATIVE
+                return None if value is None else POSITIVE if value > 0 else NEGATIVE
         if expression.is_Mul:
             found = _product([self.sign(factor) for factor in expression.args])
         elif expression.is_Add:
             found = _common([self.sign(term) for term in expression.args])
         elif expression.is_Symbol:
-            found = _POSITIVE if expression.is_positive else _NEGATIVE if expression.is_negative else None
+            found = POSITIVE if expression.is_positive else NEGATIVE if expression.is_negative else None
         else:
             return self._of_function(expression)
         if found is None and (line := self._ends_of_line(expression)):
-            return _POSITIVE if min(line) >= 0 else _NEGATIVE if max(line) <= 0 else None
+            return POSITIVE if min(line) >= 0 else NEGATIVE if max(line) <= 0 else None
         if found is None or not found.strict:
             found = self._of_ratio(expression) or found
         return found
@@ -113,7 +87,7 @@ class Prover:
     def _of_function(self, expression: Expr) -> Sign | None:
         arguments = expression.args
         if isinstance(expression, sympy.exp | sympy.cosh | sympy.erfc):
-            return _POSITIVE
+            return POSITIVE
         if expression.is_Pow:
             base, exponent = self.sign(expression.base), expression.exp
             if exponent.is_Integer:
@@ -121,14 +95,14 @@ class Prover:
             return base if base and base.direction > 0 else None
         if isinstance(expression, sympy.Abs):
             inner = self.sign(arguments[0])
-            return inner * inner if inner else _NOT_NEGATIVE
+            return inner * inner if inner else NOT_NEGATIVE
         if isinstance(expression, sympy.log):
             return self.sign(arguments[0] - 1) if self._is_positive(arguments[0]) else None
         if isinstance(expression, _SIGN_OF_ARGUMENT):
             return self.sign(arguments[0])
         if isinstance(expression, sympy.polygamma) and arguments[0].is_Integer and arguments[0] > 0:
             return Sign(1 if arguments[0] % 2 else -1) if self._is_positive(arguments[1]) else None
-        return _POSITIVE if all(map(self._is_positive, _positive_where(expression))) else None
+        return POSITIVE if all(map(self._is_positive, _positive_where(expression))) else None
 
     def _of_ratio(self, expression: Expr) -> Sign | None:
         ring = ring_of(expression)
@@ -137,14 +111,14 @@ class Prover:
         except ZeroDivisionError:
             return None
         if not ratio:
-            return _ZERO
+            return ZERO
         signs: list[Sign | None] = []
         for polynomial in (ratio.top, ratio.bottom):
             constant, factors = polynomial.factor()
-            signs.append(_POSITIVE if constant > 0 else _NEGATIVE)
+            signs.append(POSITIVE if constant > 0 else NEGATIVE)
             for factor, power in factors:
                 found = self._of_irreducible(ring.expression(factor))
-                signs.append(found if power % 2 else found * found if found else _NOT_NEGATIVE)
+                signs.append(found if power % 2 else found * found if found else NOT_NEGATIVE)
         return _product(signs)
 
     def _of_irreducible(self, polynomial: Expr) -> Sign | None:
@@ -154,7 +128,7 @@ class Prover:
             return None
         weak = None
         for choice in islice(self._choices(polynomial), _CHOICES_OF_BOUNDS):
-            found = _between_bounds(polynomial, choice)
+            found = between_bounds(polynomial, choice)
             if found and found.strict:
                 return found
             weak = weak or found
@@ -173,9 +147,9 @@ class Prover:
             return None
         a, b = map(ring.expression, ring.coefficients(ratio.top, 0))
         excess = self.sign(a**2 - b**2 * root.base)
-        if excess not in (_POSITIVE, _NEGATIVE) or self.sign(root) is None:
+        if excess not in (POSITIVE, NEGATIVE) or self.sign(root) is None:
             return None
-        return self.sign(a if excess == _POSITIVE else b)
+        return self.sign(a if excess == POSITIVE else b)
 
     def _of_quadratic(self, polynomial: Expr) -> Sign | None:
         """A quadratic with no real root has the sign of its leading coefficient."""
@@ -196,7 +170,7 @@ class Prover:
         while new := [each for each in ring_of(*waiting).generators if each not in options]:
             for generator in new:
                 options[generator] = self._bounds.get(generator) or self._enclosures(generator)
-                waiting += [end for pair in options[generator] for end in pair if end not in _INFINITE]
+                waiting += [end for pair in options[generator] for end in pair if end not in INFINITE]
         return product(*([(generator, pair) for pair in pairs] for generator, pairs in options.items()))
 
     def _enclosures(self, part: Expr) -> list[Bounds]:
@@ -213,9 +187,9 @@ class Prover:
         plain = (S(lower), S(upper))
         if isinstance(part, sympy.log) and found:
             return [plain, (1 - 1 / part.args[0], part.args[0] - 1)]
-        if found == _POSITIVE and (part.is_Pow or isinstance(part, sympy.exp)):
+        if found == POSITIVE and (part.is_Pow or isinstance(part, sympy.exp)):
             growth = _product([self.sign(part.base - 1), self.sign(part.exp)])
-            growth = growth if growth in (_POSITIVE, _NEGATIVE) else None
+            growth = growth if growth in (POSITIVE, NEGATIVE) else None
             plain = plain if growth is None else (S.One, oo) if growth.direction > 0 else (S.Zero, S.One)
             if isinstance(part, sympy.exp) and growth:
                 taylor = 1 + part.exp + part.exp**2 / 2
@@ -246,7 +220,7 @@ def _positive_where(function: Expr) -> tuple[Expr, ...]:
 
 
 def _product(signs: Sequence[Sign | None]) -> Sign | None:
-    result = _POSITIVE
+    result = POSITIVE
     for sign in signs:
         if sign is None:
             return None
@@ -259,85 +233,4 @@ def _common(signs: Sequence[Sign | None]) -> Sign | None:
     known = [sign for sign in signs if sign is not None and sign.direction]
     if None in signs or len({sign.direction for sign in known}) > 1:
         return None
-    return Sign(known[0].direction, any(sign.strict for sign in known)) if known else _ZERO
-
-
-def _between_bounds(expression: Expr, choice: Sequence[tuple[Expr, Bounds]]) -> Sign | None:
-    bounds = dict(choice)
-    finite = {part: [end for end in pair if end not in _INFINITE] for part, pair in bounds.items()}
-    ring = ring_of(expression, *(end for ends in finite.values() for end in ends))
-    index_of = {generator: index for index, generator in enumerate(ring.generators)}
-
-    def variables_in(ends: list[Expr]) -> set[int]:
-        ratios = [ring.ratio(end) for end in ends]
-        return {i for ratio in ratios for i, degree in enumerate((ratio.top * ratio.bottom).degrees()) if degree > 0}
-
-    needs = {index: variables_in(finite.get(generator, [])) for generator, index in index_of.items()}
-    ratio = ring.ratio(expression)
-    polynomial = ratio.top * ratio.bottom
-    free = [index for generator, index in index_of.items() if not finite.get(generator)]
-    for index in reversed(list(TopologicalSorter(needs).static_order())):
-        if index not in free and polynomial.degrees()[index] > 0:
-            if len(polynomial) * polynomial.degrees()[index] > _MOST_TERMS:
-                return None
-            polynomial = _in_positive_variable(ring, polynomial, index, bounds[ring.generators[index]])
-    found = _by_coefficients(ring, polynomial, free)
-    # Some parts reach their bounds, and there a strict sign may fail.
-    touching = any(isinstance(part, _REACH_THEIR_BOUNDS) for part in ring.generators)
-    return Sign(found.direction, strict=False) if found and found.direction and touching else found
-
-
-def _in_positive_variable(ring: Ring, polynomial: Polynomial, index: int, bounds: Bounds) -> Polynomial:
-    """A polynomial of the same sign, in which the variable runs over the positive numbers."""
-    lower, upper = bounds
-    u = ring.whole(ring.variables[index])
-    if upper is oo:
-        value = ring.ratio(lower) + u
-    elif lower is -oo:
-        value = ring.ratio(upper) - u
-    else:
-        value = (ring.ratio(lower) + ring.ratio(upper) * u) / (ring.whole(1) + u)
-    return _homogenised(ring.coefficients(polynomial, index), value)
-
-
-def _homogenised(coefficients: list[Polynomial], value: Ratio) -> Polynomial:
-    """The polynomial at the value, times an even power of the value's denominator."""
-    result, scale = coefficients[-1], value.bottom
-    for coefficient in coefficients[-2::-1]:
-        result = result * value.top + coefficient * scale
-        scale = scale * value.bottom
-    odd = len(coefficients) % 2 == 0
-    return result * value.bottom if odd and not all(each > 0 for each in value.bottom.coeffs()) else result
-
-
-def _by_coefficients(ring: Ring, polynomial: Polynomial, free: list[int]) -> Sign | None:
-    """The sign where the free variables are real and all others positive."""
-    if polynomial.is_zero():
-        return _ZERO
-    if any(exponents[index] % 2 for exponents in polynomial.monoms() for index in free):
-        return None
-    strict = any(not any(exponents[index] for index in free) for exponents in polynomial.monoms())
-    used = [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
-    if len(used) == 1 and not free:
-        return _by_roots(flint.fmpq_poly([each.leading_coefficient() for each in ring.coefficients(polynomial, *used)]))
-    # Pólya: times a power of 1 + u + v + ..., a positive polynomial comes to have positive coefficients.
-    multiplier = sum((ring.variables[index] for index in used if index not in free), ring.context.constant(1))
-    for _ in range(_POLYA_ROUNDS):
-        directions = {coefficient > 0 for coefficient in polynomial.coeffs()}
-        if len(directions) == 1:
-            return Sign(1 if directions.pop() else -1, strict)
-        if len(polynomial) > 300:
-            break
-        polynomial *= multiplier
-    return None
-
-
-def _by_roots(polynomial: Polynomial) -> Sign | None:
-    """The sign of a polynomial in one positive variable."""
-    direction = 1 if polynomial.leading_coefficient() > 0 else -1
-    if all(direction * coefficient >= 0 for coefficient in polynomial.coeffs()):
-        return Sign(direction)
-    if polynomial.degree() > 60:
-        return None
-    orders = [order for root, order in polynomial.complex_roots() if root.imag == 0 and not root.real <= 0]
-    return None if any(order % 2 for order in orders) else Sign(direction, not orders)
+    return Sign(known[0].direction, any(sign.strict for sign in known)) if known else ZERO

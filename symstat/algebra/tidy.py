@@ -204,7 +204,7 @@ def _may_combine(expression: Expr) -> bool:
 
 
 def _in_half_angles(expression: Expr) -> Expr:
-    """Sines and cosines as rational functions of the tangent of half the angle, which makes their identities algebra."""
+    """Sines and cosines in the tangent of half the angle, which makes their identities algebra."""
     expression = sympy.expand_trig(expression)
     replacements = {}
     for function in expression.atoms(*_TRIGONOMETRIC):

@@ -38,6 +38,8 @@ def probability_on(model: Model, event: Basic, region: Region, questions: int = 
         sides = [stated(side * question.gap, region) for side in (1, -1)]
         cases = [(side, region.restricted(side)) for side in sides]
         cases = [(side, within) for side, within in cases if not replace(within, integers=frozenset()).is_empty]
+        if not cases:  # the event has no real value on part of the support
+            raise _cannot_place(event) from None
         return _in_cases([(side, probability_on(model, event, within, questions + 1)) for side, within in cases])
     return outcome.evaluation(lambda: narrate([outcome.account(Probability(event, model.variable))]))
 

@@ -9,7 +9,7 @@ import re
 import mpmath as mp
 
 mp.mp.dps = 30
-FUNCTIONS = {name: getattr(mp, name) for name in "exp log sqrt sin cos tan atan cosh sinh pi zeta inf".split()}
+FUNCTIONS = {name: getattr(mp, name) for name in ("exp", "log", "sqrt", "sin", "cos", "cosh", "pi", "inf")}
 FUNCTIONS |= {"Gamma": mp.gamma, "B": mp.beta, "choose": mp.binomial, "factorial": mp.factorial, "abs": abs}
 
 
