@@ -904,7 +904,7 @@ Indices = NDArray[np.intp]
 _BATCH_VALUES = 1 << 15
 
 
-_CACHED_VALUES = 1 << 14
+_CACHED_VALUES = 1 << 13
 
 
 _SKETCH_VALUES = 128
@@ -1138,6 +1138,10 @@ def _first_root(function: Callable[[Floats], Floats], samples: int) -> Floats:
 Flags = NDArray[np.bool_]
 
 
+FAR = 8.0
+"""How far a coordinate must have run, on its logarithmic scale, to be heading for an end of its range."""
+
+
 _LONGEST_STEP = 3.0
 
 
@@ -1267,7 +1271,19 @@ class Surface:
             c.u[moved], c.height[moved], c.step[moved] = trial[better], height[better], step[better]
             c.gain[moved], c.bulge[moved] = gain[better], bulge[better]
             fraction[rows] = np.where(better, np.minimum(1, 2 * fraction[rows]), fraction[rows] / 4) * ~arrived
+            fraction[self._levelling_off(c)] = 0
         return c
+
+    def _levelling_off(self, climbers: Climbers) -> Flags:
+        """Those on their way to infinity with little left to gain. Further out, rounding would make false peaks."""
+        outward = self._outward
+        leaving = (outward * (climbers.u - climbers.origin) > FAR) & (outward * climbers.step > 0.3)
+        return leaving.any(axis=1) & (climbers.gain < 1e-6)  # type: ignore[no-any-return]
+
+    @cached_property
+    def _outward(self) -> Floats:
+        """The direction of the infinite end, for a parameter with one bound."""
+        return np.array([float(below - above) for below, above in self.bounded])
 
     @cached_property
     def _upper(self) -> tuple[Any, ...]:
@@ -1335,7 +1351,7 @@ _SHAPES = np.log([0.3, 1.1, 3, 10])
 _CENTRES = np.array([0.03, 0.25, 0.5, 0.75, 0.97])
 
 
-_LADDER = np.linspace(-12, 12, 61)
+_LADDER = np.linspace(-6, 6, 41)
 
 
 @dataclass(frozen=True)
@@ -1526,10 +1542,6 @@ def is_unbounded(found: Found, poles: tuple[int, ...], parts: tuple[tuple[int, .
 # --- What the highest point that a search found turns out to be: a peak, an edge, or no maximum at all.
 
 
-_FAR = 8.0
-"""How far a coordinate must have run, on its logarithmic scale, to be heading for an end of its range."""
-
-
 UNBOUNDED = "The likelihood is unbounded, so it has no maximum"
 
 
@@ -1589,7 +1601,7 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     running = {}
     for k in free:
         if surface.is_bounded[k]:
-            far = abs(travel[k]) > _FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * _FAR)
+            far = abs(travel[k]) > FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * FAR)
         else:
             far = abs(step[k]) > 1e-3 * abs(travel[k]) > 0 and not rise(moved(k, travel[k])) < -1e-12
         if far:
@@ -1597,10 +1609,10 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     limits = surface.limits(verdicts.parameters[:, [row]], climber.owners)[..., 0]
     ends = {k: limits[k, (way + 1) // 2] for k, way in running.items()}
     heading = " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
-    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-6:
+    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-5 and not (running and discrete):
         verdicts.failures[row] = (
             f"{UNBOUNDED}: it grows without limit as {heading}."
-            if running and not discrete
+            if running
             else "The search for the likelihood's maximum did not settle."
         )
     elif not running:
@@ -1979,18 +1991,21 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
         arguments = points, *(each[samples] for each in fixed)
         return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
 
-    fractions = np.array([1 - 1e-12, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
+    fractions = np.array([1 - 1e-12, 1 - 1e-6, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
     reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
     lower, upper = (
         np.where(np.isinf(end), centre + np.sign(end) * reach, centre + (end - centre) * fractions) for end in ends
     )
     points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
     heights = at(points, slice(None))
+    for end, nearest, nearer, near in (heights.swapaxes(0, 1)[:4], heights.swapaxes(0, 1)[:-5:-1]):
+        diverges = np.isnan(end) & (abs(nearest - nearer) > abs(nearer - near))  # as where a bound gives 0/0 or 1/0
+        end[diverges] = np.inf * (nearest - nearer)[diverges]
     extremes = np.empty((2, len(heights), len(centre)))
     for side, sign in enumerate((-1, 1)):
         for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
             best, greatest = signed.argmax(axis=0), signed.max(axis=0)
-            turning = np.flatnonzero((best > 1) & (best < len(points) - 2) & (greatest > signed[[1, -2]].max(axis=0)))
+            turning = np.flatnonzero((best > 2) & (best < len(points) - 3) & (greatest > signed[[1, -2]].max(axis=0)))
             if len(turning):
                 around = points[best[turning] - 1, turning], points[best[turning] + 1, turning]
                 peaks = _peak(lambda x, row=row, sign=sign, some=turning: sign * at(x, some)[row], *around)

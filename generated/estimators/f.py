@@ -884,7 +884,9 @@ def unmet_requirements(formulas: Any, summaries: Floats) -> list[str]:
                 else f"it is {left[index]:.6g}"
             )
             finding = f"{subject} equals {other}" if equal[index] else f"{subject} {found} {other} ({figures})"
-            reasons[index] = f"No estimate exists: {finding}, but under this model it is always {needed}."
+            reasons[index] = (
+                f"No estimate exists: {finding}, but under this model it is always {needed} {'that' if len(other) > 12 else other}."
+            )
     return reasons
 
 
@@ -1144,18 +1146,21 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
         arguments = points, *(each[samples] for each in fixed)
         return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
 
-    fractions = np.array([1 - 1e-12, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
+    fractions = np.array([1 - 1e-12, 1 - 1e-6, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
     reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
     lower, upper = (
         np.where(np.isinf(end), centre + np.sign(end) * reach, centre + (end - centre) * fractions) for end in ends
     )
     points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
     heights = at(points, slice(None))
+    for end, nearest, nearer, near in (heights.swapaxes(0, 1)[:4], heights.swapaxes(0, 1)[:-5:-1]):
+        diverges = np.isnan(end) & (abs(nearest - nearer) > abs(nearer - near))  # as where a bound gives 0/0 or 1/0
+        end[diverges] = np.inf * (nearest - nearer)[diverges]
     extremes = np.empty((2, len(heights), len(centre)))
     for side, sign in enumerate((-1, 1)):
         for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
             best, greatest = signed.argmax(axis=0), signed.max(axis=0)
-            turning = np.flatnonzero((best > 1) & (best < len(points) - 2) & (greatest > signed[[1, -2]].max(axis=0)))
+            turning = np.flatnonzero((best > 2) & (best < len(points) - 3) & (greatest > signed[[1, -2]].max(axis=0)))
             if len(turning):
                 around = points[best[turning] - 1, turning], points[best[turning] + 1, turning]
                 peaks = _peak(lambda x, row=row, sign=sign, some=turning: sign * at(x, some)[row], *around)
@@ -1388,6 +1393,9 @@ class MomentEstimator(Estimator):
             use_curvature(found, self.names, self.unknowns, self.formulas, sample.n, ~on_edge)
         if self.unknowns > 1:
             found.interval = unbounded_wald(found.estimate, found.se, sample.n, level, self.ranges)
+            if on_edge.any():  # A standard error of zero then says nothing, and a point is no interval.
+                whole = np.transpose(self.ranges)[..., None]
+                found.interval = np.where(on_edge & (found.se == 0), whole, found.interval)
         if not sample.simulated and (0, 2) not in self.summaries:
             note_spread(found, self.unknowns, self.formulas, sample)
 
