@@ -14,7 +14,7 @@ import operator
 import os
 from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -494,13 +494,14 @@ def over_range(function: Summand, lower: Floats, upper: Floats, marks: Floats, s
     """
     if not discrete:
         return _integral(function, lower, upper, marks, scale)
-    first = np.maximum(lower, np.floor(marks.min(axis=1) - 20 * scale - 200))
-    wanted = np.minimum(upper, marks.max(axis=1) + 20 * scale + 200) - first + 1
+    margin = 20 * scale + max(200, 4000 // len(lower))
+    first = np.maximum(lower, np.floor(marks.min(axis=1) - margin))
+    wanted = np.minimum(upper, marks.max(axis=1) + margin) - first + 1
     count = int(np.clip(np.nan_to_num(wanted).max(), 1, max(256, min(_MOST_TERMS // 16, _MOST_TERMS // len(lower)))))
     points = first[:, None] + np.arange(count)
     sums = np.where(points <= upper[:, None], _finite(function(points)), 0).sum(axis=-1)
     total = np.array([sums, np.zeros(sums.shape)])
-    horizon = 1e11 + 1e3 * abs(marks).max(axis=1, keepdims=True)
+    horizon = 1e13 + 1e3 * abs(marks).max(axis=1, keepdims=True)
 
     def tail(x: Floats) -> Floats:
         """Further out, ratios of factorials are lost to rounding."""
@@ -947,7 +948,7 @@ class Batch:
         return np.hstack(blocks)
 
     def in_order(self) -> "Batch":
-        """With each row's values increasing, and a single sample's equal values merged."""
+        """With each row's values increasing, and equal values merged where there are many."""
         if (self.weights == self.weights[:, :1]).all():
             ordered = replace(self, values=np.sort(self.values, axis=1))
         else:
@@ -958,16 +959,12 @@ class Batch:
         fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
         if fresh.sum(axis=1).max() > 0.8 * fresh.shape[1]:
             return ordered
-        return ordered.merged(fresh.cumsum(axis=1) - 1)
-
-    def merged(self, groups: Indices) -> "Batch":
-        """Each run of an ordered row that shares a group number becomes its middle value, with the run's weight."""
-        rows, width = np.arange(len(groups))[:, None], int(groups.max()) + 1
-        cells = (rows * width + groups).ravel()
-        weights = np.bincount(cells, self.weights.ravel(), len(groups) * width).reshape(-1, width)
-        sizes = np.bincount(cells, minlength=len(groups) * width).reshape(-1, width)
-        middles = np.minimum(sizes.cumsum(axis=1) - (sizes + 1) // 2, groups.shape[1] - 1)
-        return replace(self, values=self.values[rows, middles], weights=weights)
+        rows, runs = np.arange(len(fresh))[:, None], fresh.cumsum(axis=1) - 1
+        width = int(runs.max()) + 1
+        weights = np.bincount((rows * width + runs).ravel(), ordered.weights.ravel(), len(rows) * width)
+        values = np.repeat(ordered.values[:, -1:], width, axis=1)
+        values[rows, runs] = ordered.values
+        return replace(self, values=values, weights=weights.reshape(-1, width))
 
     def sketch(self) -> "Batch":
         """A few of the ordered values that stand for the rest, with more of them towards the extremes."""
@@ -976,8 +973,9 @@ class Batch:
             return self
         tail = np.geomspace(1, width / _SKETCH_VALUES, _SKETCH_TAIL)
         edges = np.concatenate([np.linspace(0, width, _SKETCH_VALUES + 1), tail, width - tail])
-        sizes = np.diff(np.unique(edges.round().astype(int)))
-        return self.merged(np.broadcast_to(np.repeat(np.arange(len(sizes)), sizes), self.values.shape))
+        edges = np.unique(edges.round().astype(int))
+        middles, weights = (edges[:-1] + edges[1:] - 1) // 2, np.add.reduceat(self.weights, edges[:-1], axis=1)
+        return replace(self, values=self.values[:, middles], weights=weights)
 
     def quantiles(self, levels: Sequence[float] | Floats) -> Floats:
         """Of ordered rows: the first value at which the weight reaches each level."""
@@ -1176,10 +1174,10 @@ class Climbers:
         return Climbers(u.copy(), owners, pinned.copy(), u.copy(), unset[0], np.zeros(u.shape), unset[1], unset[2])
 
     def __getitem__(self, rows: Any) -> "Climbers":
-        return Climbers(*(getattr(self, each.name)[rows] for each in fields(self)))
+        return Climbers(*(array[rows] for array in vars(self).values()))
 
     def __add__(self, other: "Climbers") -> "Climbers":
-        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Climbers(*map(np.concatenate, pairs))
 
     def best(self, count: int = 1, distinct: bool = False) -> "Climbers":
@@ -1818,7 +1816,7 @@ class Maximiser(Estimator):
                 waiting = ~self._accepted(batch, verdicts)
                 verdicts.parameters[:, waiting] = np.nan
         if waiting.any():
-            self._search(batch[waiting].in_order(), np.flatnonzero(waiting), verdicts)
+            self._search((batch if waiting.all() else batch[waiting]).in_order(), np.flatnonzero(waiting), verdicts)
         return verdicts
 
     def _closed_forms(self, batch: Batch, verdicts: Verdicts) -> None:

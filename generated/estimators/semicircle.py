@@ -887,9 +887,8 @@ def unmet_requirements(formulas: Any, summaries: Floats) -> list[str]:
                 else f"it is {left[index]:.6g}"
             )
             finding = f"{subject} equals {other}" if equal[index] else f"{subject} {found} {other} ({figures})"
-            reasons[index] = (
-                f"No estimate exists: {finding}, but under this model it is always {needed} {'that' if len(other) > 12 else other}."
-            )
+            bound = "that" if len(other) > 12 else other
+            reasons[index] = f"No estimate exists: {finding}, but under this model it is always {needed} {bound}."
     return reasons
 
 

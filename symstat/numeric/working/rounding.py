@@ -34,6 +34,8 @@ def estimate_places(found: Estimated) -> int:
 def end_places(end: float, found: Estimated, bounds: tuple[float, float]) -> int:
     """Two figures of the standard error or three of the end, but never so few that an end seems to lie on a bound."""
     distance = abs(end - (found.estimate or 0))
+    if end and not distance and end not in bounds:
+        return estimate_places(found)
     places = places_for(distance, 3)
     if found.se and distance:
         three_figures = places_for(abs(found.estimate or 0) + 2 * found.se, 3)
