@@ -957,14 +957,14 @@ class Batch:
             ordered = replace(self, values=values, weights=weights)
         fresh = np.ones(self.values.shape, dtype=bool)
         fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
-        if fresh.sum(axis=1).max() > 0.8 * fresh.shape[1]:
+        if fresh.sum(axis=1).max() > 0.8 * len(fresh[0]):
             return ordered
         rows, runs = np.arange(len(fresh))[:, None], fresh.cumsum(axis=1) - 1
         width = int(runs.max()) + 1
-        weights = np.bincount((rows * width + runs).ravel(), ordered.weights.ravel(), len(rows) * width)
-        values = np.repeat(ordered.values[:, -1:], width, axis=1)
-        values[rows, runs] = ordered.values
-        return replace(self, values=values, weights=weights.reshape(-1, width))
+        totals: Any = np.bincount((rows * width + runs).ravel(), ordered.weights.ravel(), len(rows) * width)
+        distinct = np.repeat(ordered.values[:, -1:], width, axis=1)
+        distinct[rows, runs] = ordered.values
+        return replace(self, values=distinct, weights=totals.reshape(-1, width))
 
     def sketch(self) -> "Batch":
         """A few of the ordered values that stand for the rest, with more of them towards the extremes."""
@@ -992,7 +992,7 @@ class Batch:
         """Of ordered rows: a typical distance between values, never zero."""
         lower, upper = self.quantiles([0.25, 0.75]).T
         widths = (upper - lower, self.highest - self.lowest, abs(self.highest))
-        return np.select([width > 0 for width in widths], widths, 1.0)
+        return np.asarray(np.select([width > 0 for width in widths], widths, 1.0))
 
 
 def batches_of(sample: Sample) -> Iterator[Batch]:
@@ -1080,7 +1080,7 @@ class Extremes:
         """Of the extremes, with the shape (samples, extremes, extremes). Two have the correlation 1/n."""
         deviations = np.sqrt([self._variance(edge) for edge in range(len(self.sides))]).T
         correlation = np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
-        return deviations[:, None] * deviations[:, :, None] * correlation  # type: ignore[no-any-return]
+        return np.asarray(deviations[:, None] * deviations[:, :, None] * correlation)
 
     def corners(self, lowest: Floats, highest: Floats, level: float, others: bool) -> list[Floats]:
         """The unknowns with each end of the support at its extreme, or at the far end of its confidence interval.
@@ -1199,7 +1199,7 @@ class Surface:
 
     @cached_property
     def is_bounded(self) -> Flags:
-        return np.any(self.bounded, axis=1)
+        return np.asarray(np.any(self.bounded, axis=1))
 
     def limits(self, parameters: Floats, owners: Indices) -> Floats:
         """The lower and the upper bound of each parameter, given the earlier ones."""
@@ -1241,7 +1241,7 @@ class Surface:
         gradient = (gradient[:, None] @ jacobian)[:, 0]
         curvature = -jacobian.mT @ hessian @ jacobian
         curvature[:, range(count), range(count)] += pinned - gradient * bends.T
-        usable = np.isfinite(curvature).all(axis=(1, 2))
+        usable = np.asarray(np.isfinite(curvature).all(axis=(1, 2)))
         height = self._inside(np.where(usable, means[0], np.nan), parameters, owners)
         curvature[~usable] = 1
         return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature)
@@ -1276,7 +1276,7 @@ class Surface:
         """Those on their way to infinity with little left to gain. Further out, rounding would make false peaks."""
         outward = self._outward
         leaving = (outward * (climbers.u - climbers.origin) > FAR) & (outward * climbers.step > 0.3)
-        return leaving.any(axis=1) & (climbers.gain < 1e-6)  # type: ignore[no-any-return]
+        return leaving.any(axis=1) & (climbers.gain < 1e-6)
 
     @cached_property
     def _outward(self) -> Floats:
@@ -1506,7 +1506,7 @@ def _pinned_beside(surface: Surface, sources: Climbers, corner: int, values: Flo
 def _nearest(surface: Surface, climbers: Climbers, corner: int) -> Indices:
     """The position of the observation at which each is pinned."""
     centres = surface.formulas.centres(surface.batch.values[climbers.owners])[corner]
-    return abs(centres - climbers.u[:, corner, None]).argmin(axis=1)  # type: ignore[no-any-return]
+    return np.asarray(abs(centres - climbers.u[:, corner, None]).argmin(axis=1))
 
 
 def is_unbounded(found: Found, poles: tuple[int, ...], parts: tuple[tuple[int, ...], ...]) -> Flags:
@@ -1590,7 +1590,7 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
         return
 
     def moved(k: int, distance: float) -> Floats:
-        return u + np.where(np.arange(len(u)) == k, distance, 0)
+        return np.asarray(u + np.where(np.arange(len(u)) == k, distance, 0))
 
     def rise(to: Floats) -> float:
         return float(surface.heights(to[None], climber.owners, climber.pinned)[0] - height)
@@ -1854,7 +1854,7 @@ class Maximiser(Estimator):
                 "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
                 "understate the uncertainty."
             )
-        return accepted  # type: ignore[no-any-return]
+        return np.asarray(accepted)
 
     def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts) -> None:
         surface = self.surface(batch)
@@ -2049,7 +2049,8 @@ class LikelihoodEstimator(Maximiser):
     def estimate(self, sample: Sample, level: float) -> Estimates:
         parts = [self._of_batch(batch, level) for batch in batches_of(sample)]
         arrays = zip(*((part.estimate, part.se, part.interval) for part in parts), strict=True)
-        found, first = Estimates(*(np.concatenate(each, axis=-1) for each in arrays)), 0
+        estimate, se, interval = (np.concatenate(each, axis=-1) for each in arrays)
+        found, first = Estimates(estimate, se, interval), 0
         for part in parts:
             found.failures |= {first + row: reason for row, reason in part.failures.items()}
             found.notes |= {first + row: notes for row, notes in part.notes.items()}
@@ -2078,9 +2079,7 @@ class LikelihoodEstimator(Maximiser):
         se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
         found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
         if len(self.names) > self.unknowns and self.closed_information and not self.sides:
-            use_curvature(
-                found, self.names, self.unknowns, self.formulas, batch.n, (se[: self.unknowns] > 0).all(axis=0)
-            )
+            use_curvature(found, self.names, self.unknowns, self.formulas, batch.n, se[: self.unknowns].min(axis=0) > 0)
         found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, level), estimate))
         self._explain(batch, found, verdicts, variance, level)
         return found
@@ -2090,13 +2089,13 @@ class LikelihoodEstimator(Maximiser):
         unknowns, count = verdicts.parameters, len(self.regular)
         covariance = np.full((len(batch.n), self.unknowns, self.unknowns), np.nan if self.irregular else 0.0)
         if self.irregular or not verdicts.regular.any():
-            return covariance + np.nan
+            return np.asarray(covariance + np.nan)
         if self.regular:
             if self.closed_information:
                 inverse = accurately(self.formulas.bounds, *unknowns).T.reshape(-1, count, count)
             else:
                 inverse = _inverses(self._information(batch.in_order().sketch(), unknowns))
-            covariance[:, *np.ix_(self.regular, self.regular)] = inverse / batch.n[:, None, None]
+            covariance[:, np.array(self.regular)[:, None], self.regular] = inverse / batch.n[:, None, None]
         if self.sides:
             slopes = stacked(self.formulas.end_slopes(*unknowns), batch.n.shape).T.reshape(
                 len(batch.n), self.unknowns, -1
@@ -2120,7 +2119,9 @@ class LikelihoodEstimator(Maximiser):
         bends = stacked(self.formulas.bends(*unknowns), batch.n.shape).T
         marks, spread = np.hstack([batch.quantiles(_MARKS), bends]), batch.spread()
         pieces = stacked(self.formulas.pieces(*unknowns), batch.n.shape).reshape(-1, 2, len(batch.n))
-        totals, errors = np.sum([over_range(products, *ends, marks, spread, self.discrete) for ends in pieces], axis=0)
+        totals, errors = np.sum(
+            [over_range(products, lower, upper, marks, spread, self.discrete) for lower, upper in pieces], axis=0
+        )
         reliable = (abs(totals[0] - 1) < 1e-4) & (errors.max(axis=0) < 1e-4 * totals.max(axis=0))
         information = np.empty((len(batch.n), len(self.regular), len(self.regular)))
         entries = np.where(reliable, totals[1:] * sizes[rows] * sizes[columns], np.nan)
@@ -2150,18 +2151,18 @@ class LikelihoodEstimator(Maximiser):
         """The values around the estimate that the score test, or the likelihood-ratio test, does not reject."""
         batch, rows = batch.in_order() if self.discrete else batch, np.tile(np.arange(len(batch.n)), 2)
 
-        def mean(formula: object, theta: Floats) -> Floats:
-            return batch.means(formula, theta.reshape(1, -1), rows)[0].reshape(2, -1)  # type: ignore[arg-type]
+        def mean(formula: Formulae, theta: Floats) -> Any:
+            return batch.means(formula, theta.reshape(1, -1), rows)[0].reshape(2, -1)
 
-        def log_density(x: Floats, theta: Floats) -> object:
+        def log_density(x: Floats, theta: Floats) -> Any:
             return self.formulas.log_density(x, *self.formulas.searched(theta))
 
         top = mean(log_density, np.array([estimate, estimate]))
 
-        def distance(theta: Floats) -> Floats:
+        def distance(theta: Floats) -> Any:
             if self.by_score and np.isfinite(se).any():
-                return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])  # type: ignore[no-any-return]
-            return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))  # type: ignore[no-any-return]
+                return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])
+            return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))
 
         lower, upper = self.ranges[0]
         scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / batch.n)
@@ -2203,7 +2204,7 @@ def _inverses(matrices: Floats) -> Floats:
     units = scale[:, None] * scale[:, :, None]
     sizes, directions = np.linalg.eigh(np.nan_to_num(matrices / units, posinf=0, neginf=0))
     sizes = np.where(sizes[:, :1] > 1e-11, sizes, np.nan)
-    return directions / sizes[:, None] @ directions.mT / units  # type: ignore[no-any-return]
+    return np.asarray(directions / sizes[:, None] @ directions.mT / units)
 
 
 _ESTIMATOR = LikelihoodEstimator(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sympy import Abs, Dummy, Expr, Rational, S, Symbol, exp, sqrt
+from sympy import Abs, Dummy, Expr, Integral, Rational, S, Sum, Symbol, exp, sqrt
 
 from symstat.algebra.evaluate import close, float_at, value_at
 from symstat.algebra.rational import size
@@ -174,7 +174,7 @@ class Ledger:
             return Times(direction * change if direction else Abs(change), self.error_key(varying[0].name))
         estimates = getattr(fit.program.derivation or fit.program.record, "estimates", {})
         variance = estimates[target.name].n_variance if target.name in estimates else None
-        if variance is None or fit.se_method != "model" or size(variance) > _LONGEST_SUBSTITUTED:
+        if variance is None or fit.se_method != "model" or not _can_be_shown(variance):
             return None
         return tidy(
             sqrt(variance / fit.model.sample_size), fit.program.region.restricted(*estimates[target.name].conditions)
@@ -188,7 +188,7 @@ class Ledger:
         entry = Entry(as_typed(true), places)
         point = self._true_values()
         for formula in formulas:
-            if formula is None or size(formula) > _LONGEST_SUBSTITUTED:
+            if formula is None or not _can_be_shown(formula):
                 continue
             plain = _plain(formula)
             value = float_at(plain, point)
@@ -208,6 +208,11 @@ def interval_kind(fit: Fit) -> str:
     if fit.se_method == "model" and not issubclass(fit.program.kind, MomentEstimator):
         return "own"
     return "score" if len(fit.model.unknowns) == 1 and fit.se_method == "model" else "transformed"
+
+
+def _can_be_shown(formula: Expr) -> bool:
+    """Whether a reader could put numbers into it."""
+    return size(formula) <= _LONGEST_SUBSTITUTED and not formula.has(Integral, Sum)
 
 
 def _plain(formula: Expr) -> Expr:
