@@ -47,8 +47,17 @@ def estimators() -> Iterator[tuple[str, str]]:
         yield f"estimators/{stem}.py", symstat.export(**options)
 
 
+def likelihood_solutions() -> Iterator[tuple[str, str]]:
+    """Four classic exercises, by maximum likelihood."""
+    for model in ("Exponential(theta)", "Uniform(0, theta)", "Normal(mu, sigma^2)", "Gamma(shape=alpha, rate=lambda)"):
+        result, stem = symstat.derive(model, method="likelihood"), model.partition("(")[0].lower()
+        yield f"likelihood/{stem}.tex", result.render("latex")
+        yield f"likelihood/{stem}.md", result.render("markdown")
+
+
 MAKERS = (
     estimators,
+    likelihood_solutions,
     solutions,
 )
 

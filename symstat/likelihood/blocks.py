@@ -15,7 +15,7 @@ from symstat.likelihood.averages import expected, from_scores
 from symstat.likelihood.function import Likelihood
 from symstat.likelihood.peaks import crosses_once, is_concave, is_one_to_one, natural_parameters
 from symstat.likelihood.record import Block, Median, Reason
-from symstat.likelihood.terms import Terms, indicator, indicators, put_together
+from symstat.likelihood.terms import Terms, indicator, indicators, is_manageable, put_together
 
 _MOST_COUNTS_ELIMINATED = 12
 
@@ -60,7 +60,7 @@ def _block(likelihood: Likelihood, unknowns: tuple[Symbol, ...]) -> Block | None
     model, n = likelihood.model, likelihood.model.sample_size
     parted = [likelihood.separable_terms(likelihood.scores(unknown), unknowns) for unknown in unknowns]
     scores = [terms for terms in parted if terms is not None]
-    if len(scores) < len(unknowns):
+    if len(scores) < len(unknowns) or not all(is_manageable(sympy.Tuple(*terms.values())) for terms in scores):
         return None
     statistics = sorted(
         {key for terms in scores for key in terms if key != 1}, key=lambda each: (size(each), str(each))

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import sympy
 from sympy import Expr, S
 
 from symstat.algebra.text import as_text
-from symstat.algebra.tidy import tidy
 from symstat.estimation.record import Derivation
 from symstat.likelihood.derivation import Maximum
+from symstat.likelihood.terms import tidy_if_short
 from symstat.models.model import Model
 
 
@@ -40,7 +39,7 @@ class Comparison:
             return S.Zero
         ratio = best / other.n_variance
         region = self.model.region.extended([self.model.sample_size], other.conditions)
-        return ratio if ratio.has(sympy.Integral, sympy.Sum) else tidy(ratio, region)
+        return tidy_if_short(ratio, region)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -24,7 +24,7 @@ from symstat.likelihood.extremes import Law
 from symstat.likelihood.function import Likelihood, likelihood_of
 from symstat.likelihood.identification import refuse_unidentified
 from symstat.likelihood.information import Information
-from symstat.likelihood.terms import without_indicators
+from symstat.likelihood.terms import tidy_if_short, without_indicators
 from symstat.models.model import Model
 
 
@@ -90,8 +90,7 @@ class Maximum:
             if (weight := left[i] * right[j] + left[j] * right[i]) != 0:
                 variances = [self.laws[index].variance.value for index in (i, j)]
                 terms.append(weight * (variances[0] if len(set(variances)) == 1 else sympy.sqrt(sympy.Mul(*variances))))
-        total = Add(*terms)
-        return total if total.has(sympy.Integral, sympy.Sum) else tidy(total, self.model.region.extended([n]))
+        return tidy_if_short(Add(*terms), self.model.region.extended([n]))
 
     def to_dict(self) -> dict[str, Any]:
         estimates = {name: each.to_dict() for name, each in self.estimates.items()}
@@ -103,7 +102,7 @@ class Maximum:
             "estimates": estimates,
             "log_likelihood": as_text(self.likelihood.joined(self.likelihood.logs)),
             "information": None if information is None else [list(map(as_text, row)) for row in information.tolist()],
-            "provided": [as_text(condition) for condition in self.estimators.provisos],
+            "provided": [as_text(self.estimators.over_means(each)) for each in self.estimators.provisos],
         }
         return result | {"equations": equations} if equations else result
 

@@ -21,17 +21,17 @@ def edges_of(likelihood: Likelihood) -> Edges:
     if not held or not likelihood.is_smooth_in(held) or len(held) > len(edges):
         return Edges()
     if len(held) < len(edges):
-        return _sharing_one_unknown(likelihood, *edges, held[0])
+        return _sharing_one_unknown(likelihood, edges[0], edges[1], held[0])
     inverse = _inverse(likelihood, edges, held)
     if inverse is None:
         return Edges()
-    pressed = [edge for edge in edges if trend(likelihood, edge, inverse) == -edge.side]
+    pressed = [edge for edge in edges if _trend(likelihood, edge, inverse) == -edge.side]
     symbols = {edge.symbol for edge in edges if edge not in pressed}
     settled = {unknown: value for unknown, value in inverse.items() if not value.has(*symbols)}
     return Edges(tuple(pressed), settled) if len(settled) == len(pressed) else Edges()
 
 
-def along(likelihood: Likelihood, edge: Edge, inverse: dict[Symbol, Expr]) -> PerPiece:
+def _along(likelihood: Likelihood, edge: Edge, inverse: dict[Symbol, Expr]) -> PerPiece:
     """The slope of the logarithm of the formula as this end of the support moves."""
     region, end = likelihood.model.region, {edge.symbol: edge.end}
     rates = {unknown: slope(value, edge.symbol).xreplace(end) for unknown, value in inverse.items()}
@@ -39,8 +39,8 @@ def along(likelihood: Likelihood, edge: Edge, inverse: dict[Symbol, Expr]) -> Pe
     return tuple(tidy(Add(*terms), region) for terms in zip(*by_unknown, strict=True))
 
 
-def trend(likelihood: Likelihood, edge: Edge, inverse: dict[Symbol, Expr]) -> int | None:
-    return likelihood.sign(along(likelihood, edge, inverse))
+def _trend(likelihood: Likelihood, edge: Edge, inverse: dict[Symbol, Expr]) -> int | None:
+    return likelihood.sign(_along(likelihood, edge, inverse))
 
 
 def _name(likelihood: Likelihood, end: Expr) -> Symbol:

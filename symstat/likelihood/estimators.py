@@ -137,17 +137,26 @@ class Estimators:
         values |= {symbol: total(each) for totals in last for symbol, each in totals.items()}
         return names, values
 
+    def over_means(self, proviso: Relational) -> Relational:
+        """With `m1`, `m2`, ... in place of the totals."""
+        means = {symbol: value for symbol, value in self._means[1].items() if symbol not in self.staged}
+        return proviso.func(*(side.xreplace(means) for side in proviso.args), evaluate=False)
+
     @cached_property
     def provisos(self) -> tuple[Relational, ...]:
-        """The ranges that the closed forms break for some samples. The maximum is then on the edge of the range."""
-        model, broken = self.likelihood.model, []
-        tested = [each for each in model.region.constraints if each.free_symbols <= {*self.staged, *model.known}]
-        tested = [each for each in tested if each.has(*self.staged) and each.rel_op in ("<", "<=", ">", ">=")]
-        for known, values in self._trial_samples() if tested else ():
-            point = self._at_sample(values, known)
-            gaps = [value_at((each.gts - each.lts).xreplace(point), {}) for each in tested]
-            broken += [each for each, gap in zip(tested, gaps, strict=True) if gap is not None and gap < 0]
-        return tuple(each for each in tested if each in broken)
+        """What the closed forms break for some samples: a range, or an equation that was squared to solve it.
+
+        The maximum is then on the edge of the parameter space.
+        """
+        model = self.likelihood.model
+        ranges = [each for each in model.region.constraints if each.rel_op[0] in "<>" and each.has(*self.staged)]
+        tested = [each for each in ranges if each.free_symbols <= {*self.staged, *model.known}]
+        equations = [
+            each for block in self.blocks for each in block.equations if set(block.unknowns) <= set(self.staged)
+        ]
+        tested += [sympy.Eq(each.left, S.Zero, evaluate=False) for each in equations if _has_root(each.left)]
+        points = [self._at_sample(values, known) for known, values in self._trial_samples()] if tested else []
+        return tuple(each for each in tested if any(_is_broken(each, point) for point in points))
 
     def _at_sample(self, values: list[Expr], known: dict[Symbol, Expr]) -> dict[Symbol, Expr]:
         """The closed forms' exact values for a sample in increasing order."""
@@ -160,7 +169,8 @@ class Estimators:
                 for symbol, statistic in self.totals.items()
                 if formula.has(symbol)
             }
-            point[unknown] = formula.xreplace(sums).xreplace(point)
+            point |= {symbol: total.xreplace(point) for symbol, total in sums.items()}
+            point[unknown] = formula.xreplace(point)
         return point
 
     def _trial_samples(self) -> list[tuple[dict[Symbol, Expr], list[Expr]]]:
@@ -177,6 +187,16 @@ class Estimators:
             if not self.likelihood.moving and not model.known:
                 break
         return samples
+
+
+def _has_root(expression: Expr) -> bool:
+    return any(not power.exp.is_Integer for power in expression.atoms(sympy.Pow))
+
+
+def _is_broken(relation: Relational, point: dict[Symbol, Expr]) -> bool:
+    gap = relation.lhs if relation.is_Equality else relation.gts - relation.lts
+    value = value_at(gap.xreplace(point), {})
+    return value is not None and bool(value != 0 if relation.is_Equality else value < 0)
 
 
 def _spread(lower: Expr, upper: Expr, discrete: bool) -> set[Expr]:

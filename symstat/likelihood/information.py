@@ -14,7 +14,7 @@ from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.tidy import tidy, written
 from symstat.likelihood.averages import expected, from_scores
 from symstat.likelihood.function import Likelihood, PerPiece
-from symstat.likelihood.terms import Terms, put_together
+from symstat.likelihood.terms import Terms, is_manageable, put_together, tidy_if_short
 
 Pair = tuple[Symbol, Symbol]
 
@@ -65,6 +65,9 @@ class Information:
 
     @property
     def is_closed(self) -> bool:
+        """Whether its inverse has a formula without integrals or sums."""
+        if len(self.unknowns) > _MOST_INVERTED_IN_FULL and not is_manageable(self.matrix):
+            return False
         return all(terms.keys() <= self.means.keys() for terms in self.terms.values())
 
     @cached_property
@@ -78,9 +81,9 @@ class Information:
     def inverse(self) -> ImmutableMatrix:
         """The Cramér-Rao bound on n times the covariance matrix."""
         count, region = len(self.unknowns), self.likelihood.model.region
-        if not self.is_closed and count > _MOST_INVERTED_IN_FULL:
+        if not is_manageable(self.matrix) and count > _MOST_INVERTED_IN_FULL:
             return ImmutableMatrix(count, count, lambda i, j: Symbol(f"inverse_information_{min(i, j)}_{max(i, j)}"))
-        if not self.is_closed:
+        if not is_manageable(self.matrix):
             return ImmutableMatrix(_by_cofactors(self.matrix))
         ring, ratios = in_one_ring(list(self.matrix), region)
         rows = inverse(ring, [ratios[start : start + count] for start in range(0, count**2, count)])
@@ -97,7 +100,7 @@ class Information:
     def _entry(self, pair: Pair) -> Expr:
         model = self.likelihood.model
         if self.terms[pair].keys() <= self.means.keys():
-            return tidy(put_together(self.terms[pair], self.means), model.region)
+            return tidy_if_short(put_together(self.terms[pair], self.means), model.region)
         x, over, parts = model.variable, sympy.Sum if model.discrete else sympy.Integral, []
         for piece, function in zip(self.likelihood.pieces, self.integrands[pair], strict=True):
             body = function * piece.formula

@@ -1,6 +1,7 @@
 """Proofs that a root of the likelihood equations is the highest point of the likelihood."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sympy import Expr, S, Symbol
 
@@ -54,7 +55,7 @@ def _basis(values: Sequence[Expr], unknowns: Sequence[Symbol], region: Region) -
     for ratio in slopes:
         common *= ratio.bottom / common.gcd(ratio.bottom)
     basis: list[Expr] = []
-    reduced: list[dict[object, object]] = []
+    reduced: list[dict[Any, Any]] = []
     for index, value in enumerate(values):
         row = slopes[index * len(unknowns) : (index + 1) * len(unknowns)]
         polynomials = [ratio.top * (common / ratio.bottom) for ratio in row]

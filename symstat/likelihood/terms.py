@@ -18,6 +18,7 @@ Terms = dict[Expr, Expr]
 
 _INDICATOR = Symbol("1")
 _LARGEST_FACTORED = 80
+_MOST_DENOMINATORS = 6
 
 
 def indicator(condition: Basic) -> Expr:
@@ -138,6 +139,16 @@ def gathered(pairs: Iterable[tuple[Expr, Expr]]) -> Terms:
         coefficients[statistic].append(coefficient)
     totals = {statistic: Add(*each) for statistic, each in coefficients.items()}
     return {statistic: total for statistic, total in totals.items() if total != 0}
+
+
+def tidy_if_short(expression: Expr, region: Region) -> Expr:
+    """Integrals, sums and the many fractions of a long table gain nothing from a common denominator."""
+    return tidy(expression, region) if is_manageable(expression) else expression
+
+
+def is_manageable(expression: Expr) -> bool:
+    denominators = {power.base for power in expression.atoms(sympy.Pow) if power.exp.is_negative and power.base.is_Add}
+    return len(denominators) <= _MOST_DENOMINATORS and not expression.has(sympy.Integral, sympy.Sum)
 
 
 def put_together(terms: Mapping[Expr, Expr], values: Mapping[Expr, Expr]) -> Expr:

@@ -59,6 +59,19 @@ def test_no_information_is_quoted_where_the_support_moves(model):
     assert symstat.derive(model, method="likelihood").information is None
 
 
+def test_a_long_table_is_left_to_the_search():
+    model = "; ".join(f"p({i}) = (1 + t*({i} - 15)/15)/31" for i in range(31)) + "; -1 < t < 1"
+    assert "concave" in symstat.derive(model, method="likelihood").render()
+    # The score is 2/(1 + t) - 1/(1 - t).
+    assert symstat.fit(model, [0, 15, 30, 30], method="likelihood").estimates["t"].estimate == pytest.approx(1 / 3)
+
+
+def test_a_root_gained_by_squaring_is_not_taken():
+    model = "Normal(sqrt(t), 1); t > 0"
+    assert symstat.derive(model, method="likelihood").to_dict()["provided"]
+    assert symstat.fit(model, [-1, -2], method="likelihood").estimates["t"].estimate == 0
+
+
 def test_a_formula_that_can_leave_the_range_says_so():
     assert symstat.derive("Normal(mu, 1); mu > 0", method="likelihood").to_dict()["provided"] == ["mu > 0"]
     assert symstat.derive("Pareto(shape=a, scale=b)", method="likelihood").to_dict()["provided"] == []

@@ -13,6 +13,7 @@ from symstat.document.meaning import rounded
 from symstat.document.steps import Step, Table, step
 from symstat.document.symbols import Hat, Operator, Over
 from symstat.estimation.working import solution as by_moments
+from symstat.estimation.working.estimators import definitions
 from symstat.estimation.working.names import Names
 from symstat.likelihood.comparison import Comparison
 from symstat.likelihood.working.notation import Notation, is_short
@@ -29,7 +30,9 @@ def efficiency_steps(comparison: Comparison) -> tuple[Step, ...]:
     maximum = comparison.likelihood
     if comparison.moments is None or maximum.regular is None:
         return (step("efficiency.nothing_to_compare", refusal=comparison.refusal),)
-    ratios = tuple(_ratio(comparison, name) for name, value in comparison.efficiency.items() if value is not None)
+    ratios = tuple(
+        _ratio(comparison, name, value) for name, value in comparison.efficiency.items() if value is not None
+    )
     return (step("efficiency.part_", ratios=ratios, exact=bool(maximum.laws), n=comparison.model.sample_size),)
 
 
@@ -87,15 +90,15 @@ def _side_by_side(comparison: Comparison, numbers: Numbers, notes: Notes) -> Ste
         "efficiency.sides",
         rows=tuple(rows),
         matched=derivation is not None,
-        definitions=by_moments.definitions(other) if other else (),
+        definitions=definitions(other) if other else (),
         counts=own.count_definitions,
         notes=notes,
     )
 
 
-def _ratio(comparison: Comparison, name: str) -> Step:
+def _ratio(comparison: Comparison, name: str, value: Expr) -> Step:
     assert comparison.moments is not None
-    names, value = Notation(comparison.likelihood), comparison.efficiency[name]
+    names = Notation(comparison.likelihood)
     best, other = comparison.likelihood.estimates[name], comparison.moments.estimates[name]
     head, n = Operator(Symbol("eff"), Hat(best.target.shown)), names.n
     short = is_short(best.n_variance) and is_short(other.n_variance) and is_short(value)
@@ -108,7 +111,7 @@ def _ratio(comparison: Comparison, name: str) -> Step:
         full=value == 1,
         same=value == 1 and best.centred is not None and _same_estimator(comparison, name),
         infinite=other.n_variance is None,
-        percent=rounded(100 * float_at(value, {}), 3) if constant else None,
+        percent=rounded(100 * value, 3) if constant else None,
         vanishing=value.has(n),
         conditions=other.conditions,
         values=_values(names, value) if not value.is_number else None,

@@ -173,7 +173,10 @@ def _is_negative(total: Expr, coefficient: Expr) -> bool:
 
 
 def _leads_with_minus(expression: Expr) -> bool:
-    return all(term.as_coeff_Mul()[0] < 0 for term in Add.make_args(expression))
+    """In `n - n_0` the sign of n decides."""
+    terms = Add.make_args(expression)
+    whole = [term for term in terms if expression.has(Subscripted) and not term.has(Subscripted)]
+    return all(term.as_coeff_Mul()[0] < 0 for term in whole or terms)
 
 
 def _with_logarithms_joined(terms: tuple[Expr, ...]) -> list[tuple[Expr, Expr]]:

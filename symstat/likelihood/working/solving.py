@@ -12,6 +12,7 @@ from symstat.document.steps import Chain, Step, step
 from symstat.document.symbols import Hat, Listed, Observed, Pair, Plus, SampleSum
 from symstat.estimation.record import Equation, Stage
 from symstat.estimation.working.moves import equality, move_step
+from symstat.likelihood.function import PerPiece
 from symstat.likelihood.peaks import is_concave, natural_parameters
 from symstat.likelihood.record import Block, Median
 from symstat.likelihood.terms import put_together
@@ -25,7 +26,7 @@ def estimator_part(names: Notation) -> Step:
     settled = [*estimators.edges.inverse, *([estimators.median.unknown] if estimators.median else [])]
     smooth = [unknown for unknown in names.unknowns if unknown not in settled]
     scores = [likelihood.scores(unknown) for unknown in smooth]
-    shown = all(size(likelihood.total(score)) <= _LONGEST_SCORE for score in scores)
+    shown = all(_is_short(names, score) for score in scores)
     blocks = []
     for block in estimators.blocks:
         blocks.append(_block(Notation(names.maximum, block.region, tuple(settled)), block, tuple(settled)))
@@ -58,6 +59,10 @@ def answers(names: Notation, unknowns: Sequence[Symbol]) -> tuple[Chain, ...]:
         plain = names.hatted(value).has(Hat) or value.as_independent(names.n)[1] == 1 / names.n
         found.append(names.chain(Hat(unknown), None if plain else names.hatted(value), final, answer=True))
     return tuple(found)
+
+
+def _is_short(names: Notation, function: PerPiece) -> bool:
+    return size(names.likelihood.total(function).xreplace(dict.fromkeys(names.counts, names.n))) <= _LONGEST_SCORE
 
 
 def _with_roots(names: Notation) -> list[Symbol]:
@@ -153,7 +158,7 @@ def _stage(names: Notation, block: Block, index: int, stage: Stage) -> Step:
     original = block.equations[stage.position].left
     moves = [move for move in stage.moves() if move.equation != stage.equation]
     final = block.solution.explicit[stage.unknown]
-    shorter = len(block.unknowns) == 1 and final != stage.value
+    shorter = len(block.unknowns) == 1 and names.population(final) != names.population(stage.value)
     return step(
         "likelihood.stage",
         derivative=names.derivative(block.unknowns[stage.position]) if len(block.unknowns) > 1 else None,
@@ -198,15 +203,18 @@ def _search(names: Notation, unknowns: list[Symbol]) -> Step | None:
         return None
     likelihood, unknown = names.likelihood, unknowns[0]
     concave = len(names.unknowns) == 1 and likelihood.is_smooth_in(unknowns) and is_concave(likelihood, unknown)
+    curvature = likelihood.curvatures(unknown, unknown) if concave else ()
     return step(
         "likelihood.search",
         unknowns=tuple(unknowns),
         ell=names.ell,
         profile=_profile(names, unknown) if len(unknowns) == 1 else None,
-        curvature=names.differentiated(likelihood.curvatures(unknown, unknown), unknown, unknown) if concave else None,
+        concave=concave,
+        curvature=names.differentiated(curvature, unknown, unknown)
+        if concave and _is_short(names, curvature)
+        else None,
         corners=not likelihood.is_smooth_in(unknowns),
         moving=tuple(each for each in unknowns if each in likelihood.moving),
-        mixture=bool(names.model.components),
     )
 
 

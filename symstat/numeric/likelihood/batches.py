@@ -61,14 +61,14 @@ class Batch:
             ordered = replace(self, values=values, weights=weights)
         fresh = np.ones(self.values.shape, dtype=bool)
         fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
-        if fresh.sum(axis=1).max() > 0.8 * fresh.shape[1]:
+        if fresh.sum(axis=1).max() > 0.8 * len(fresh[0]):
             return ordered
         rows, runs = np.arange(len(fresh))[:, None], fresh.cumsum(axis=1) - 1
         width = int(runs.max()) + 1
-        weights = np.bincount((rows * width + runs).ravel(), ordered.weights.ravel(), len(rows) * width)
-        values = np.repeat(ordered.values[:, -1:], width, axis=1)
-        values[rows, runs] = ordered.values
-        return replace(self, values=values, weights=weights.reshape(-1, width))
+        totals: Any = np.bincount((rows * width + runs).ravel(), ordered.weights.ravel(), len(rows) * width)
+        distinct = np.repeat(ordered.values[:, -1:], width, axis=1)
+        distinct[rows, runs] = ordered.values
+        return replace(self, values=distinct, weights=totals.reshape(-1, width))
 
     def sketch(self) -> "Batch":
         """A few of the ordered values that stand for the rest, with more of them towards the extremes."""
@@ -96,7 +96,7 @@ class Batch:
         """Of ordered rows: a typical distance between values, never zero."""
         lower, upper = self.quantiles([0.25, 0.75]).T
         widths = (upper - lower, self.highest - self.lowest, abs(self.highest))
-        return np.select([width > 0 for width in widths], widths, 1.0)
+        return np.asarray(np.select([width > 0 for width in widths], widths, 1.0))
 
 
 def batches_of(sample: Sample) -> Iterator[Batch]:

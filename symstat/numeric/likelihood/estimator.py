@@ -1,6 +1,7 @@
 """Maximum-likelihood estimates with their standard errors and intervals."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from symstat.numeric.likelihood.batches import Batch, batches_of
 from symstat.numeric.likelihood.extremes import Extremes
 from symstat.numeric.likelihood.maximising import Maximiser
 from symstat.numeric.likelihood.verdicts import Verdicts
-from symstat.numeric.runtime.accuracy import Floats, accurately, stacked
+from symstat.numeric.runtime.accuracy import Floats, Formulae, accurately, stacked
 from symstat.numeric.runtime.cautions import use_curvature
 from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
@@ -37,7 +38,8 @@ class LikelihoodEstimator(Maximiser):
     def estimate(self, sample: Sample, level: float) -> Estimates:
         parts = [self._of_batch(batch, level) for batch in batches_of(sample)]
         arrays = zip(*((part.estimate, part.se, part.interval) for part in parts), strict=True)
-        found, first = Estimates(*(np.concatenate(each, axis=-1) for each in arrays)), 0
+        estimate, se, interval = (np.concatenate(each, axis=-1) for each in arrays)
+        found, first = Estimates(estimate, se, interval), 0
         for part in parts:
             found.failures |= {first + row: reason for row, reason in part.failures.items()}
             found.notes |= {first + row: notes for row, notes in part.notes.items()}
@@ -66,9 +68,7 @@ class LikelihoodEstimator(Maximiser):
         se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
         found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
         if len(self.names) > self.unknowns and self.closed_information and not self.sides:
-            use_curvature(
-                found, self.names, self.unknowns, self.formulas, batch.n, (se[: self.unknowns] > 0).all(axis=0)
-            )
+            use_curvature(found, self.names, self.unknowns, self.formulas, batch.n, se[: self.unknowns].min(axis=0) > 0)
         found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, level), estimate))
         self._explain(batch, found, verdicts, variance, level)
         return found
@@ -78,13 +78,13 @@ class LikelihoodEstimator(Maximiser):
         unknowns, count = verdicts.parameters, len(self.regular)
         covariance = np.full((len(batch.n), self.unknowns, self.unknowns), np.nan if self.irregular else 0.0)
         if self.irregular or not verdicts.regular.any():
-            return covariance + np.nan
+            return np.asarray(covariance + np.nan)
         if self.regular:
             if self.closed_information:
                 inverse = accurately(self.formulas.bounds, *unknowns).T.reshape(-1, count, count)
             else:
                 inverse = _inverses(self._information(batch.in_order().sketch(), unknowns))
-            covariance[:, *np.ix_(self.regular, self.regular)] = inverse / batch.n[:, None, None]
+            covariance[:, np.array(self.regular)[:, None], self.regular] = inverse / batch.n[:, None, None]
         if self.sides:
             slopes = stacked(self.formulas.end_slopes(*unknowns), batch.n.shape).T.reshape(
                 len(batch.n), self.unknowns, -1
@@ -108,7 +108,9 @@ class LikelihoodEstimator(Maximiser):
         bends = stacked(self.formulas.bends(*unknowns), batch.n.shape).T
         marks, spread = np.hstack([batch.quantiles(_MARKS), bends]), batch.spread()
         pieces = stacked(self.formulas.pieces(*unknowns), batch.n.shape).reshape(-1, 2, len(batch.n))
-        totals, errors = np.sum([over_range(products, *ends, marks, spread, self.discrete) for ends in pieces], axis=0)
+        totals, errors = np.sum(
+            [over_range(products, lower, upper, marks, spread, self.discrete) for lower, upper in pieces], axis=0
+        )
         reliable = (abs(totals[0] - 1) < 1e-4) & (errors.max(axis=0) < 1e-4 * totals.max(axis=0))
         information = np.empty((len(batch.n), len(self.regular), len(self.regular)))
         entries = np.where(reliable, totals[1:] * sizes[rows] * sizes[columns], np.nan)
@@ -138,18 +140,18 @@ class LikelihoodEstimator(Maximiser):
         """The values around the estimate that the score test, or the likelihood-ratio test, does not reject."""
         batch, rows = batch.in_order() if self.discrete else batch, np.tile(np.arange(len(batch.n)), 2)
 
-        def mean(formula: object, theta: Floats) -> Floats:
-            return batch.means(formula, theta.reshape(1, -1), rows)[0].reshape(2, -1)  # type: ignore[arg-type]
+        def mean(formula: Formulae, theta: Floats) -> Any:
+            return batch.means(formula, theta.reshape(1, -1), rows)[0].reshape(2, -1)
 
-        def log_density(x: Floats, theta: Floats) -> object:
+        def log_density(x: Floats, theta: Floats) -> Any:
             return self.formulas.log_density(x, *self.formulas.searched(theta))
 
         top = mean(log_density, np.array([estimate, estimate]))
 
-        def distance(theta: Floats) -> Floats:
+        def distance(theta: Floats) -> Any:
             if self.by_score and np.isfinite(se).any():
-                return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])  # type: ignore[no-any-return]
-            return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))  # type: ignore[no-any-return]
+                return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])
+            return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))
 
         lower, upper = self.ranges[0]
         scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / batch.n)
@@ -191,4 +193,4 @@ def _inverses(matrices: Floats) -> Floats:
     units = scale[:, None] * scale[:, :, None]
     sizes, directions = np.linalg.eigh(np.nan_to_num(matrices / units, posinf=0, neginf=0))
     sizes = np.where(sizes[:, :1] > 1e-11, sizes, np.nan)
-    return directions / sizes[:, None] @ directions.mT / units  # type: ignore[no-any-return]
+    return np.asarray(directions / sizes[:, None] @ directions.mT / units)

@@ -27,7 +27,7 @@ class Extremes:
         """Of the extremes, with the shape (samples, extremes, extremes). Two have the correlation 1/n."""
         deviations = np.sqrt([self._variance(edge) for edge in range(len(self.sides))]).T
         correlation = np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
-        return deviations[:, None] * deviations[:, :, None] * correlation  # type: ignore[no-any-return]
+        return np.asarray(deviations[:, None] * deviations[:, :, None] * correlation)
 
     def corners(self, lowest: Floats, highest: Floats, level: float, others: bool) -> list[Floats]:
         """The unknowns with each end of the support at its extreme, or at the far end of its confidence interval.

@@ -82,7 +82,7 @@ class Maximiser(Estimator):
                 "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
                 "understate the uncertainty."
             )
-        return accepted  # type: ignore[no-any-return]
+        return np.asarray(accepted)
 
     def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts) -> None:
         surface = self.surface(batch)

@@ -169,7 +169,7 @@ def _pinned_beside(surface: Surface, sources: Climbers, corner: int, values: Flo
 def _nearest(surface: Surface, climbers: Climbers, corner: int) -> Indices:
     """The position of the observation at which each is pinned."""
     centres = surface.formulas.centres(surface.batch.values[climbers.owners])[corner]
-    return abs(centres - climbers.u[:, corner, None]).argmin(axis=1)  # type: ignore[no-any-return]
+    return np.asarray(abs(centres - climbers.u[:, corner, None]).argmin(axis=1))
 
 
 def is_unbounded(found: Found, poles: tuple[int, ...], parts: tuple[tuple[int, ...], ...]) -> Flags:

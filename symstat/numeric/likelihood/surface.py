@@ -70,7 +70,7 @@ class Surface:
 
     @cached_property
     def is_bounded(self) -> Flags:
-        return np.any(self.bounded, axis=1)
+        return np.asarray(np.any(self.bounded, axis=1))
 
     def limits(self, parameters: Floats, owners: Indices) -> Floats:
         """The lower and the upper bound of each parameter, given the earlier ones."""
@@ -112,7 +112,7 @@ class Surface:
         gradient = (gradient[:, None] @ jacobian)[:, 0]
         curvature = -jacobian.mT @ hessian @ jacobian
         curvature[:, range(count), range(count)] += pinned - gradient * bends.T
-        usable = np.isfinite(curvature).all(axis=(1, 2))
+        usable = np.asarray(np.isfinite(curvature).all(axis=(1, 2)))
         height = self._inside(np.where(usable, means[0], np.nan), parameters, owners)
         curvature[~usable] = 1
         return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature)
@@ -147,7 +147,7 @@ class Surface:
         """Those on their way to infinity with little left to gain. Further out, rounding would make false peaks."""
         outward = self._outward
         leaving = (outward * (climbers.u - climbers.origin) > FAR) & (outward * climbers.step > 0.3)
-        return leaving.any(axis=1) & (climbers.gain < 1e-6)  # type: ignore[no-any-return]
+        return leaving.any(axis=1) & (climbers.gain < 1e-6)
 
     @cached_property
     def _outward(self) -> Floats:

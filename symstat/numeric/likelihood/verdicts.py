@@ -58,7 +58,7 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
         return
 
     def moved(k: int, distance: float) -> Floats:
-        return u + np.where(np.arange(len(u)) == k, distance, 0)
+        return np.asarray(u + np.where(np.arange(len(u)) == k, distance, 0))
 
     def rise(to: Floats) -> float:
         return float(surface.heights(to[None], climber.owners, climber.pinned)[0] - height)
