@@ -22,11 +22,6 @@ from symstat.sampling.value import Moment, Value
 _LONGEST_SUBSTITUTION = 70
 
 
-def sample_mean_proof() -> Step:
-    """That the sample mean has expectation mu and variance sigma^2/n: for two observations, then for any number."""
-    return step("properties.sample_mean")
-
-
 @dataclass(frozen=True)
 class Working:
     """The working calls the statistic by `letter`, or else T."""

@@ -17,7 +17,8 @@ import symstat
 CASES = Path(__file__).parents[1] / "cases"
 TOKEN = re.compile(r"\\?[A-Za-z]+|\d+\.?\d*|\s+|.", re.DOTALL)
 SPARE = TOKEN.findall(
-    r"0 1 2 0.5 1e3 - + * / ^ ! ( ) [ ] { } | , ; = < > ≈ ± ... _ ' inf e pi x n theta X Xbar exp log sqrt abs Gamma sum int E P Var \frac \hat $ \\ & √ ² θ̂"
+    r"0 1 2 0.5 1e3 - + * / ^ ! ( ) [ ] { } | , ; = < > ≈ ± ... _ ' inf e pi x "
+    r"n theta X Xbar exp log sqrt abs Gamma sum int E P Var \frac \hat $ \\ & √ ² θ̂"
 )
 SLOW_SECONDS = 35
 

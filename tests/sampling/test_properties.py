@@ -17,7 +17,6 @@ from symstat.document.symbols import Expect, Variance
 from symstat.render.output import render
 from symstat.sampling.stationary import flat_places, flat_remarks
 from symstat.sampling.value import Moment
-from symstat.sampling.working import sample_mean_proof
 
 CASES = [
     json.loads(line)
@@ -227,8 +226,3 @@ def test_the_command_takes_a_statistic_that_starts_with_a_minus():
     model = "f(x) = theta*x^(theta-1); 0 < x < 1; theta > 0"
     result = CliRunner().invoke(main, ["properties", model, "-n/sum(log(X_i))", "--target", "theta", "--json"])
     assert json.loads(result.stdout)["bias"] == "theta/(n - 1)"
-
-
-def test_the_sample_mean_is_worked_for_two_and_then_for_any_number():
-    text = render(sample_mean_proof())
-    assert text.index("σ²/2") < text.index("σ²/n")
