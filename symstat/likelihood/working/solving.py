@@ -9,7 +9,7 @@ from symstat.algebra.rational import size
 from symstat.algebra.rewriting import canonical
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Step, step
-from symstat.document.symbols import Hat, Listed, Observed, Pair, Plus, SampleSum
+from symstat.document.symbols import Hat, Listed, Observed, Pair, Plus, SampleMean, SampleSum
 from symstat.estimation.record import Equation, Stage
 from symstat.estimation.working.moves import equality, move_step
 from symstat.likelihood.function import PerPiece
@@ -56,6 +56,8 @@ def answers(names: Notation, unknowns: Sequence[Symbol]) -> tuple[Chain, ...]:
         value = formulas[unknown]
         full = estimators.in_sample(unknown)
         final = names.hatted(estimators.averaged(value) if full is None else full)
+        if not final.has(SampleMean(names.x, names.x, names.n)) and not names.hatted(value).has(Hat):
+            final = names.hatted(value)  # other means have no bar of their own, so the sums read better
         plain = names.hatted(value).has(Hat) or value.as_independent(names.n)[1] == 1 / names.n
         found.append(names.chain(Hat(unknown), None if plain else names.hatted(value), final, answer=True))
     return tuple(found)
