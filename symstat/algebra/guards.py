@@ -26,6 +26,11 @@ def total(terms: Sequence[Expr]) -> Expr:
 
 
 def product(factors: Sequence[Expr]) -> Expr:
+    return _product(tuple(factors))
+
+
+@lru_cache(maxsize=8192)
+def _product(factors: tuple[Expr, ...]) -> Expr:
     """Large factors may cancel, so the bound on the way is looser than the bound on the result."""
     _check_digits(sum(map(_digits, factors)) / 4)
     result = Mul(*factors)
@@ -37,6 +42,7 @@ def product(factors: Sequence[Expr]) -> Expr:
     return result
 
 
+@lru_cache(maxsize=8192)
 def power(base: Expr, exponent: Expr) -> Expr:
     if base is sympy.E:
         return applied(sympy.exp, exponent)
@@ -71,6 +77,8 @@ def applied(function: Callable[..., Expr], *arguments: Expr) -> Expr:
 
 def substituted(expression: Basic, values: Mapping[Any, Any]) -> Any:
     """`xreplace`, guarded: `a^a^a` is harmless until 9 is put in."""
+    if not values:
+        return expression
     if expression in values:
         return values[expression]
     arguments = [substituted(argument, values) for argument in expression.args]

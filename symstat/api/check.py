@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from sympy import Rational
 
@@ -14,6 +14,7 @@ from symstat.api.model import as_model
 from symstat.api.presentable import Presentable
 from symstat.checking import checker, record, working
 from symstat.checking.meaning.setting import Data
+from symstat.decoding import as_text
 from symstat.document.steps import Step, step
 from symstat.errors import SymstatError
 from symstat.models.model import Model
@@ -156,8 +157,7 @@ class Marks(Mapping[str, Report], Presentable):
         )
 
     def summary(self) -> Step:
-        outcomes = [each if isinstance(each, Report) else str(each) for each in self._outcomes.values()]
-        return working.marks_table(list(self._outcomes), outcomes)
+        return working.marks_table(self._outcomes)
 
     def working(self) -> Step:
         copies = tuple(working.marked_copy(report, name) for name, report in self.items())
@@ -215,19 +215,15 @@ def _files_in(folder: Path) -> list[Path]:
 def text_of(file: Path) -> str:
     try:
         with file.open("rb") as opened:
-            return decoded(opened.read(4 * limits.DERIVATION_CHARACTERS + 4), file.name)
+            return decoded(opened, file.name)
     except OSError as failure:
         raise SymstatError("bad-data", f"{file} cannot be read: {failure.strerror}.") from None
 
 
-def decoded(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(content, cp_isolation=["ascii", "utf_8", "utf_16", "utf_32", "cp1252"], threshold=1).best()
-    if (
-        found is None
-        or content.startswith((b"%PDF", b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0"))
-        or "\0" in str(found)
-    ):
-        raise SymstatError("bad-data", f"{name} is not a text file. Save it as plain text, Markdown or LaTeX.")
-    return str(found)
+def decoded(content: BinaryIO, name: str) -> str:
+    fix = "Save it as plain text, Markdown or LaTeX, in UTF-8."
+    with as_text(content, name, fix) as opened:
+        text = opened.read(limits.DERIVATION_CHARACTERS + 1)
+    if text.startswith(("%PDF", "{\\rtf")) or "\0" in text:
+        raise SymstatError("bad-data", f"{name} is not a text file. {fix}")
+    return text

@@ -51,6 +51,8 @@ def shown(node: Node) -> Basic:
             return _call(node)
         case tree.Big():
             return _big(node)
+        case tree.Derivative() if all(isinstance(each, tree.Name) for each in node.variables):
+            return sympy.Derivative(shown(node.body), *map(shown, node.variables))
         case tree.Derivative():
             below = (symbols.Times(Symbol("∂"), shown(each)) for each in node.variables)
             above = symbols.Raised(Symbol("∂"), len(node.variables)) if len(node.variables) > 1 else Symbol("∂")

@@ -28,6 +28,8 @@ class Counterexample:
     """Without a model, the values that X was given, each with the same probability."""
     functions: Mapping[Expr, Expr] = field(default_factory=dict)
     view: str = "general"
+    size: int = 0
+    """Of the sample, where the text has fixed it."""
 
 
 @dataclass(frozen=True)

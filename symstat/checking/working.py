@@ -1,9 +1,10 @@
 """A report as steps for the templates: each line as it was read, its mark, and what went wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import sympy
+from mpmath import nstr
 from sympy import Expr
 
 from symstat.checking.display import shown
@@ -12,9 +13,11 @@ from symstat.checking.record import FROM_BEST_TO_WORST, CheckedLine, Counterexam
 from symstat.document.meaning import meaning, rounded
 from symstat.document.steps import Chain, Link, Relation, Step, step
 from symstat.document.symbols import Hat
+from symstat.errors import SymstatError
 
 _SIGNS: dict[str, Relation] = {"=": "=", ":=": "=", "≈": "≈", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "∝": "∝"}
 _LONGEST_QUOTE = 300
+_MOST_SHOWN = 8
 
 
 def summary(report: Report) -> Step:
@@ -93,8 +96,13 @@ def _mistake(finding: Finding, hints: bool, is_only: bool) -> Step:
     slip, correction = finding.slip, None if hints else finding.correction
     link, corrected = _read(finding), None
     if correction is not None:
+        sign: Relation = "≈" if finding.sign == "≈" and correction[0] is None else "="
         head = link.head if correction[0] is None and link else correction[0]
-        corrected = None if head is None or meaning(head) == correction[1] else Chain(head, (Link(correction[1]),))
+        corrected = (
+            None
+            if head is None or meaning(head) == correction[1]
+            else Chain(head, (Link(correction[1], relation=sign),))
+        )
     return step(
         "check.mistake",
         link=None if is_only else link or _quoted(finding),
@@ -113,7 +121,8 @@ def _example(example: Counterexample) -> Step:
         "check.example",
         view=example.view,
         point=tuple(Chain(name, (Link(_short(value)),)) for name, value in point.items()),
-        sample=tuple(map(_short, example.sample)),
+        sample=tuple(map(_short, example.sample[:_MOST_SHOWN])),
+        size=example.size if example.size > len(example.sample[:_MOST_SHOWN]) else None,
         law=example.law,
         left=left,
         right=right,
@@ -140,30 +149,24 @@ def _told_apart(left: Any, right: Any) -> list[Expr | None]:
 
 def _trimmed(value: Any, figures: int) -> Expr:
     if value != 0 and not 1e-30 < abs(value) < 1e30:
-        return sympy.Float(value, figures)
+        return sympy.Float(nstr(value, figures), 15)
     number, places = rounded(sympy.Float(value, 40), figures).args
     while places > 0 and (number * 10 ** (places - 1)).is_Integer:
         places -= 1
     return rounded(number, places=int(places))
 
 
-def marks_table(names: Sequence[str], outcomes: Sequence[Report | str]) -> Step:
+def marks_table(outcomes: Mapping[str, Report | SymstatError]) -> Step:
     """One row for each file: its report, or why it has none."""
-    rows: list[dict[str, Any]] = []
-    for name, outcome in zip(names, outcomes, strict=True):
-        if isinstance(outcome, str):
-            rows.append({"name": name, "verdict": "refused", "reason": outcome.split("\n")[0]})
-            continue
-        wrong = next((each.worst for each in outcome.steps if each.verdict == "wrong"), None)
-        counts = {verdict: outcome.count(verdict) for verdict in FROM_BEST_TO_WORST}
-        slip = step(f"slips.{wrong.slip.name}") if wrong and wrong.slip else None
-        rows.append(
-            {
-                "name": name,
-                "verdict": outcome.verdict,
-                "first_error": outcome.first_error,
-                "counts": counts,
-                "slip": slip,
-            }
-        )
-    return step("check.marks", rows=tuple(rows))
+    return step("check.marks", rows=tuple({"name": name, **_row(outcome)} for name, outcome in outcomes.items()))
+
+
+def _row(outcome: Report | SymstatError) -> dict[str, Any]:
+    if isinstance(outcome, SymstatError):
+        return {"verdict": "refused", "first_error": None, "steps": 0, "note": outcome.message.split("\n")[0]}
+    slip = next((each.worst.slip for each in outcome.steps if each.verdict == "wrong"), None)
+    note = step(f"slips.{slip.name}") if slip else None
+    if outcome.verdict == "incomplete":
+        note = step("check.unchecked", count=outcome.count("undecided", "unreadable"))
+    counts = {"right": outcome.count("correct", "given"), "steps": len(outcome.steps)}
+    return {"verdict": outcome.verdict, "first_error": outcome.first_error, "note": note, **counts}

@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 import symstat
-from symstat import limits
 from symstat.cli.data import DataChoice, data_options, progress_bar
 from symstat.cli.output import Output, output_options
 
@@ -41,7 +40,7 @@ def check(
     \b
     Examples:
       symstat check working.txt --model "Exponential(theta)"
-      symstat check working.tex --model "Geometric(theta)" --data trees.csv -o marked.pdf
+      symstat check working.tex --model "Geometric(theta)" --data trees.csv --counts count -o marked.pdf
       symstat check working.txt --model "Binomial(10, theta)" --values 9,5 --hint
       symstat check submissions/ --model "Poisson(theta)" -o marks.html
     """
@@ -58,8 +57,7 @@ def check(
         with progress_bar("Checking") as advance:
             result = symstat.check_files(files, progress=advance, **options)
     elif str(files[0]) == "-":
-        content = sys.stdin.buffer.read(4 * limits.DERIVATION_CHARACTERS + 4)
-        result = symstat.check(decoded(content, "Standard input"), **options)
+        result = symstat.check(decoded(sys.stdin.buffer, "Standard input"), **options)
     else:
         result = symstat.check(text_of(files[0]), **options)
     output.emit(result)

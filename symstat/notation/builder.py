@@ -62,7 +62,9 @@ def free_names(node: Node) -> list[tree.Name]:
         return [] if node.name in CONSTANTS else [node]
     bound = node.variable.name if isinstance(node, tree.Big) and node.variable else None
     found: dict[str, tree.Name] = {}
-    for child in node.children():
+    for child in (
+        (*node.arguments, *node.given) if isinstance(node, tree.Call) and node.name != "log" else node.children()
+    ):
         for name in free_names(child):
             if name.name != bound:
                 found.setdefault(spelling_key(name.name), name)

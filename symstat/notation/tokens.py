@@ -151,6 +151,8 @@ class Reader:
         text = "..." if piece.text.count(".") > 2 else piece.text
         if text == "." and following is None:
             return
+        if text == "^" and self._last().type == "NAME" and following and following.text in ("=", "~=", ")", "]"):
+            text = "\\hatmark"  # θ^ = ...
         if text not in SIGNS:
             raise NotationError("syntax", f"The sign {piece.span.text!r} has no meaning here.", piece.span)
         self._add(*SIGNS[text], piece)

@@ -37,6 +37,18 @@ def believing(judge: Judge) -> Iterator[World]:
     for node, value in dict.fromkeys(claims[: 3 if link.is_alone else 2]):
         yield from _about(replace(reading.reader, subjects={}, mode="leading"), node, value)
     yield from _from_equation(reading)
+    if link.sign == "≈":
+        yield from _from_expansion(reading)
+
+
+def _from_expansion(reading: Reading) -> Iterator[World]:
+    """A wrong Taylor form gives the statistic a wrong variance and a wrong mean."""
+    reader = replace(reading.reader, mode="leading")
+    statistic, form = (as_statistic(reading.world, side) for side in (reading.left, reading.right))
+    if is_random(statistic) and is_random(form):
+        believed, true = (quantities.covariance(reader, each, each) for each in (form, statistic))
+        world = _scaled(reading.world, statistic, believed, true)
+        yield world.adding(values={("mean", statistic): quantities.expectation(reader, form)})
 
 
 def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
@@ -45,12 +57,10 @@ def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
     if own.is_Matrix or value.has(quantities.Opaque):
         return
     number = at_data(world, value) if world.has_numbers else value
-    if (
-        (is_random(own) or own.has(*world.setting.without_hats))
-        and is_number(number)
-        and is_number(world.settled(value))
-    ):
+    if (is_random(own) or own.has(*world.setting.without_hats)) and is_number(number):
         yield from filter(None, [givens.with_statistic(world, own, number, anew=True)])
+    if own.is_Symbol and own in world.constants and is_number(number):
+        yield world.adding(facts={own: number})
     if len(named) != 1:
         return
     subject, held = reader.subjects[named[0]], Dummy(positive=True)

@@ -2,9 +2,12 @@
 
 import re
 import time
+from collections.abc import Collection, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import partial
+from typing import Any
 
 from sympy import Expr
 
@@ -79,10 +82,13 @@ class Chain:
     def _claim(self, plain: Finding, passage: Passage, link: Link) -> Finding:
         if link.sign in ("~", "in"):
             raise Unsettled("no_distribution" if link.sign == "~" else "no_proof")
+        if isinstance(link.left, tree.Call) and link.left.name == "CI" and not link.left.arguments:
+            self.head = self._interval_meant(link)
+            link = replace(link, left=self.head, head=self.head)
         found = []
         for part, left, right, head in components(link.left, link.right, link.head):
             finding = self._single(plain, passage, replace(link, left=left, right=right, head=head))
-            if part and finding.verdict in ("wrong", "undecided"):
+            if part and finding.verdict == "wrong":
                 finding = replace(finding, notes=(reason("part_of_interval", part=part), *finding.notes))
             found.append(finding)
         worst = max(found, key=lambda finding: FROM_BEST_TO_WORST.index(finding.verdict))
@@ -94,6 +100,17 @@ class Chain:
         elif worst.verdict == "correct" and self.broken_at not in (None, plain.line) and not self._is_mended(link):
             return replace(worst, verdict="carried", follows=self.broken_at)
         return worst
+
+    def _interval_meant(self, link: Link) -> Node:
+        """Where the words name no target and there are several unknowns, it is the one that fits the interval."""
+        setting, span = self.memory.world.setting, link.left.span
+        names = [tree.Name(unknown.name, unknown.name, span=span) for unknown in setting.unknowns]
+        squares = [tree.Power(name, tree.Number(Fraction(2), span=span), span=span) for name in names[1:]]
+        for head in (tree.Call("CI", (target,), span=span) for target in (*names, *squares) if squares):
+            _, left, right, _ = next(components(head, link.right, head))
+            if self._judge(replace(link, left=left, right=right, head=left)).seems_true():
+                return head
+        return link.left
 
     def _is_mended(self, link: Link) -> bool:
         """Whether the chain is back at the value of its head."""
@@ -111,7 +128,9 @@ class Chain:
         self._note_results(found)
         if found.holds:
             self.memory.accept(found)
-            return replace(plain, notes=found.notes)
+            turned = {node for node, pick in found.reading.reader.picks.items() if pick}
+            left, right = (side and _as_read(side, turned) for side in (plain.left, plain.right))
+            return replace(plain, left=left, right=right, notes=found.notes)
         if self._is_given(found, supposed=words.supposes(passage.lead)):
             return replace(plain, verdict="given")
         if found.holds is None:
@@ -162,6 +181,21 @@ class Chain:
         if doubt == "demanded":
             return replace(plain, verdict="given")
         return None if doubt is None else replace(plain, verdict="undecided", notes=(reason(doubt),))
+
+
+def _as_read(node: Node, turned: Collection[Hashable]) -> Node:
+    """With the other reading of each ambiguous part for which that one was taken."""
+    if not any(each in turned for each in node.walk()):
+        return node
+    if isinstance(node, tree.Either):
+        return _as_read(node.other if node in turned else node.usual, turned)
+
+    def part(value: Any) -> Any:
+        if isinstance(value, Node):
+            return _as_read(value, turned)
+        return tuple(map(part, value)) if type(value) is tuple else value
+
+    return replace(node, **{name: part(value) for name, value in vars(node).items()})
 
 
 def why(failure: BaseException) -> Step:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import sympy
 from sympy import Expr
 
+from symstat.algebra.rational import size
 from symstat.algebra.tidy import tidy
 from symstat.checking.display import shown
 from symstat.checking.marking.slips import likely_slip
@@ -19,13 +20,23 @@ from symstat.checking.truth.judging import Judge, Judgement
 from symstat.checking.truth.views import is_number
 from symstat.document.meaning import rounded
 from symstat.document.symbols import Applied, Hat
+from symstat.notation import tree
+from symstat.sampling.asymptotic import taylor
 from symstat.sampling.statistic import is_random
+
+_LONGEST, _LARGEST = 150, 10**60
+"""A right value past these would not help anyone."""
 
 
 def diagnosed(finding: Finding, judge: Judge, found: Judgement) -> Finding:
     """The verdict stands even where these cannot be found."""
     with suppress(*FAILURES):
         correction = _correction(found)
+        if correction and (
+            size(correction[1]) > _LONGEST
+            or any(max(abs(each.p), each.q) > _LARGEST for each in correction[1].atoms(sympy.Rational))
+        ):
+            correction = None
         is_part = correction and correction[0] is None and judge.link.left is not finding.left
         finding = replace(
             finding, correction=(shown(judge.link.left), correction[1]) if correction and is_part else correction
@@ -58,6 +69,13 @@ def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
         decimal = whole_decimal(reading.link.right)
         return None, rounded(view.left, places=decimal.places) if decimal else rounded(view.left)
     if whole_decimal(reading.link.left):
+        return None
+    if is_random(view.left) and reading.link.sign == "≈":
+        form = taylor(world.sample, view.left)
+        return None if form is None else (None, _shown(world, form))
+    if is_random(view.left) and not any(
+        isinstance(each, tree.Sum | tree.Big | tree.Call) for each in reading.link.left.walk()
+    ):
         return None
     value = view.left.xreplace({ERROR: sympy.S.Zero})
     return None, _shown(world, value if is_random(value) else tidy(value, view.region))

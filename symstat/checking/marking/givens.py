@@ -111,7 +111,12 @@ def with_statistic(world: World, quantity: Expr, value: Expr, *, anew: bool = Fa
     hats = [hat for hat in setting.without_hats if quantity.has(hat)]
     if quantity.has(*setting.unknowns) and world.settled(quantity).has(*setting.unknowns):
         return None
-    if len(hats) == 1 and not is_random(quantity) and (anew or not is_number(at_data(world, hats[0]))):
+    if len(hats) > 1 or (hats and is_random(quantity)):
+        return None  # an equation between estimates and the sample is a claim
+    frozen = sample.frozen(quantity)
+    if frozen.parts and not tidy(frozen.expression, frozen.region).has(*frozen.parts):
+        return None
+    if hats and (anew or not is_number(at_data(world, hats[0]))):
         roots = [root for root in roots_of(world.settled(quantity) - value, hats[0]) if is_number(root)]
         if not roots or (not anew and _with_constant(world, setting.without_hats[hats[0]], roots[0]) is None):
             return None

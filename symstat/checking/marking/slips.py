@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sympy
@@ -21,6 +22,7 @@ from symstat.checking.truth.views import Reading
 from symstat.estimation.summaries import central_moment
 from symstat.moments.expectation import expectation, probability
 from symstat.notation import tree
+from symstat.notation.builder import Builder
 from symstat.notation.tree import Node
 from symstat.sampling.statistic import PowerSum, is_random, random_parts
 
@@ -181,7 +183,7 @@ def _of_spreads(reader: Reader, node: Node, value: Expr) -> Iterator[Repair]:
     settled = reader.world.settled(value)
     if isinstance(node, tree.Number | tree.Group) and settled == n - 1:
         yield "n_minus_one", node, lambda value, _: value + 1
-    if isinstance(node, tree.Number) and Met.ERROR in reader.met and 1 < value < 3.5:
+    if isinstance(node, tree.Number) and Met.ERROR in reader.met and 1 < node.value < 3.5:
         yield (
             "quantile",
             node,
@@ -235,6 +237,7 @@ def _on_the_value(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
         there = world.at_population(1 / reading.right)
         candidates.append(("reciprocal", view.right, there is not None and seems_true(replace(view, right=there))))
     for name, value, applies in candidates:
+        reading.reader.tick()
         is_close = name == "n_minus_one" and view.is_numeric
         if applies and (seems_true(replace(view, left=value)) if is_close else _gives(view, value)):
             yield Slip(name)
@@ -248,6 +251,8 @@ def _on_the_value(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
 
 
 def _plain_repairs(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
+    if isinstance(reading.link.right, tree.Between):
+        return iter([Slip("antiderivative")])
     return _repaired(
         judge,
         (repair for side in (reading.link.right, reading.link.left) for repair in _of_algebra(side, reading, view)),
@@ -259,16 +264,18 @@ def _of_algebra(side: Node, reading: Reading, view: View) -> Iterator[Repair]:
         for term in node.terms if isinstance(node, tree.Sum) and len(node.terms) > 1 else ():
             is_root = isinstance(term, tree.Call) and term.name == "sqrt" and Met.HAT in reading.met
             yield "wrong_root" if is_root else "sign_of_term", term, lambda value, _: -value
+            yield "square_missing", term, lambda value, _: value**2
     for node in side.walk() if not view.is_numeric else ():
         if isinstance(node, tree.Power) and not isinstance(node.base, tree.Number):
-            yield "wrong_power", node.exponent, lambda value, _: value + 1
-            yield "wrong_power", node.exponent, lambda value, _: value - 1
+            yield from (("wrong_power", node, partial(_with_power_moved, node, by)) for by in (1, -1))
+
+
+def _with_power_moved(node: tree.Power, by: int, value: Expr, builder: Builder) -> Expr:
+    return value * builder.build(node.base) ** by
 
 
 def _last_resorts(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
     link = reading.link
-    if any(isinstance(node, tree.Between) for node in link.right.walk()):
-        yield Slip("antiderivative")
     if view.is_numeric:
         true, written = approximately(view.left), approximately(view.right)
         is_near = true is not None and written is not None and abs(true - written) < 3 * float(view.tolerance)

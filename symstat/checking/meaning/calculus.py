@@ -63,7 +63,8 @@ def _over_sample(reader: Reader, node: tree.Big, builder: Builder) -> Expr:
         for each in node.body.walk()
         if isinstance(each, tree.Name) and isinstance(each.index, tree.Name)
     }
-    free = sorted(each for each in used & set("ijk") if builder.lookup(each) is None)
+    # Inside another sum, this one takes over the index unless it has one of its own.
+    free = sorted(used & set("ijk"), key=lambda each: (builder.lookup(each) is not None, each))
     letter = node.variable.name if node.variable else free[0] if free else None
     index = Dummy(letter or "i", integer=True, positive=True)
     stems = (

@@ -56,8 +56,19 @@ def chance(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
     event = _event(reader, node.arguments, builder)
     known = [each for each in node.given if node.bar and is_event(reader, each, builder)]
     given = _event(reader, known, builder) if known else S.true
-    value = _probability(reader, sympy.And(event, given))
+    value = _probability(reader, event if _is_further_out(reader, event, given) else sympy.And(event, given))
     return reader.quantity(node, "probability", value / _probability(reader, given) if known else value)
+
+
+def _is_further_out(reader: Reader, event: Basic, given: Basic) -> bool:
+    """`X > s + t` implies `X > s`, where a free letter is a further time or count."""
+    if type(event) is not type(given) or not isinstance(event, sympy.Gt | sympy.Ge) or event.lhs != given.lhs:
+        return False
+    further = event.rhs - given.rhs
+    if further.is_Symbol and further not in reader.sample.region.symbols:
+        reader.conditions.append(sympy.Ge(further, 0, evaluate=False))
+        reader.conditions += _on_support(_model(reader), given.rhs) if given.rhs.is_Symbol else []
+    return reader.region(further).sign(further, weak=True) == 1
 
 
 def conditional_mean(reader: Reader, node: tree.Call, builder: Builder) -> Expr:

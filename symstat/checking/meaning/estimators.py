@@ -53,6 +53,7 @@ def to_first_order(world: World, expression: Expr) -> Expr:
     return expression.xreplace(linear)
 
 
+@lru_cache(maxsize=2048)
 def at_data(world: World, expression: Expr) -> Expr:
     """With every number that is known for the sample and the estimates."""
     given = {hat: world.facts[hat] for hat in world.setting.without_hats if hat in world.facts}
@@ -62,6 +63,7 @@ def at_data(world: World, expression: Expr) -> Expr:
     return expression
 
 
+@lru_cache(maxsize=2048)
 def at_estimate(world: World, expression: Expr) -> Expr:
     """The same, with the estimates in place of the unknowns too."""
     return at_data(world, world.settled(expression).xreplace(world.setting.hats))

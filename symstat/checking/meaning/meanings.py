@@ -87,6 +87,7 @@ def decimal(reader: Reader, number: tree.Number) -> Expr | None:
     written = Rational(number.value.numerator, number.value.denominator)
     if number.places is None:
         return written
+    reader.has_decimals = True
     return reader.choose((number.value, number.places), (written, *reader.readings(number)))
 
 

@@ -172,10 +172,7 @@ def _by_slip(reader: Reader, operator: str, statistic: Expr) -> Expr | None:
 def _of_interval(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
     """`CI(end, target)`: the centre (end 0) or the half-width (end 1) of the interval that the words named."""
     setting, (end, *named) = reader.setting, node.arguments
-    if named:
-        centre = builder.build(named[0]).xreplace(setting.hats)
-    else:
-        centre = reader.choose("target", [*setting.hats.values(), reader.sample.mean])
+    centre = (builder.build(named[0]) if named else setting.unknowns[0]).xreplace(setting.hats)
     reader.met |= Met.HAT | Met.ERROR | Met.SPREAD | (Met.GUESS if reader.level is None else Met.NOTHING)
     if builder.build(end) is S.Zero:
         return reader.quantity(node, "centre", centre)

@@ -1,6 +1,7 @@
 """Expectations, variances and standard errors of statistics, exactly or for large samples."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import sympy
 from sympy import Add, Basic, Dummy, Expr, S, Symbol
@@ -58,8 +59,13 @@ def is_linear(reader: Reader, statistic: Expr) -> bool:
 
 def _terms(reader: Reader, statistic: Expr) -> dict[Expr, Expr]:
     """Its random terms, each with its constant multiple."""
-    frozen = reader.sample.frozen(statistic)
-    terms = separated(frozen.expression, [*frozen.parts, *reader.setting.without_hats])
+    return _random_terms(reader.sample, statistic, tuple(reader.setting.without_hats))
+
+
+@lru_cache(maxsize=1024)
+def _random_terms(sample: Sample, statistic: Expr, hats: tuple[Symbol, ...]) -> dict[Expr, Expr]:
+    frozen = sample.frozen(statistic)
+    terms = separated(frozen.expression, [*frozen.parts, *hats])
     return {frozen.thawed(term): multiple for term, multiple in terms.items()}
 
 

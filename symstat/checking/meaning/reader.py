@@ -70,6 +70,7 @@ class Reader:
     """The confidence level that the text spoke of last."""
     offered: dict[Hashable, int] = field(default_factory=dict)
     conditions: list[Relational] = field(default_factory=list)
+    has_decimals: bool = False
     met: Met = Met.NOTHING
     subjects: dict[Node, Subject] = field(default_factory=dict)
     seen: dict[Node, Any] = field(default_factory=dict)

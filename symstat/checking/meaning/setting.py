@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from sympy import Expr, Rational, Symbol
+from sympy import Expr, Float, Rational, Symbol
 from sympy.polys.polyerrors import BasePolynomialError
 
+from symstat import limits
+from symstat.algebra.evaluate import value_at
 from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.sampling.sample import Sample
-from symstat.sampling.statistic import Random
+from symstat.sampling.statistic import Observation, PowerSum, Random
+
+_MOST_EXACT_TERMS = 100
 
 
 class Unsettled(Exception):
@@ -105,4 +109,14 @@ class Setting:
 @lru_cache(maxsize=256)
 def _observed(setting: Setting, part: Random) -> Expr:
     assert setting.data
-    return setting.sample.at_data(part, setting.data.values, setting.data.counts)
+    value = at_values(setting.sample, part, setting.data.values, setting.data.counts)
+    rounded = value_at(value, {}) if len(value.args) > _MOST_EXACT_TERMS else None
+    return value if rounded is None else Float(rounded, 30)
+
+
+def at_values(sample: Sample, statistic: Expr, values: Sequence[Expr], counts: Sequence[int]) -> Expr:
+    """What depends on the order of the observations takes a pass over every one."""
+    is_ordered = statistic.has(Observation) or any(not part.is_plain for part in statistic.atoms(PowerSum))
+    if is_ordered and sum(counts) > limits.CHECKED_VALUES:
+        raise Unsettled("too_slow")
+    return sample.at_data(statistic, values, counts)

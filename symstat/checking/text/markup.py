@@ -26,7 +26,7 @@ _REWRITTEN = {
         ("label tag ref eqref cite pageref phantom hphantom vphantom color vspace hspace includegraphics", 1, " "),
         ("usepackage documentclass author date pagestyle thispagestyle input url needspace", 1, " "),
         ("setlength addtolength setcounter rule", 2, " "),
-        ("raggedright strut begingroup endgroup allowdisplaybreaks footnotesize large Large", 0, " "),
+        ("raggedright strut begingroup endgroup allowdisplaybreaks footnotesize large Large bf it em bfseries", 0, " "),
         ("parbox", 2, f"{WORDS_OPEN}#2{WORDS_CLOSE}"),
         ("maketitle noindent centering newpage clearpage hline toprule midrule bottomrule qed qedhere", 0, " "),
         ("checkmark square blacksquare smallskip medskip bigskip hfill nonumber notag small par item", 0, " "),
@@ -39,7 +39,8 @@ _REWRITTEN = {
     for name in names.split()
 }
 _WORDS = ("text", "textrm", "textnormal", "textit", "textbf", "mbox", "intertext", "shortintertext", "mathrm")
-_MARKDOWN = (
+_DECORATIONS = (
+    (re.compile(r"\\left\\\{(?=\s*\\begin\{(?:array|aligned)\})|(?<=\})\s?\\right\.(?!\s*[_^|])"), ""),
     (re.compile(r"^[ \t]*(?:```|~~~).*|^[ \t]*(?:={3,}|-{3,})[ \t]*$", re.MULTILINE), ""),
     (re.compile(r"(?<![^\s(])(\*\*|__|\*)(?=[^\s*])([^\n]{1,400}?)(?<=[^\s*])\1(?![^\s.,:;)])"), r"\2"),
     (re.compile(r"^[ \t]*(?:>+|#+)(?=[ \t])(?![ \t]*[\d(\\]+\s*$)", re.MULTILINE), ""),
@@ -80,7 +81,7 @@ def plain(text: str) -> str:
         text = _line_ends(before) + body.partition("\\end{document}")[0]
     text = _rewritten(text, _REWRITTEN | macros)
     text = _TABLE_ROW.sub(lambda row: re.sub(r"(?:^|\s)\|(?=\s|$)", " ; ", row[0]), text)
-    for pattern, replacement in _MARKDOWN:
+    for pattern, replacement in _DECORATIONS:
         text = pattern.sub(replacement, text)
     return text
 

@@ -104,6 +104,10 @@ class Scanner:
         """For the text and each `\\text{..}` that is open, whether it is in mathematics."""
         self.remarks = 0
         """How many brackets of a remark are open."""
+        self.enclosed: list[str] = []
+        """The relation signs inside the brackets of the current passage."""
+        self.groups = 0
+        """How many braces that only set the type are open."""
         self.aside = False
         self.level: Fraction | None = None
 
@@ -128,15 +132,23 @@ class Scanner:
                 self._end_sentence()
         elif kind != "blank" and token[0] not in ("\\ ", "\\,", "\\;", "\\!", "\\:"):
             passage = self._extend(token)
-            if kind == "sign" and not inside:
-                passage.signs.append(token[0])
+            if kind == "sign":
+                (self.enclosed if inside else passage.signs).append(token[0])
 
     def part(self, joint: str) -> None:
         if self.current is not None:
+            self._account_for_enclosed(self.current)
             self.found.append(self.current)
             self.current, self.lead, self.joint = None, [], "soft"
         self.joint = joint if joint != "soft" and self.joint != "hard" else self.joint
         self.depth = self.matrices = 0
+
+    def _account_for_enclosed(self, passage: Passage) -> None:
+        """A relation must not go unnoticed because a bracket was left open, or stands round all of it."""
+        if self.enclosed and not passage.signs and (self.depth or self.matrices or passage.text[0] in "([{"):
+            passage.signs = self.enclosed
+            passage.is_remark |= not (self.depth or self.matrices) and passage.text[0] != "{"
+        self.enclosed = []
 
     def _extend(self, token: re.Match[str]) -> Passage:
         if self.current is None:
@@ -181,11 +193,14 @@ class Scanner:
         self.modes[-1] = not self.modes[-1] if token[0][0] == "$" else token[0][1] in "[(b"
         self.columns = 0
         if token[0] != "$" or not self.modes[-1]:
+            self.part("soft")
             self.aside = False
-            self.depth = self.matrices = 0
         self._layout(token)
 
     def _matrix(self, token: re.Match[str]) -> None:
+        if "cases" in token[0] and (self.current is None if "begin" in token[0] else not self.matrices):
+            self._layout(token)  # a system of equations
+            return
         self._extend(token)
         self.matrices = max(0, self.matrices + (1 if "begin" in token[0] else -1))
 
@@ -258,6 +273,8 @@ class Scanner:
         if not self.depth and token[0] in "([" and apart and self._is_prose_ahead(token.end()):
             self.part("hard")
             self.remarks += 1
+        elif token[0] == "{" and self.current is None and not self.modes[-1]:
+            self.groups += 1
         else:
             self._extend(token)
             self.depth += 1
@@ -267,6 +284,9 @@ class Scanner:
             self.part("hard")
             self.remarks -= 1
             self.lead = []
+        elif not self.depth and token[0] == "}" and self.groups:
+            self.groups -= 1
+            self._layout(token)
         else:
             self._extend(token)
             self.depth = max(0, self.depth - 1)

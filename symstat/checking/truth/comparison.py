@@ -126,7 +126,8 @@ def _example(view: View, trial: Trial, left: Any, right: Any) -> Counterexample:
     if trial.law:
         point = {symbol: value for symbol, value in point.items() if not symbol.name.startswith(("mu", "sigma", "x#"))}
     functions = {Applied(letter, 0, EXAMPLE_VARIABLE): trial.function(letter) for letter in letters}
-    return Counterexample(point, left, right, trial.values, trial.law, functions, view.kind)
+    size = int(view.world.facts.get(view.world.sample.n, 0)) if trial.values else 0
+    return Counterexample(point, left, right, trial.values, trial.law, functions, view.kind, size)
 
 
 def _without_values(view: View) -> Outcome:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice, product
 from typing import Any
 
@@ -29,7 +29,15 @@ class Readings:
     slip: str | None = None
     changes: Mapping[Node, Callable[..., Any]] = field(default_factory=dict)
 
+    @cached_property
+    def _plainest(self) -> dict[Mode, Reading]:
+        return {}
+
     def read(self, mode: Mode, picks: Mapping[Hashable, int] | None = None, readings: Any = None) -> Reading:
+        if picks is None and readings is None:
+            if mode not in self._plainest:
+                self._plainest[mode] = self.read(mode, {})
+            return self._plainest[mode]
         link = self.link
         reader = Reader(
             self.world, self.deadline, mode, picks or {}, changes=self.changes, slip=self.slip, level=link.level
@@ -57,6 +65,8 @@ class Readings:
                     yield reading
 
     def _other_readings(self, mode: Mode, first: Reading) -> Iterator[Reading]:
+        if not first.reader.offered and not first.reader.has_decimals:
+            return
         sources = self.sources_of(first)
 
         def others(number: Number) -> list[Expr]:

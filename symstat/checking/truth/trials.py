@@ -11,6 +11,7 @@ from sympy import Add, Expr, Rational, S, Symbol
 from symstat.algebra.evaluate import float_at, value_at
 from symstat.algebra.region import Region
 from symstat.checking.meaning.quantities import ANY_VALUE
+from symstat.checking.meaning.setting import at_values
 from symstat.checking.meaning.world import Smooth, World
 from symstat.document.symbols import Expect
 from symstat.sampling.statistic import Observation, is_random
@@ -57,7 +58,7 @@ class Trial:
         size = int(self.point.get(sample.n, self.world.facts.get(sample.n, len(self.values))))
         counts = [1] * (len(self.values) - 1) + [size - len(self.values) + 1]
         placed = {each: sample.observation(self._place(each.index, size)) for each in expression.atoms(Observation)}
-        return sample.at_data(expression.xreplace(placed), self.values, counts)
+        return at_values(sample, expression.xreplace(placed), self.values, counts)
 
     def _place(self, index: Expr, size: int) -> Expr:
         places = {symbol: S(min(size, 1 + "ijkl".find(symbol.name) % 4)) for symbol in index.free_symbols}
