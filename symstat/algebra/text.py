@@ -30,8 +30,8 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     def _factors(self, number: int, factors: list[Expr]) -> list[str]:
         """SymPy writes `sqrt(3)*sqrt(m1)` where a person writes one root."""
-        roots = [factor for factor in factors if factor.is_Pow and factor.exp is S.Half and factor.base.is_positive]
-        joined = roots if len(roots) > 1 else []
+        roots = [factor for factor in factors if factor.is_Pow and factor.exp is S.Half]
+        joined = roots if len(roots) > 1 and sum(not root.base.is_positive for root in roots) < 2 else []
         texts = [self.parenthesize(factor, 50, strict=False) for factor in factors if factor not in joined]
         radicand = "*".join(self.parenthesize(root.base, 50, strict=False) for root in joined)
         return [*([str(number)] if number != 1 else []), *texts, *([f"sqrt({radicand})"] if joined else [])]

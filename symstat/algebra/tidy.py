@@ -198,6 +198,7 @@ def _may_combine(expression: Expr) -> bool:
     kinds = (expression.atoms(*GAMMA_LIKE), expression.atoms(sympy.log), expression.atoms(*_TRIGONOMETRIC), powers)
     return (
         expression.has(sympy.Piecewise)
+        or any(argument.is_Integer for function in expression.atoms(sympy.beta) for argument in function.args)
         or any(len(parts) > 1 for parts in kinds)
         or any(power.base.is_Pow or power.base.is_Mul for power in powers)
     )

@@ -206,4 +206,6 @@ def impossible_moments(moments: list[Any]) -> str | None:
         return f"the variance {float(variance):.4g}"
     if variance * (fourth - second**2) - skew**2 < -1e-20 * (abs(second * fourth) + third**2):
         return "a fourth moment too small for the first three"
+    if abs(variance) <= 1e-25 * second and abs(fourth - second**2) > 1e-20 * abs(fourth):
+        return "the variance 0, yet a fourth moment that no constant has"
     return None

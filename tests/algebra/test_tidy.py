@@ -22,6 +22,8 @@ REGION = Region((theta, a, b, mu), (theta < 1,))
         (sqrt(mu**2 - 2 * mu + 1), "Abs(mu - 1)"),
         (gamma(a + 2) / gamma(a) / b**2, "a*(a + 1)/b**2"),
         (beta(a + 1, b) / beta(a, b), "a/(a + b)"),
+        (1 / ((a + 1) * beta(a, 1)), "a/(a + 1)"),
+        (sqrt(3) * sqrt(a - b), "sqrt(3*(a - b))"),
         (1 - theta**6, "1 - theta**6"),
         ((mu * a + 1) / a, "mu + 1/a"),
         (log(theta / (1 - theta)), "log(theta/(1 - theta))"),

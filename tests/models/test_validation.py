@@ -41,6 +41,7 @@ def refusal(*arguments, **keywords):
         ("F(x) = a*x for 0 < x < 1; F(x) = x/2 for 1 < x < 2; 0 < a < 1/2", "jumps by (1 - 2*a)/2"),
         ("F(x) = x/4; x = 1,2,3", "must end at 1"),
         ("M(t) = 2/(1-a*t); a > 0", "Multiplying it by 1/2"),
+        ("M(t) = exp(a*t^4); a > 0", "the variance 0"),
         ("M(t) = exp(-a*t^2); a > 0", "variance"),
         ("M(t) = 1 + a*t^2; a > 0", "fourth moment"),
         ("0.5*Poisson(a) + 0.6*Poisson(3)", "add up to 11/10"),
