@@ -61,6 +61,8 @@ def shown(node: Node) -> Basic:
             return symbols.Between(shown(node.body), _NO_VARIABLE, shown(node.lower), shown(node.upper))
         case tree.Between(lower=tree.Relation(sides=(name, value))):
             return symbols.At(shown(node.body), shown(name), shown(value))
+        case tree.Matrix() if any(isinstance(cell, tree.Listing) for cell in node.cells):
+            raise NotImplementedError("a case that lists its values is quoted")
         case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation):
             rows = zip(node.cells[::2], node.cells[1::2], strict=True)
             return sympy.Piecewise(

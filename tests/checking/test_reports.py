@@ -57,7 +57,7 @@ def test_bad_data(options):
 
 
 def test_marking_a_class(tmp_path):
-    (tmp_path / "a.txt").write_text("θ̂ = 1/X̄", encoding="utf-16")
+    (tmp_path / "a.txt").write_text("θ̂ = 1/X̄", encoding="utf-8-sig")
     (tmp_path / "b.md").write_text(WRONG, encoding="utf-8")
     (tmp_path / "c.docx").write_bytes(b"PK\x03\x04\x00\x00")
     result = run(tmp_path, "--model", MODEL, "--json")

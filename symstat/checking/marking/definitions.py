@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import sympy
 from sympy import Dummy
 
 from symstat.algebra.tidy import is_zero, tidy
@@ -12,7 +13,7 @@ from symstat.checking.meaning.operators import ANY_FUNCTION
 from symstat.checking.meaning.quantities import is_single
 from symstat.checking.meaning.reader import Reader
 from symstat.checking.meaning.world import Formula, Smooth, World
-from symstat.checking.truth.decimals import whole_decimal
+from symstat.checking.truth.decimals import exactly, whole_decimal
 from symstat.checking.truth.views import Reading
 from symstat.notation import tree
 from symstat.notation.tree import Node
@@ -38,8 +39,11 @@ def defined(reader: Reader, left: Node, right: Node, *, anew: bool) -> World | N
         return None
     if any(names.key_of(each) == key for each in right.walk()):
         return None
-    if power is None and isinstance(rounded := tree.bare(right), tree.Number) and whole_decimal(rounded):
-        return world.adding(names={key: rounded})
+    if key == "psi" and any(getattr(each, "name", "") == "Gamma" for each in right.walk()):
+        return None  # the digamma function, which is known
+    if power is None and (rounded := whole_decimal(right)) and rounded.value > 0:
+        is_eulers = key == "gamma" and abs(exactly(rounded) - sympy.EulerGamma) < 0.001
+        return world.adding(names={key: sympy.EulerGamma if is_eulers else rounded})
     value = value_of(reader, right)
     if value.is_Matrix:
         return world.adding(names={key: value})

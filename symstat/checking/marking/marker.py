@@ -49,7 +49,10 @@ class Marker:
                 suppositions.comes_first(passage, self.memory.world, written[max(0, at - _NEIGHBOURS) : at])
                 for at, passage in enumerate(written)
             ]
-            order = sorted(range(len(written)), key=lambda at: not comes_first[at])
+            # The entries of a matrix go just before that matrix; any other such passage opens the sentence.
+            matrices = [at for at, passage in enumerate(written) if "matrix}" in passage.text]
+            before = [max((each for each in matrices if each < at), default=0) for at in range(len(written))]
+            order = sorted(range(len(written)), key=lambda at: (before[at], 0) if comes_first[at] else (at, 1))
             found = {at: self._passage(written[at]) for at in order}
             yield from (finding for at in sorted(found) for finding in found[at])
 

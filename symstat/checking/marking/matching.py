@@ -75,11 +75,8 @@ def _matching(world: World, statistic: Expr) -> World:
     found = replace(
         world, equated=equated, matched=tuple(sorted(equated, key=lambda each: (size(each), str(each)))), estimators={}
     )
-    with suppress(*FAILURES):
-        if len(equated) == count and {each.statistic for each in found.derivation.moments} != {
-            each.statistic for each in world.derivation.moments
-        }:
-            return found
+    if len(equated) == count and _statistics_of(found) not in (None, _statistics_of(world)):
+        return found
     return replace(world, equated=equated, estimators={} if count == 1 else world.estimators)
 
 
@@ -89,3 +86,9 @@ def by_method(world: World, method: str) -> World:
         return replace(world, method=method)
     facts = {key: value for key, value in world.facts.items() if key not in world.setting.without_hats}
     return replace(world, method=method, estimators={}, facts=facts)
+
+
+def _statistics_of(world: World) -> set[Expr] | None:
+    with suppress(*FAILURES):
+        return {moment.statistic for moment in world.derivation.moments}
+    return None

@@ -157,6 +157,10 @@ def doubt(passage: Passage, found: Judgement, is_spoken: bool) -> str | None:
         return "demanded"
     if words.obscures(passage.lead, passage.trail) and (reading.link.left is reading.link.head or passage.trail):
         return "words_matter"
+    x = world.setting.x
+    substitutes = any(each.kind == "name" and each.value.has(x) for each in reading.reader.subjects.values())
+    if substitutes and found.counterexample and found.counterexample.point.get(x, 0) < 0:
+        return "one_branch"
     if Met.GUESS in reading.met or (is_spoken and len(world.setting.unknowns) > 1):
         return "guessed"
     if world.setting.model is None and Met.OPERATOR in reading.met:

@@ -21,10 +21,13 @@ from symstat.sampling.statistic import PowerSum, random_parts
 
 
 def estimator(world: World, unknown: Symbol) -> Expr | None:
-    """None where it has no closed form."""
+    """None where there is none in closed form."""
     if unknown in world.estimators:
         return world.estimators[unknown]
-    return _estimators(world.sample, world.method == "likelihood", world.matched).get(unknown)
+    try:
+        return _estimators(world.sample, world.method == "likelihood", world.matched).get(unknown)
+    except SymstatError:  # the text may yet match a statistic that does give one
+        return None
 
 
 def as_statistic(world: World, expression: Expr) -> Expr:

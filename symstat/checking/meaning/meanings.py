@@ -66,7 +66,7 @@ def _meaning(reader: Reader, node: Node, builder: Builder) -> Any:
             return calculus.derivative(reader, node, builder)
         case tree.Between():
             return calculus.between(reader, node, builder)
-        case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation):
+        case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation | tree.Listing):
             return _cases(reader, node, builder)
         case tree.Matrix():
             return ImmutableMatrix(len(node.cells) // node.columns, node.columns, [*map(builder.build, node.cells)])
@@ -93,10 +93,19 @@ def decimal(reader: Reader, number: tree.Number) -> Expr | None:
 
 def _cases(reader: Reader, node: tree.Matrix, builder: Builder) -> Expr:
     rows = zip(node.cells[::2], node.cells[1::2], strict=True)
-    cases = [
-        (builder.build(formula), isinstance(where, tree.Name) or builder.condition(where)) for formula, where in rows
-    ]
+    cases = [(builder.build(formula), _where(where, builder)) for formula, where in rows]
     return sympy.Piecewise(*cases, (0, True)).xreplace({reader.setting.x: reader.sample.x})
+
+
+def _where(node: Node, builder: Builder) -> Any:
+    """A case's condition: a relation, `otherwise`, or a list such as `x = 1, 2, ...`."""
+    first = node.items[0] if isinstance(node, tree.Listing) else None
+    if not isinstance(node, tree.Listing) or not isinstance(first, tree.Relation) or first.signs != ("=",):
+        return isinstance(node, tree.Name) or builder.condition(node)
+    (x, start), last = map(builder.build, first.sides), node.items[-1]
+    if not any(isinstance(item, tree.Dots) for item in node.items):
+        return sympy.Or(*(sympy.Eq(x, value) for value in (start, *map(builder.build, node.items[1:]))))
+    return sympy.And(x >= start, isinstance(last, tree.Dots) or x <= builder.build(last))
 
 
 def _has_matrix(reader: Reader, node: Node) -> bool:

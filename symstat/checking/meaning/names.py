@@ -46,7 +46,9 @@ def is_free(world: World, node: Node) -> bool:
         body = tree.bare(node.body)
         if node.kind == "hat" and isinstance(body, tree.Name) and not _is_parameter(world, body.name):
             body = _without_label(body)[0]
-        return node.kind == "tilde" or (node.kind == "hat" and is_free(world, body)) or _has_label(world, body)
+        return (
+            node.kind == "tilde" or (is_free(world, body) and not _is_observed(world, body)) or _has_label(world, body)
+        )
     assert isinstance(node, tree.Name)
     numbered = isinstance(node.index, tree.Number) and node.index.value > 0
     taken = (
@@ -67,6 +69,10 @@ def _is_bare_function(world: World, node: tree.Name) -> bool:
     return node.name in ("Gamma", "psi") or (
         node.name in ("M", "K") and model is not None and model.generating is not None
     )
+
+
+def _is_observed(world: World, node: Node) -> bool:
+    return isinstance(node, tree.Name) and node.stem + "_#" in world.names
 
 
 def _has_label(world: World, body: Node) -> bool:

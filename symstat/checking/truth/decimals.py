@@ -24,11 +24,13 @@ _MOST_COMBINED = 5
 
 
 def whole_decimal(node: Node) -> Number | None:
-    """The side as one decimal, perhaps with a sign or a power of ten."""
+    """The side as one decimal, perhaps with a sign, a power of ten or dots."""
     node = tree.bare(node)
     if isinstance(node, tree.Sum) and node.signs in (("-",), ("+",)) and (inner := whole_decimal(node.terms[0])):
         return Number(-inner.value if node.signs == ("-",) else inner.value, inner.places, span=node.span)
     if isinstance(node, tree.Product) and len(node.factors) == 2 and (first := whole_decimal(node.factors[0])):
+        if isinstance(node.factors[1], tree.Dots):  # 0.666... is cut off, not rounded
+            return Number(first.value + Fraction(10) ** -(first.places or 0) / 2, first.places, span=node.span)
         power = _power_of_ten(node.factors[1])
         return None if power is None else shifted(first, power)
     return node if isinstance(node, Number) and node.places is not None else None
