@@ -10,6 +10,7 @@ from typing import Any
 
 import jinja2
 
+from symstat.decoding import as_text
 from symstat.errors import SymstatError
 
 Folder = str | os.PathLike[str] | None
@@ -60,7 +61,8 @@ class Library:
     def text(self, file: str) -> str:
         """A file that is copied as it stands."""
         path = next(place / file for place in self._environments if (place / file).is_file())
-        return path.read_text(encoding="utf-8-sig").strip()
+        with as_text(path.open("rb"), str(path)) as text:
+            return text.read().strip()
 
     def _templates(self, file: str) -> Iterator[jinja2.Template]:
         return (each.get_template(file) for place, each in self._environments.items() if (place / file).is_file())

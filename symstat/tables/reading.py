@@ -15,7 +15,7 @@ from symstat.tables.options import Mark, Options, Progress, Spelling, Totals, as
 from symstat.tables.record import Block, Table
 from symstat.tables.separators import find_separator
 from symstat.tables.source import Readable, Source, locate
-from symstat.tables.text import decode
+from symstat.tables.text import Text
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
@@ -61,7 +61,7 @@ def read_table(
         header: The line that holds the column names, or 0 if none does. Default: found from the first lines.
         decimal: The decimal mark. Default: the one that the numbers show.
         totals: Whether a row that may be a total or a mean is refused ("check"), left out ("drop") or used ("keep").
-        encoding: The encoding of a text file. Default: detected.
+        encoding: The encoding of a text file. Default: UTF-8.
         name: What messages call the data.
         progress: Called with the share of the file that has been read, from 0 to 1.
         spell: How a message writes one of these options with its value.
@@ -79,7 +79,7 @@ def typed_table(values: str, name: str, options: Options) -> Table:
     lists = {"values": values, "counts": options.counts, "by": options.by}
     grid = typed_grid(name, {title: text for title, text in lists.items() if text is not None}, options)
     counts, by = (None if lists[title] is None else title for title in ("counts", "by"))
-    return _table(grid, replace(options, column="values", counts=counts, by=by), None)
+    return replace(_table(grid, replace(options, column="values", counts=counts, by=by), None), column=None)
 
 
 def _table(grid: Grid, options: Options, progress: Progress | None) -> Table:
@@ -117,17 +117,11 @@ def _open_grid(source: Source, options: Options) -> tuple[Grid, Options]:
     for signature, kind in _OTHER_FORMATS.items():
         if start.lower().startswith(signature.lower()):
             raise SymstatError("bad-data", f"{source.name} is {kind}. Save the data as CSV, xlsx or Parquet.")
-    text = decode(source, options.encoding)
+    text = Text(source, options)
     lines, complete = text.head()
     if is_list(lines, complete, options):
         return list_grid(text, lines, options), replace(options, column=None)
     try:
-        grid = delimited_grid(text, lines, find_separator(lines[:HEAD_ROWS], options))
+        return delimited_grid(text, lines, find_separator(lines[:HEAD_ROWS], options)), options
     except csv.Error as error:
         raise SymstatError("bad-data", f"{source.name} cannot be read as a table: {error}.") from error
-    if options.by and not options.encoding and not text.encoding.startswith("utf"):
-        other = options.spell("encoding", "cp1250")
-        grid.notes.append(
-            f"The text was read as {text.encoding}. If labels look wrong, name its encoding, as in {other}."
-        )
-    return grid, options

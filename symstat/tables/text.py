@@ -9,20 +9,19 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from symstat import limits
+from symstat.decoding import as_text
 from symstat.errors import SymstatError
-from symstat.tables.options import Progress
+from symstat.tables.options import Options, Progress
 from symstat.tables.source import Source
 
 HEAD_CHARACTERS = 1 << 16
 _PIECE_CHARACTERS = 1 << 21
-# A table has too few letters to tell more encodings apart: São Paulo would be taken for Japanese.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 
 
 @dataclass(frozen=True)
 class Text:
     source: Source
-    encoding: str
+    options: Options
 
     def head(self) -> tuple[list[str], bool]:
         """The first lines, and whether they are the whole text."""
@@ -54,54 +53,21 @@ class Text:
 
     @contextmanager
     def _open(self) -> Iterator[tuple[io.TextIOWrapper, BinaryIO]]:
-        # A stray byte far into the file stays visible as an escape, which no number contains.
-        with (
-            _unpacked(self.source) as (content, file),
-            io.TextIOWrapper(content, self.encoding, "backslashreplace") as text,
-        ):
-            yield text, file
+        windows, unicode = (self.options.spell("encoding", name) for name in ("cp1252", "utf-16"))
+        fix = (
+            "Save it as a workbook or as CSV UTF-8, or name its encoding: "
+            f"{windows} for Excel's CSV in Western languages, {unicode} for its Unicode Text."
+        )
+        with self.source.open() as file:
+            packed = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            content = io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file
+            try:
+                with as_text(content, self.source.name, fix, self.options.encoding) as text:
+                    yield text, file
+            except (EOFError, zlib.error) as error:
+                raise SymstatError("bad-data", f"{self.source.name} is damaged or cut short: {error}.") from error
 
 
 def lines_of(text: str) -> list[str]:
     return io.StringIO(text).readlines()
-
-
-def decode(source: Source, encoding: str | None) -> Text:
-    if encoding:
-        try:
-            b"1".decode(encoding, "replace")
-        except (LookupError, UnicodeError) as error:
-            raise SymstatError("bad-data", f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from error
-        return Text(source, encoding)
-
-    with _unpacked(source) as (content, _):
-        sample = content.read(4 * HEAD_CHARACTERS)
-        if content.read(1) and (end := sample.rfind(b"\n")) > 0:
-            sample = sample[: end + end % 2]  # A whole number of characters, in UTF-16 too.
-    if (found := encoding_of(sample)) is None:
-        raise SymstatError(
-            "bad-data",
-            f"{source.name} is not a workbook, Parquet, or text in a common encoding. Save the data as CSV in UTF-8.",
-        )
-    return Text(source, found)
-
-
-def encoding_of(content: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    found = [match.encoding for match in matches]
-    # Valid UTF-8 is no accident, however odd its few letters look.
-    return "utf_8" if {"ascii", "utf_8"} & set(found) else next(iter(found), None)
-
-
-@contextmanager
-def _unpacked(source: Source) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """The content, and the file that it comes from, which differ under gzip."""
-    with source.open() as file:
-        packed = file.read(2) == b"\x1f\x8b"
-        file.seek(0)
-        try:
-            yield (io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file), file
-        except (EOFError, zlib.error, UnicodeError) as error:
-            raise SymstatError("bad-data", f"{source.name} is damaged or cut short: {error}.") from error

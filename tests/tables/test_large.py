@@ -34,7 +34,7 @@ def joined(lines):
     [
         str.encode,
         lambda content: content.replace(",", ";").replace(".", ",").encode(),
-        lambda content: content.replace("\n", "\r\n").encode("utf-16"),
+        lambda content: content.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda content: gzip.compress(content.encode()),
     ],
 )
