@@ -27,7 +27,9 @@ _SOFT_SPACE = "\x1f"
 """A template's own white space, which gives way to punctuation. Python counts it as white space too."""
 _STRAY_SPACE = re.compile(rf"{_SOFT_SPACE}+(?=[,.;:)]+(?:\s|$))|(?<=\(){_SOFT_SPACE}+")
 _PUNCTUATION = re.compile(r"\s*([.,;:])(?!\S)")
-_USERS_MATHEMATICS = re.compile(r"(?<!\\)\$\$?(?=\S)([^$]*[^$\s\\])\$\$?(?!\d)")
+_USERS_MATHEMATICS = re.compile(
+    r"(?<!\\)\$\$?(?=\S)([^$]*[^$\s\\])\$\$?(?!\d)|\\\(([^$]{1,1000}?)\\\)|\\\[([^$]{1,1000}?)\\\]"
+)
 
 
 def printable(value: Any) -> Any:
@@ -52,7 +54,7 @@ def from_literal(text: str) -> str:
 
 def from_user(text: str) -> str:
     """As in Pandoc's Markdown, dollar signs must hug the formula, so that "from $5 to $8" stays as it is."""
-    paragraphs = (_USERS_MATHEMATICS.sub(f"{DOLLAR}\\1{DOLLAR}", part) for part in _BLANK_LINE.split(text))
+    paragraphs = (_USERS_MATHEMATICS.sub(rf"{DOLLAR}\1\2\3{DOLLAR}", part) for part in _BLANK_LINE.split(text))
     return PARAGRAPH.join(paragraphs).replace("\\$", "$")
 
 

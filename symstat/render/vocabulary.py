@@ -1,6 +1,7 @@
 """The functions that step templates call. docs/templates.md describes each."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
@@ -18,6 +19,9 @@ Caller = Callable[[], str] | None
 
 _CARDINALS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _ORDINALS = ("zeroth", "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+# A formula is matched too, so that the commands within it are left to the reader of formulas.
+_STRESSED = re.compile(rf"{draft.DOLLAR}.*?{draft.DOLLAR}|\\(textbf|textit|emph)\{{([^{{}}]*)\}}", re.DOTALL)
 
 
 class Vocabulary:
@@ -84,7 +88,7 @@ class Vocabulary:
     def lead(self, *text: Any, caller: Caller = None) -> str:
         return self._draft.hold(blocks.Lead(self._phrase(*text, caller=caller)))
 
-    def ref(self, label: str, otherwise: str = "above") -> str:
+    def ref(self, label: str, otherwise: str = "the working above") -> str:
         return self._draft.hold(blocks.Reference(label, otherwise))
 
     def inline(self, item: Any) -> str:
@@ -154,7 +158,11 @@ class Vocabulary:
         return self._draft.hold(blocks.Verbatim("\n".join(draft.printable(text).expandtabs(4).splitlines())))
 
     def prose(self, text: str) -> str:
-        return draft.from_user(text)
+        def styled(found: re.Match[str]) -> str:
+            command, words = found.groups()
+            return found[0] if command is None else (self.strong if command == "textbf" else self.emph)(words)
+
+        return _STRESSED.sub(styled, draft.from_user(text))
 
     def listed(self, items: Iterable[Any], conjunction: str = "and") -> str:
         shown = [self.inline(item) if isinstance(item, Chain) else self.show(item).strip() for item in items]

@@ -20,7 +20,7 @@ AWKWARD = [
     r"95% of a_b & c #1 \input{secret} \end{document}",
     "<script>alert(1)</script> &amp; <!-- [a](b) ![c](d) {{ 7 * 7 }} {% raw %}",
     "1. *not* a list, `nor` code | ~x^2 -- costs $5 or $8 @key",
-    "- ::: {.note} \\( x \\) ^^5cinput",
+    "- ::: {.note} \\) x \\( ^^5cinput",
 ]
 x, theta = sympy.symbols("x theta")
 

@@ -40,14 +40,36 @@ def test_prose_is_escaped_and_punctuation_joins_the_display(word):
 
 def test_parts_are_lettered_and_can_be_named_ahead(word):
     body = "{{ part('First') }} See {{ ref('next') }} and {{ ref('none') }}. {{ part('Of ', it, label='next') }} End."
-    assert word(body, it=a) == "(a) First. See (b) and above.\n\n(b) Of a. End.\n"
+    assert word(body, it=a) == "(a) First. See (b) and the working above.\n\n(b) Of a. End.\n"
 
 
 def test_parts_within_a_part_take_its_letter(word):
     one = "{% call unlettered() %}{{ part('Mean', label='m') }} One.{% endcall %}"
     two = "{% call unlettered() %}{{ part('A', label='a') }} {{ ref('m') }} {{ part('B') }} {{ ref('a') }}{% endcall %}"
     written = word("{{ part() }} Why? " + one + "{{ part() }} How? " + two)
-    assert written == "(a) Why?\n\nOne.\n\n(b) How?\n\nA. (a)\n\nB. above\n"
+    assert written == "(a) Why?\n\nOne.\n\n(b) How?\n\nA. (a)\n\nB. the working above\n"
+
+
+def test_a_page_does_not_break_between_a_question_and_its_working(word):
+    body = "{{ part() }} Why?\n\n{% call unlettered() %}{{ part('A') }} One. {{ part('B') }} Two.{% endcall %}"
+    assert "Why?\n\n\\nopagebreak\n\\textbf{A.} One.\n\n\\textbf{B.} Two." in word(body, "latex")
+
+
+def test_a_long_heading_is_not_hyphenated(word):
+    assert r"\section*{\raggedright " in word("{{ title(it) }}", "latex", it="estimation " * 6)
+
+
+@pytest.mark.parametrize(
+    ("typed", "latex"),
+    [
+        (r"Rate \( \theta \) or \[x^2\].", r"Rate $\theta$ or $x^2$."),
+        (r"\textbf{Do} \emph{not $x$} round", r"\textbf{Do} \emph{not $x$} round"),
+        (r"$\mathcal{N}(\mathbf{x})\textbf{a}$", r"$N(x)\text{a}$"),
+        (r"\emph{\input} \input{a}", r"\emph{\textbackslash{}input} \textbackslash{}input\{a\}"),
+    ],
+)
+def test_prose_as_a_lecturer_types_it(word, typed, latex):
+    assert latex in word("{{ prose(it) }}", "latex", it=typed).splitlines()
 
 
 def test_a_value_in_markup_gets_its_brackets(word):

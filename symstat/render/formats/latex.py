@@ -83,8 +83,17 @@ class LatexWriter(MarkedUpWriter):
     def inline(self, box: Box) -> str:
         return f"${_MATHS.write(box) or '{}'}$"
 
+    def block(self, block: Block) -> str:
+        if isinstance(block, blocks.Paragraph) and block.lead and block.lead.within_part:
+            # As a \paragraph it would rank with the part that holds it, and invite a page break.
+            lead = (blocks.Styled("strong", block.lead.phrase), " ") if block.lead.content else ()
+            return self.macro("paragraph", text=self.phrase((*lead, *block.content)), lead="")
+        return super().block(block)
+
     def separator(self, before: Block, after: Block) -> str:
         """A blank line would end the paragraph, and leave a gap above a display."""
+        if _opens_a_part(before) and isinstance(after, blocks.Paragraph) and not _opens_a_part(after):
+            return "\n\n\\nopagebreak\n"
         is_running = isinstance(before, blocks.Paragraph | blocks.Display)
         return (
             "\n" if is_running and (isinstance(after, blocks.Display) or getattr(after, "continues", False)) else "\n\n"
@@ -119,3 +128,7 @@ class LatexWriter(MarkedUpWriter):
         file = self.attach(figure, "pdf", drawn(figure, "pdf"))
         share = min(1.0, figure.size[0] / 6.3)
         return self.macro("figure", file=file, share=share, caption=self.phrase(caption))
+
+
+def _opens_a_part(block: Block) -> bool:
+    return isinstance(block, blocks.Paragraph) and block.lead is not None and block.lead.lettered

@@ -29,6 +29,8 @@ _ALIASES = {
     "{": "lbrace",
     "}": "rbrace",
     "textrm": "text",
+    "textbf": "text",
+    "textit": "text",
     "mbox": "text",
     "Pr": "P",
 }
@@ -40,7 +42,7 @@ _SPACES = {
     "quad": boxes.QUAD,
     "qquad": boxes.QUAD,
 }
-_IGNORED = re.compile(r"left|right|[bB]igg?[lr]?|displaystyle|textstyle|limits|!")
+_IGNORED = re.compile(r"left|right|[bB]igg?[lr]?|displaystyle|textstyle|limits|!|math(cal|scr|bf|it|sf)|boldsymbol|bm")
 _NAMES = LATEX_FUNCTIONS | {"E", "Var", "Cov", "SE", "MSE", "Bias", "Corr"}
 _CHARACTERS = {
     **LETTERS,
