@@ -34,7 +34,7 @@ _OPTIONS = (
         default="check",
         help="Whether a row that may be a total is refused, left out or used.",
     ),
-    click.option("--encoding", metavar="NAME", help="The encoding of a text file, if it is detected wrongly."),
+    click.option("--encoding", metavar="NAME", help="The data file's encoding, if not UTF-8, such as cp1252."),
 )
 
 
@@ -79,7 +79,7 @@ def _as_option(option: str, value: str | int) -> str:
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Progress]:
-    """A bar on standard error, which appears only on a terminal and only once reading has taken a while."""
+    """A bar on standard error, which appears only on a terminal and only once the work has taken a while."""
     start = time.monotonic()
     with ExitStack() as stack:
 

@@ -1,5 +1,6 @@
 """`symstat fit`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,8 @@ def fit(
       symstat fit "Geometric(theta)" examples/trees.csv --counts count -o trees.html --plot trees.svg
       symstat fit "Binomial(10, theta)" examples/hospitals.csv --by hospital --csv
     """
+    if file is not None and os.path.isfile(model) and not os.path.exists(file):
+        raise click.UsageError(f'The model comes first: symstat fit "{file}" {model}')
     if as_csv and output != Output():
         raise click.UsageError("--csv prints only the table. To save it beside other output, use -o FILE.csv.")
     if file is not None and any(path.resolve() == Path(file).resolve() for path in output.paths):
@@ -81,3 +84,5 @@ def fit(
         output.emit(assessment.with_fit())
     else:
         output.emit(result)
+    if plot is not None:
+        click.echo(f"Saved {click.format_filename(plot)}", err=True)

@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import io
+import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -18,12 +20,18 @@ class _Verbs(click.Group):
         return list(_VERBS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"symstat.cli.{cmd_name}"), cmd_name) if cmd_name in _VERBS else None
+        if cmd_name in _VERBS:
+            return cast(click.Command, getattr(import_module(f"symstat.cli.{cmd_name}"), cmd_name))
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        raise click.UsageError(f"There is no command {cmd_name!r}. The commands are {', '.join(_VERBS)}.", ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Importing SymPy makes many objects that never die; scanning them costs a fifth of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # No other encoding that a locale may name holds the formulas.
         try:
             return super().invoke(ctx)
         except symstat.SymstatError as refusal:
@@ -33,7 +41,7 @@ class _Verbs(click.Group):
         except OSError as failure:
             place = f"{failure.filename}: " if failure.filename else ""
             click.echo(f"Error: {place}{failure.strerror or failure}", err=True)
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

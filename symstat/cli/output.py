@@ -47,8 +47,7 @@ class Output:
         width = max(_NARROWEST, min(shutil.get_terminal_size().columns - 1, _WIDEST)) if is_terminal else TEXT_WIDTH
         colour = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         text = render(steps, detail=detail, templates=self.templates, width=width, colour=colour)
-        # A pipe gets UTF-8 whatever the locale, which on Windows would have no Greek.
-        click.echo(text if is_terminal else text.encode("utf-8"), nl=False)
+        click.echo(text, nl=False)
 
 
 def with_named_infinities(value: Any) -> Any:

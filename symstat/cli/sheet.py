@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 import symstat
+from symstat.cli.data import progress_bar
 from symstat.cli.output import with_named_infinities
 
 
@@ -64,12 +65,17 @@ def sheet(
       symstat sheet examples/sheet.toml --variants 30 --seed 1 --format pdf --together -o week5
       symstat sheet examples/sheet.toml --variants 30 --seed 1 --format moodle -o week5
     """
+    from symstat.render.output import ENDINGS
+
+    if folder is not None and folder.suffix.lower() in (*ENDINGS.values(), ".xml") and not folder.is_dir():
+        raise click.UsageError("-o names a folder, as a sheet is several files. Write, say, --format pdf -o week5.")
     made = symstat.sheet(problems, variants=variants, seed=seed)
     report = "Nothing was written: name a folder with -o."
     if folder is not None:
         options = {"together": together, "detail": detail, "fragment": fragment, "templates": templates}
-        paths = made.save(folder, formats or "latex", **options)  # type: ignore[arg-type]
+        with progress_bar("Writing") as progress:
+            paths = made.save(folder, formats or "latex", progress=progress, **options)  # type: ignore[arg-type]
         report = f"Saved {len(paths)} files in {click.format_filename(folder)}"
     text = json.dumps(with_named_infinities(made.to_dict()), indent=2) if as_json else str(made)
-    click.echo(text.encode("utf-8"))
+    click.echo(text)
     click.echo(report, err=True)

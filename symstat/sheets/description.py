@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from symstat import limits
+from symstat.decoding import as_text
 from symstat.sheets import keys
 from symstat.sheets.choices import PLACEHOLDER, Choice, read_choice
 from symstat.sheets.keys import Entries, Key
@@ -86,15 +87,13 @@ class Description:
 def read_file(path: Path) -> Description:
     key = Key(str(path))
     try:
-        with path.open("rb") as file:
-            content = file.read(limits.SHEET_BYTES + 1)
+        with path.open("rb") as file, as_text(file, str(path)) as text:
+            content = text.read(limits.SHEET_BYTES + 1)
         if len(content) > limits.SHEET_BYTES:
             raise key.mistake(f"A sheet's file may have {limits.SHEET_BYTES:,} bytes at most.", "limit")
-        table = tomllib.loads(content.decode("utf-8-sig"))
+        table = tomllib.loads(content)
     except OSError as error:
         raise key.mistake(f"The file cannot be read: {error.strerror or error}.", "bad-data") from None
-    except UnicodeDecodeError:
-        raise key.mistake("The file is not in UTF-8, which TOML requires. Save it in that encoding.") from None
     except (ValueError, RecursionError) as error:
         hint = " Put text with LaTeX in single quotes." * ("\\" in str(error) or "hex" in str(error))
         raise key.mistake(f"This is not valid TOML: {error}.{hint}") from None
@@ -156,6 +155,8 @@ def _problem(table: object, key: Key, folder: Path) -> Problem:
 
 
 def _part(table: object, key: Key, method: str) -> Part:
+    if isinstance(table, str):
+        raise key.mistake(f'Write a part in braces, as in {{ ask = "{table[:40]}" }}.')
     ask = Entries(table, key).word("ask", _KEYS_OF_ASKS)
     entries = Entries(table, key, ("ask", "marks", "text", *_KEYS_OF_ASKS[ask]))
     marks = keys.number(entries.table.get("marks", 1), key / "marks")

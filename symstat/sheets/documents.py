@@ -70,8 +70,15 @@ def key(description: Description, variants: Sequence[Sequence[Drawn]], seed: int
         groups: dict[object, dict[int, Drawn]] = defaultdict(dict)
         for number, drawn in enumerate(versions, 1):
             groups[drawn.plan][number] = drawn
-        blocks = tuple(_key_block(group, named=len(groups) > 1) for group in groups.values())
-        problems.append(step("sheet.key_problem", position=position, name=versions[0].problem.title, blocks=blocks))
+        answers = [_formulas(next(iter(group.values()))) for group in groups.values()]
+        shared = [each for each in answers[0] if all(each in others for others in answers)] if len(groups) > 1 else []
+        blocks = [step("sheet.key_block", variants=(), formulas=tuple(shared), columns=(), rows=(), alike=False)]
+        for group, formulas in zip(groups.values(), answers, strict=True):
+            own = tuple(each for each in formulas if each not in shared)
+            blocks.append(_key_block(group, own, named=len(groups) > 1))
+        problems.append(
+            step("sheet.key_problem", position=position, name=versions[0].problem.title, blocks=tuple(blocks))
+        )
     return step("sheet.key", name=description.title, count=len(variants), seed=seed, problems=tuple(problems))
 
 
@@ -108,14 +115,18 @@ def _data(drawn: Drawn, values: Floats) -> Step:
     )
 
 
-def _key_block(group: dict[int, Drawn], named: bool) -> Step:
+def _formulas(drawn: Drawn) -> list[object]:
+    """The key's entry for each part whose answer is not only numbers."""
+    return [
+        (letter(position), tuple((each.shown, each.conditions) for each in question.formulas), question.verdict)
+        for position, question in enumerate(drawn.plan.questions)
+        if question.formulas or not question.calculations
+    ]
+
+
+def _key_block(group: dict[int, Drawn], formulas: tuple[object, ...], named: bool) -> Step:
     """Variants that share their formulas. Those that share their numbers too have one row."""
     first = next(iter(group.values()))
-    formulas = tuple(
-        (letter(position), tuple((each.shown, each.conditions) for each in question.formulas), question.verdict)
-        for position, question in enumerate(first.plan.questions)
-        if question.formulas or not question.calculations
-    )
     columns = [(letter(at), head, level) for at, head, level, _ in _cells(first)]
     alike = len(set(group.values())) == 1
     rows = tuple((number, *(cell for *_, cell in _cells(drawn))) for number, drawn in group.items())

@@ -18,6 +18,7 @@ from symstat.sheets.description import Description, read_file, read_table
 from symstat.sheets.keys import Key
 from symstat.sheets.moodle import moodle_xml
 from symstat.sheets.variants import Drawer, Drawn
+from symstat.tables.options import Progress
 
 _COLUMNS = ("variant", "problem", "part", "quantity", "of", "value", "tolerance", "also_accepted")
 
@@ -73,19 +74,22 @@ class Sheet:
         detail: str = "normal",
         fragment: bool = False,
         templates: Folder = None,
+        progress: Progress = lambda _: None,
     ) -> list[Path]:
         """Write the questions, the solutions and the key in each format, and `key.csv`. `moodle` writes `moodle.xml`.
 
         Several variants go into the folders `questions` and `solutions`, or with `together` into one file of each.
-        Nothing is written until everything has been made.
+        Nothing is written until everything has been made. `progress` is called with the share that has.
         """
         names = dict.fromkeys(map(format_named, [formats] if isinstance(formats, str) else formats))
         files = {"key.csv": self.to_csv().encode()}
-        for name in names:
+        papers = list(self._documents(together))
+        for done, name in enumerate(names):
             if name == "moodle":
                 files["moodle.xml"] = self.moodle(detail=detail, templates=templates).encode()
                 continue
-            for stem, steps in self._documents(together):
+            for position, (stem, steps) in enumerate(papers):
+                progress((done + position / len(papers)) / len(names))
                 level = detail if stem.startswith("solutions") else "normal"
                 files[stem + ENDINGS[name]] = as_bytes(
                     steps, name, detail=level, fragment=fragment, templates=templates

@@ -20,9 +20,10 @@ from symstat.sheets.keys import Entries, Key
 from symstat.simulation.samplers import sampler
 from symstat.simulation.truth import Values, given_values
 
+_FILE_OPTIONS = ("column", "counts", "sheet", "header", "decimal", "totals", "encoding")
 _KEYS_OF_KINDS = {
     "values": ("counts", "n"),
-    "file": ("column", "counts", "sheet", "decimal", "n"),
+    "file": (*_FILE_OPTIONS, "n"),
     "true": ("n",),
 }
 _MOST_DECIMALS = 10
@@ -93,6 +94,8 @@ def places_in(values: Floats) -> int:
 
 
 def read_source(table: object, key: Key, folder: Path) -> Source:
+    if isinstance(table, list | str):
+        raise key.mistake('Write the data in braces, as in { values = [1, 2, 3] } or { file = "trees.csv" }.')
     kinds = [kind for kind in _KEYS_OF_KINDS if kind in Entries(table, key)]
     if len(kinds) != 1:
         raise key.mistake("Give one of `values`, `file` and `true` (the parameters from which to simulate).")
@@ -130,9 +133,13 @@ def _given(entries: Entries) -> tuple[Floats, Floats | None]:
 
 
 def _from_file(entries: Entries, folder: Path) -> tuple[Floats, Floats | None]:
+    from symstat.tables.grid import HEAD_ROWS
     from symstat.tables.reading import read_table
 
-    options = {name: entries.table[name] for name in ("column", "counts", "sheet", "decimal") if name in entries}
+    options = {name: entries.table[name] for name in _FILE_OPTIONS if name in entries}
+    options["encoding"] = entries.text("encoding", "") or None
+    if "header" in entries:
+        keys.whole(options["header"], entries.key / "header", 0, HEAD_ROWS)
     with (entries.key / "file").blamed():
         table = read_table(folder / entries.text("file"), **options)
         for block in table.blocks():

@@ -1,10 +1,12 @@
 import copy
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symstat
+from symstat.cli.main import main
 
 PROBLEM = {
     "title": "Calls",
@@ -54,6 +56,10 @@ def drawn(variants=1, **changes):
         ({"story": "{{m}}", "constants": {"m": {"from": 3, "to": 1}}}, "constants.m.to", "below"),
         ({"story": "{{m}}", "constants": {"m": {"from": 1, "to": 3, "step": 0}}}, "constants.m.step", "positive"),
         ({"moments": ["theta*x"]}, "moments", "unknown"),
+        ({"parts": ["estimate"]}, "parts[1]", '{ ask = "estimate" }'),
+        ({"data": [1, 2]}, "data", "{ values = "),
+        ({"data": {"file": "a.csv", "header": "x"}}, "data.header", "whole number"),
+        ({"data": {"file": "a.csv", "encoding": 1252}}, "data.encoding", "Text in quotes"),
         ({"parts": []}, "parts", "empty"),
         ({"parts": [{"ask": "estimat"}]}, "parts[1].ask", '"estimate"'),
         ({"parts": [{"ask": "moments"}, {"ask": "interval", "level": 95}]}, "parts[2].level", "0.95"),
@@ -119,6 +125,33 @@ def test_the_format_is_checked():
     assert "format = 1" in refusal({"title": "Sheet"})
     assert "cannot read format 2" in refusal(described() | {"format": 2})
     assert "variants" in refusal(described(), variants=10**9)
+
+
+def test_a_data_file_takes_the_options_that_its_refusals_name(tmp_path):
+    path = tmp_path / "calls.csv"
+    path.write_bytes("durée\n1\n2\n3\n24\n30\n".encode("cp1252"))
+    data = {"file": str(path), "encoding": "cp1252", "header": 1, "totals": "drop"}
+    assert drawn(data=data)[0]["data"] == [1, 2, 3, 24]
+
+
+def test_the_key_gives_once_what_all_variants_share():
+    parts = [{"ask": "estimator"}, {"ask": "target", "of": "P(X = {{k}})"}]
+    key = symstat.sheet(described(constants={"k": [1, 2]}, parts=parts), variants=2).key("text")
+    assert key.count("θ̂ = X̄") == 1
+    assert "P̂(X = 1)" in key
+    assert "P̂(X = 2)" in key
+
+
+def test_progress_rises_while_saving(tmp_path):
+    shares = []
+    symstat.sheet(described()).save(tmp_path, ["text", "html"], progress=shares.append)
+    assert shares == pytest.approx([step / 6 for step in range(6)])
+
+
+def test_a_file_is_not_taken_for_the_folder(tmp_path):
+    result = CliRunner().invoke(main, ["sheet", "sheet.toml", "-o", str(tmp_path / "week.pdf")])
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert "--format pdf" in result.stderr
 
 
 def test_files_as_people_save_them(tmp_path):

@@ -64,6 +64,17 @@ def test_files_are_saved(tmp_path):
     assert "<svg" in plot.read_text(encoding="utf-8") and "0.3433" in table.read_text(encoding="utf-8")
 
 
+def test_a_console_without_greek_gets_utf8():
+    runner = CliRunner(charset="cp1252")
+    result = runner.invoke(main, ["fit", "Poisson(theta)", "--values", "1,2"], catch_exceptions=False)
+    assert "θ" in result.stdout_bytes.decode()
+    assert b"to 2 observations:" in result.stdout_bytes
+
+
+def test_a_misspelt_command_lists_the_commands():
+    assert "derive, fit, check" in CliRunner().invoke(main, ["derve"]).stderr
+
+
 def test_comparison_of_methods():
     shown = fit("Uniform(0, theta)", "--values", "1,2,7.5", "--compare").stdout
     assert "7.5" in shown and "likelihood" in shown.lower()
@@ -84,6 +95,8 @@ def test_the_data_are_not_overwritten(tmp_path):
         (["Poisson(theta)", "--values", "1,NA"], None, "--skip-missing"),
         (["Poisson(theta)", "--values", "1,2", "--counts", "3"], None, "2 values, but 1"),
         (["Poisson(theta)", "--values", "1", "2"], None, "not both"),
+        ([TREES[1], "Geometric(theta)"], None, "The model comes first"),
+        (["Poisson(theta)"], "durée\n1\n".encode("cp1252"), "--encoding cp1252"),
         ([*TREES, "--csv", "--json"], None, "--csv"),
     ],
 )
