@@ -6,17 +6,20 @@ from typing import Any
 import symstat
 from symstat import SymstatError
 from symstat.algebra.worker_process import serve
+from symstat.numeric.runtime.data import SKIPPING
 from symstat.render.output import as_bytes
 from symstat.tables.record import Table
 from symstat.web import menus
 from symstat.web.messages import Answer, Job, refusal, shown
+
+_SKIPPING = "To leave out such rows, tick “Skip missing values” under More options."
 
 
 def answer(job: Job) -> Answer:
     try:
         return _VERBS[job.verb](job)
     except SymstatError as error:
-        return refusal(error.code, error.message)
+        return refusal(error.code, error.message.replace(SKIPPING, _SKIPPING))
     except Exception as error:
         return refusal("fault", f"This is a fault in symstat, not in what you typed: {error!r}", 500)
 
@@ -93,6 +96,8 @@ def _table(job: Job) -> Table | None:
         return None
     options: dict[str, Any] = {name: text for name in menus.FIELDS if (text := job.text(name))}
     options["header"] = _number(job, "header", int, menus.FIELDS["header"], None)
+    if job.upload is None:
+        options.pop("encoding", None)  # It was named for a file: pasted text is already decoded.
     name, content = job.upload or ("the pasted text", job.fields["data"].encode())
     return symstat.read_table(content, name=name, spell=_as_field, **options)
 

@@ -71,6 +71,8 @@ def test_no_path_in_a_request_is_read(client, tmp_path):
         ("fit", POISSON, "Paste the data"),
         ("fit", POISSON | {"data": "1 2", "level": "high"}, "Level must be a number"),
         ("fit", POISSON | {"data": "x,count\n0,5\n1,3"}, "“count” under Counts"),
+        ("fit", POISSON | {"data": "x\n1\nNA\n3"}, "tick “Skip missing values”"),
+        ("fit", POISSON | {"data": "é,b\n1.5,2\n0.5,7", "encoding": "cp1252"}, "'é', 'b'"),
     ],
 )
 def test_refusals_speak_of_the_form(client, verb, fields, said):
