@@ -186,7 +186,7 @@ def test_parts_that_diverge_may_have_a_total(body, lower, upper, due):
         (x * log(2 + x) / (1 + x) ** a, 0, oo, {"a > 2"}),
         (sqrt(j) * a**j, 0, oo, {"a < 1"}),
     ],
-    ids=str,
+    ids=lambda each: str(sorted(each) if isinstance(each, set) else each),
 )
 def test_conditions(body, lower, upper, conditions):
     assert set(map(str, evaluated(body, lower, upper, search=False).conditions)) == conditions
