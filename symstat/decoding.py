@@ -1,4 +1,4 @@
-"""Bytes to text, for every file that a user gives. A guessed encoding can misread in silence, so none is guessed."""
+"""Bytes to text, for every file that a user gives."""
 
 import io
 from collections.abc import Iterator
@@ -8,22 +8,31 @@ from typing import BinaryIO
 from symstat.errors import SymstatError
 
 _CONTEXT_BYTES = 30
+_HEAD_BYTES = 200_000
+_USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+"""What editors and Excel save. With more to choose from, one accent in a file of numbers is often misread."""
 
 
 @contextmanager
 def as_text(
     content: BinaryIO, name: str, fix: str = "Save it as UTF-8.", encoding: str | None = None
 ) -> Iterator[io.TextIOWrapper]:
-    """UTF-8, with or without a byte-order mark, unless an encoding is named. Every line end becomes a newline."""
+    """In the named encoding, or else in the usual one that fits. Every line end becomes a newline."""
+    import chardet
+
+    buffered = io.BufferedReader(content, _HEAD_BYTES)  # type: ignore[type-var]
+    encoding = encoding or chardet.detect(buffered.peek(_HEAD_BYTES), include_encodings=_USUAL_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise SymstatError("bad-data", f"{name} is not a text file. {fix}")
     try:
-        text = io.TextIOWrapper(content, encoding or "utf-8-sig")
+        text = io.TextIOWrapper(buffered, encoding)
     except LookupError:
         raise SymstatError("bad-data", f"{encoding!r} is not an encoding. Try utf-8 or cp1252.") from None
     try:
         with text:
             yield text
     except UnicodeError as error:
-        raise SymstatError("bad-data", f"{name} is not {encoding or 'UTF-8'} text{_place(error)}. {fix}") from None
+        raise SymstatError("bad-data", f"{name} is not {encoding} text{_place(error)}. {fix}") from None
 
 
 def _place(error: UnicodeError) -> str:

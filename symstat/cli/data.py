@@ -34,7 +34,7 @@ _OPTIONS = (
         default="check",
         help="Whether a row that may be a total is refused, left out or used.",
     ),
-    click.option("--encoding", metavar="NAME", help="The data file's encoding, if not UTF-8, such as cp1252."),
+    click.option("--encoding", metavar="NAME", help="Needed unless it is UTF-8, UTF-16 or cp1252."),
 )
 
 

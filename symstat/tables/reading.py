@@ -61,7 +61,7 @@ def read_table(
         header: The line that holds the column names, or 0 if none does. Default: found from the first lines.
         decimal: The decimal mark. Default: the one that the numbers show.
         totals: Whether a row that may be a total or a mean is refused ("check"), left out ("drop") or used ("keep").
-        encoding: The encoding of a text file. Default: UTF-8.
+        encoding: The encoding of a text file. Default: UTF-8, UTF-16 or Windows-1252, whichever fits.
         name: What messages call the data.
         progress: Called with the share of the file that has been read, from 0 to 1.
         spell: How a message writes one of these options with its value.

@@ -53,11 +53,8 @@ class Text:
 
     @contextmanager
     def _open(self) -> Iterator[tuple[io.TextIOWrapper, BinaryIO]]:
-        windows, unicode = (self.options.spell("encoding", name) for name in ("cp1252", "utf-16"))
-        fix = (
-            "Save it as a workbook or as CSV UTF-8, or name its encoding: "
-            f"{windows} for Excel's CSV in Western languages, {unicode} for its Unicode Text."
-        )
+        example = self.options.spell("encoding", "cp1252")
+        fix = f"Save it as a workbook or as CSV UTF-8, or name its encoding, as in {example}."
         with self.source.open() as file:
             packed = file.read(2) == b"\x1f\x8b"
             file.seek(0)

@@ -159,7 +159,7 @@ def test_files_as_people_save_them(tmp_path):
     path.write_bytes(b"\xef\xbb\xbf" + TEXT.replace("\n", "\r\n").encode())
     assert "Café" in symstat.sheet(path).questions(format="text")
     path.write_bytes(TEXT.encode("cp1252"))
-    assert "UTF-8" in refusal(path)
+    assert "Café" in symstat.sheet(path).questions(format="text")
     path.write_text(TEXT.replace("Café", r"$\lambda$"), encoding="utf-8")
     assert "line 2" in refusal(path)
     assert "single quotes" in refusal(path)

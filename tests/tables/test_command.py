@@ -96,7 +96,7 @@ def test_the_data_are_not_overwritten(tmp_path):
         (["Poisson(theta)", "--values", "1,2", "--counts", "3"], None, "2 values, but 1"),
         (["Poisson(theta)", "--values", "1", "2"], None, "not both"),
         ([TREES[1], "Geometric(theta)"], None, "The model comes first"),
-        (["Poisson(theta)"], "durée\n1\n".encode("cp1252"), "--encoding cp1252"),
+        (["Poisson(theta)"], bytes(range(256)), "--encoding cp1252"),
         ([*TREES, "--csv", "--json"], None, "--csv"),
     ],
 )

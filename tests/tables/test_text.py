@@ -104,11 +104,8 @@ def test_forms_of_the_same_data(read, text):
         ('{"w": [1, 2]}', {}, ["JSON"]),
         ("w\n1", {"sheet": "A"}, ["not a workbook"]),
         ("w\n1", {"encoding": "rot13"}, ["not an encoding"]),
-        (bytes(range(256)), {}, ["not UTF-8 text"]),
-        ("w,site\n1,Köln\n".encode("cp1252"), {}, ["'1,K\ufffdln'", "encoding='cp1252'"]),
-        pytest.param(b"w,site\n" + b"1,a\n" * 20_000 + b"2,\xf6\n", {"column": "w"}, ["'2,\ufffd'"], id="late byte"),
-        ("w\n1\n".encode("utf-16"), {}, ["encoding='utf-16'"]),
-        ("w\n1\n".encode("utf-16-le"), {}, []),
+        (bytes(range(256)), {}, ["not a text file"]),
+        pytest.param(b"w,site\n" + b"1,a\n" * 60_000 + b"2,\xf6\n", {"column": "w"}, ["'2,\ufffd'"], id="late byte"),
         ("w\n1\n", {"encoding": "utf-16"}, ["not utf-16 text"]),
     ],
 )
@@ -183,10 +180,18 @@ def test_labels(read):
 
 @pytest.mark.parametrize(
     ("encoding", "label"),
-    [("utf-8", "Cost €"), ("utf-8-sig", "Ü"), ("utf-16", "Köln"), ("cp1250", "Łódź"), ("shift_jis", "東京")],
+    [
+        ("utf-8", "Cost €"),
+        ("utf-8-sig", "Ü"),
+        ("utf-16", "Köln"),
+        ("utf-16-le", "Köln"),
+        ("cp1252", "Köln €"),
+        ("cp1250", "Łódź"),
+        ("shift_jis", "東京"),
+    ],
 )
 def test_encodings(read, encoding, label):
-    named = None if encoding.startswith("utf-8") else encoding
+    named = None if encoding.startswith(("utf", "cp1252")) else encoding
     found = read(f"w;site\n1,5;{label}\n2;{label}\n".encode(encoding), column="w", by="site", encoding=named)
     assert (found.values, found.groups) == ([1.5, 2], [label, label])
 
