@@ -59,8 +59,15 @@ def _value(text):
     """With an arbitrary number for each name and operator, so that the checker has no part in it."""
 
     def arbitrary(node, builder):
+        if isinstance(node, tree.Name) and node.name in builder.symbols:
+            return None
+        if isinstance(node, tree.Between):
+            lower, upper = (
+                builder.binding({"x": builder.build(end)}).build(node.body) for end in (node.lower, node.upper)
+            )
+            return upper - lower
         is_operator = isinstance(node, tree.Call) and node.name not in ("sqrt", "exp", "log", "abs", "Gamma")
-        if is_operator or isinstance(node, tree.Name | tree.Accent | tree.Big | tree.Between | tree.Derivative):
+        if is_operator or isinstance(node, tree.Name | tree.Accent | tree.Big | tree.Derivative):
             inside = repr(node) if isinstance(node, tree.Name) else type(node).__name__
             return sympy.Rational(100 + zlib.crc32(inside.encode()) % 800, 1009)
         if isinstance(node, tree.Matrix) or (isinstance(node, tree.Group) and len(node.items) > 1):

@@ -177,6 +177,8 @@ class Chain:
             other = tree.Call(link.left.name, (first_estimator(world, link.left.span),), span=link.left.span)
             if replace(self._judge(replace(link, left=other, head=other)), is_lenient=True).judge().holds:
                 return replace(plain, left=other)
+        if (implied := definitions.with_usual_function(found.reading)) and self._judge(link, implied).judge().holds:
+            return replace(plain, notes=(reason("usual_function"),))
         doubt = suppositions.doubt(passage, found, isinstance(link.head, Spoken))
         if doubt == "demanded":
             return replace(plain, verdict="given")

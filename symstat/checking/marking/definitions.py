@@ -125,3 +125,12 @@ def implied_function(reading: Reading) -> World | None:
             facts={Smooth(name, order, form): (unknown, slope)[order] for order in (0, 1) for form in forms}
         )
     return None
+
+
+def with_usual_function(reading: Reading) -> World | None:
+    """A writer who differentiates g without defining it means the estimator as a function of the sample mean."""
+    setting = reading.world.setting
+    if setting.model is None or not sympy.Tuple(reading.left, reading.right).has(Smooth):
+        return None
+    usual = Smooth(sympy.Symbol("g"), 0, setting.sample.mean)
+    return implied_function(replace(reading, left=usual, right=setting.unknowns[0]))

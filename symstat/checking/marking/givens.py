@@ -17,7 +17,8 @@ from symstat.checking.meaning.world import World
 from symstat.checking.truth.views import Reading, is_number
 from symstat.notation import tree
 from symstat.notation.tree import Node
-from symstat.sampling.statistic import is_random, random_parts
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import Observation, PowerSum, is_random, random_parts
 
 
 def numbered(reading: Reading, *, supposed: bool) -> World | None:
@@ -25,6 +26,8 @@ def numbered(reading: Reading, *, supposed: bool) -> World | None:
     world, link = reading.world, reading.link
     if reading.left.is_Matrix or reading.right.is_Matrix or sympy.Tuple(reading.left, reading.right).has(Opaque):
         return None
+    if sized := _with_size_shown(reading):
+        return sized
     for quantity, written, node in (
         (reading.left, reading.right, link.left),
         (reading.right, reading.left, link.right),
@@ -34,6 +37,17 @@ def numbered(reading: Reading, *, supposed: bool) -> World | None:
         if is_number(value) and (found := _with_number(reading, quantity, value, node, is_head, supposed)):
             return found
     return None
+
+
+def _with_size_shown(reading: Reading) -> World | None:
+    """`Xbar = (X_1 + X_2)/2` says that n is 2."""
+    world, n, gap = reading.world, reading.world.sample.n, reading.left - reading.right
+    places = [each.index for each in gap.atoms(Observation)]
+    if n in world.facts or len(places) < 2 or not all(place.is_Integer for place in places) or not gap.has(PowerSum):
+        return None
+    size = max(places)
+    is_shown = Sample(world.sample.model, size).same(gap.xreplace({n: size}), S.Zero)
+    return world.adding(facts={n: size}) if is_shown else None
 
 
 def _with_number(

@@ -40,9 +40,11 @@ def comes_first(passage: Passage, world: World, earlier: Sequence[Passage]) -> b
     first = statement.sides[0]
     if set(statement.signs) <= RELATIONS.keys():
         return True
-    is_new = (
-        isinstance(first, tree.Call) and first.name in ("g", "h") and not first.primes and not world.knows(first.name)
-    )
+    if statement.signs[0] not in ("=", ":="):
+        return False
+    name = first.name if isinstance(first, tree.Call) and not first.primes else ""
+    is_defined = world.knows(name) or any(re.match(rf"{re.escape(name)}\(\w\)\s*=", each.text) for each in earlier)
+    is_new = name in ("g", "h") and not is_defined
     is_number_given = (
         isinstance(first, tree.Name) and isinstance(statement.sides[1], tree.Number) and len(statement.signs) == 1
     )

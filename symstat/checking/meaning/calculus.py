@@ -104,6 +104,7 @@ def over_range(reader: Reader, kind: str, body: Expr, variable: Symbol, lower: E
         raise Unsettled("no_value")
     region = reader.region(sympy.Tuple(body.xreplace({variable: Symbol("_")}), lower, upper))
     found = (integral if kind == "integral" else series)(body, variable, lower, upper, region)
+    reader.convergence += found.conditions
     return chances.taken(reader, found, sympy.Tuple(body, lower, upper))
 
 

@@ -268,9 +268,7 @@ def _estimator(reader: Reader, body: Node, builder: Builder) -> Expr:
     options = [value.xreplace(setting.hats)]
     base = tree.bare(body.base) if isinstance(body, tree.Power) else body
     subject = reader.subjects.get(base)
-    if (subject and subject.kind in ("moment", "deviation") and not value.is_Symbol) or (
-        subject and subject.kind == "moment"
-    ):
+    if subject and (subject.kind == "moment" or (subject.kind == "deviation" and not value.is_Symbol)):
         own = (
             sample.mean_of(subject.of)
             if subject.kind == "moment"

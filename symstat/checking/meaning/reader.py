@@ -70,6 +70,8 @@ class Reader:
     """The confidence level that the text spoke of last."""
     offered: dict[Hashable, int] = field(default_factory=dict)
     conditions: list[Relational] = field(default_factory=list)
+    convergence: list[Relational] = field(default_factory=list)
+    """Those of the conditions under which the right side's sums and integrals converge."""
     has_decimals: bool = False
     met: Met = Met.NOTHING
     subjects: dict[Node, Subject] = field(default_factory=dict)

@@ -75,7 +75,8 @@ class Judge(Readings):
         if self.link.sign in ("<", "<=", ">", ">=", "!="):
             return ("exact", "jensen", "chebyshev")
         if self.link.sign == "≈":
-            return ("leading", "single", "second", "exact")
+            is_moment = getattr(tree.bare(self.link.left), "name", "") in ("E", "Var", "SD", "SE", "Cov")
+            return ("leading", "single", "second", "exact") if is_moment else ("leading", "second", "exact")
         return ("leading", "exact") if approximates else ("exact",)
 
     def _views(self, reading: Reading) -> list[View]:
@@ -88,6 +89,8 @@ class Judge(Readings):
         failed: list[Judgement] = []
         for reading in self.readings(modes):
             found = self._of_matrices(reading) if len(self._scalars(reading)) < 2 else self._of_scalars(reading)
+            if found.holds and (needed := _further_convergence(reading)):
+                return Judgement(None, reading, notes=(reason("converges_less", conditions=needed),))
             if found.holds:
                 return replace(found, notes=(*found.notes, *_ambiguities(reading), *_provisos(reading)))
             failed.append(found)
@@ -203,6 +206,15 @@ def _ambiguities(reading: Reading) -> Iterator[Step]:
         pick = reading.reader.picks.get(node, 0)
         if isinstance(node, tree.Either) and (pick or not node.firm):
             yield reason("two_readings", text=node.text, taken=node.readings[pick], other=node.readings[1 - pick])
+
+
+def _further_convergence(reading: Reading) -> tuple[sympy.Basic, ...]:
+    """A moment, sum or integral is not equal to one that converges on only a part of its range."""
+    conditions = reading.reader.convergence
+    if not conditions or Met.OPERATOR not in reading.left_met:
+        return ()
+    general = replace(reading.world, facts={})
+    return general.region(conditions, reading.left_conditions).beyond(conditions)
 
 
 def _provisos(reading: Reading) -> Iterator[Step]:

@@ -48,10 +48,11 @@ class Readings:
             for side in (link.left, link.right)
         ]
         left = value_of(reader, link.left) if rounded[0] is None else decimals.exactly(rounded[0])
-        left_met = reader.met
+        left_met, left_conditions, reader.convergence = reader.met, tuple(reader.conditions), []
+        reader.mode = "leading" if mode == "single" else mode  # only the left side is expanded about the mean
         right = value_of(reader, link.right) if rounded[1] is None else decimals.exactly(rounded[1])
         tolerance = max((decimals.half_unit(each) for each in rounded if each), default=S.Zero)
-        return Reading(link, reader, left, right, left_met, tolerance)
+        return Reading(link, reader, left, right, left_met, tolerance, left_conditions)
 
     def readings(self, modes: Sequence[Mode]) -> Iterator[Reading]:
         """The plainest first. The others are worked out only if it fails."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 from sympy import Expr, S
+from sympy.core.relational import Relational
 
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking.meaning.estimators import as_statistic, at_data, at_estimate, estimator
@@ -44,6 +45,7 @@ class Reading:
     right: Any
     left_met: Met
     tolerance: Expr = S.Zero
+    left_conditions: tuple[Relational, ...] = ()
 
     @property
     def world(self) -> World:
