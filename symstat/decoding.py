@@ -9,7 +9,7 @@ from symstat.errors import SymstatError
 
 _CONTEXT_BYTES = 30
 _HEAD_BYTES = 200_000
-_USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_USUAL_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 """What editors and Excel save. With more to choose from, one accent in a file of numbers is often misread."""
 
 
@@ -24,6 +24,8 @@ def as_text(
     encoding = encoding or chardet.detect(buffered.peek(_HEAD_BYTES), include_encodings=_USUAL_ENCODINGS)["encoding"]
     if encoding is None:
         raise SymstatError("bad-data", f"{name} is not a text file. {fix}")
+    if encoding == "ascii":  # only the head was seen, and UTF-8 cannot misread what follows
+        encoding = "utf-8"
     try:
         text = io.TextIOWrapper(buffered, encoding)
     except LookupError:

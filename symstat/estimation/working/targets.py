@@ -4,7 +4,7 @@ from sympy import Abs, Derivative, Expr
 
 from symstat.algebra.rational import size
 from symstat.document.steps import Step, step
-from symstat.document.symbols import Hat, StandardError, Times
+from symstat.document.symbols import Hat, Operator, StandardError, Times
 from symstat.estimation.working.names import Names
 from symstat.estimation.working.standard_errors import is_short, standard_error
 
@@ -31,12 +31,14 @@ def target_part(names: Names, name: str) -> Step:
         direction = derivation.region.sign(change, weak=True)
         magnitude = direction * change if direction else Abs(change)
         working = [Times(names.sample(magnitude), StandardError(Hat(unknown)))] if magnitude != 1 else []
-    whole = any(each.value == target.quantity for each in target.evaluations)
-    evaluated = [each.steps for each in target.evaluations]
+    worked = (*derivation.moments, *derivation.delta.products.values())
+    new = [each for each in target.evaluations if each not in worked]
+    whole = any(each.value == target.quantity for each in new)
     return step(
         "targets.whole",
         shown=target.shown,
-        working=tuple(part for steps in evaluated for part in steps),
+        working=tuple(part for each in new for part in each.steps),
+        is_word=isinstance(target.shown, Operator),
         value=names.stated(target.shown, target.quantity) if target.evaluations and not whole else None,
         conditions=target.conditions,
         estimator=names.chain(
