@@ -3,6 +3,7 @@
 Usage: python benchmarks/derive.py [CASES.jsonl]
 """
 
+import compileall
 import inspect
 import json
 import multiprocessing
@@ -113,6 +114,7 @@ def main():
     mine = [ours(case) for case in cases]
     both = [(own, peer) for own, peer in zip(mine, peer_times(cases), strict=True) if peer]
     own, peer = (statistics.geometric_mean(times) for times in zip(*both, strict=True))
+    compileall.compile_dir(Path(symstat.__file__).parent, quiet=1)  # as an install does
     command = ["-m", "symstat", "derive", "f(x) = theta*x^(theta-1); 0 < x < 1; theta > 0"]
     bare, derive, helping = cold(["-c", "import sympy"], command, ["-m", "symstat", "--help"])
     finished = f"{len(both)} of {len(cases)} models that SymPy finishes"

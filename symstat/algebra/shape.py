@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from symstat.algebra.evaluate import float_at
-from symstat.algebra.rational import ring_of
+from symstat.algebra.rational import is_rational, ring_of
 from symstat.algebra.signs import Prover
 
 
@@ -45,7 +45,9 @@ def prover_of(shape: Shape) -> Prover:
 def shape_of(symbols: tuple[Symbol, ...], positives: tuple[Expr, ...]) -> Shape:
     """Fourier-Motzkin elimination, from the last symbol back."""
     if not symbols:
-        return Shape(empty=any(each is not oo and not (float_at(each, {}) or 0) > 0 for each in positives))
+        return Shape(
+            empty=any(not (float(each) if each.is_Number else float_at(each, {}) or 0) > 0 for each in positives)
+        )
     *earlier, symbol = symbols
     own = [each for each in positives if symbol in each.free_symbols]
     rest = tuple(each for each in positives if symbol not in each.free_symbols)
@@ -54,12 +56,11 @@ def shape_of(symbols: tuple[Symbol, ...], positives: tuple[Expr, ...]) -> Shape:
     others: list[Expr] = []
     if symbol.is_nonnegative or symbol.is_nonpositive:
         (lowers if symbol.is_nonnegative else uppers).append(S.Zero)
-    for positive in sorted(own, key=lambda each: not each.is_polynomial(symbol)):
-        known = shape_of(tuple(earlier), rest)
-        known = Shape(
-            known.lowers | {symbol: lowers or [-oo]}, known.uppers | {symbol: uppers or [oo]}, known.others + others
-        )
-        found = _as_bounds(positive, symbol, prover_of(known))
+    for positive in sorted(own, key=lambda each: not is_rational(each)):
+        if (found := _as_plain_bound(positive, symbol)) is None:
+            known = shape_of(tuple(earlier), rest)
+            own_ends = known.lowers | {symbol: lowers or [-oo]}, known.uppers | {symbol: uppers or [oo]}
+            found = _as_bounds(positive, symbol, prover_of(Shape(*own_ends, known.others + others)))
         if found is None:
             others.append(positive)
         else:
@@ -72,6 +73,15 @@ def shape_of(symbols: tuple[Symbol, ...], positives: tuple[Expr, ...]) -> Shape:
         inner.others + others,
         inner.empty,
     )
+
+
+def _as_plain_bound(positive: Expr, symbol: Symbol) -> tuple[list[Expr], list[Expr]] | None:
+    """The commonest range, `a + b symbol > 0` with numbers, which needs no algebra."""
+    constant, rest = positive.as_coeff_Add(rational=True)
+    slope, rest = rest.as_coeff_Mul(rational=True)
+    if rest != symbol:
+        return None
+    return ([-constant / slope], []) if slope.p > 0 else ([], [-constant / slope])
 
 
 def _as_bounds(positive: Expr, symbol: Symbol, prover: Prover) -> tuple[list[Expr], list[Expr]] | None:

@@ -51,6 +51,8 @@ class Prover:
         return self.sign(expression) == POSITIVE
 
     def _prove(self, expression: Expr) -> Sign | None:
+        if expression.is_Rational:
+            return Sign((expression.p > 0) - (expression.p < 0))
         if expression.is_Number:
             return (
                 None
