@@ -39,10 +39,10 @@ def check(
 
     \b
     Examples:
-      symstat check working.txt --model "Exponential(theta)"
-      symstat check working.tex --model "Geometric(theta)" --data trees.csv --counts count -o marked.pdf
-      symstat check working.txt --model "Binomial(10, theta)" --values 9,5 --hint
-      symstat check submissions/ --model "Poisson(theta)" -o marks.html
+      symstat check examples/working.txt
+      symstat check examples/working.txt --hint -o marked.html
+      symstat check examples/working.txt --model "Exponential(theta)" --values 1.2,0.4,2.9 --json
+      symstat check examples/ -o marks.html
     """
     from symstat.api.check import decoded, text_of
 

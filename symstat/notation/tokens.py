@@ -79,7 +79,7 @@ def _scanned(span: Span) -> Iterator[Piece]:
         value = match[kind]
         if kind == "space":
             # The space that ends a command's name is not spacing.
-            spaced = spaced or span.source[places[match.start()]].isspace() or (value[0] == "\\" and len(value) == 2)
+            spaced = spaced or span.source[places[match.end() - 1]].isspace() or (value[0] == "\\" and len(value) == 2)
             continue
         if value == "{" or (kind == "font" and value.endswith("{")):
             braces.append(kind == "font")
@@ -160,7 +160,7 @@ class Reader:
     def _number(self, piece: Piece, after_word: bool, following: Piece | None) -> None:
         last = self._last()
         # `mu0` is a name, but LaTeX's `\times2`, `\mu2` and `\frac a2` hold numbers.
-        spelled = after_word and not piece.spaced and not last.span.text.startswith("\\")
+        spelled = after_word and not piece.spaced and not last.span.text.startswith(("\\", "∞"))
         is_base = last.value == "log" and following is not None and following.text == "("
         if spelled and ((last.type == "NAME" and not self._wants_argument(2)) or (is_base and last.span.text == "log")):
             self._add("SCRIPT", "", piece)

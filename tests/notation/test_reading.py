@@ -39,6 +39,7 @@ a, b, x, n, p, theta, mu0, x_m, rate = SYMBOLS.values()
         (["mu0", "mu_0", "μ₀", r"\mu_{0}"], mu0),
         (["x_m^a rate", r"\mathrm{rate}\,x_{m}^{a}"], rate * x_m**a),
         (["2^3^2"], 512),
+        (["θ 2x"], 2 * theta * x),
         (["-2^2"], -4),
         (["(1-p)^mu_0"], (1 - p) ** mu0),
     ],

@@ -50,6 +50,9 @@ def is_prose(word: str, names: Collection[str], before: str, after: str) -> bool
     if word in FUNCTIONS or word in BRACKETED or word in BIG or word in ACCENTS:
         return not in_formula and _is_spoken(word, after)
     if word.lower() in _SHORT_PROSE:
+        is_operand = after[:1] in tuple("²³⁴") or before.strip()[-1:] in tuple("=≈+−·×")
+        if is_operand and all(letter in names or letter == "n" for letter in word):
+            return False  # as², for parameters a and s
         return not in_formula and not (before[-1:] == "-" and after[:1] in ("", ")"))
     is_joined = in_formula or before.strip()[-1:] in tuple("=+*/·×≈") or after.lstrip()[:1] in tuple("=+-*/^·×≈()[]−")
     if word.lower() in _LIKE_MATHEMATICS and not (word.endswith("hat") and word[0] in names and is_joined):
