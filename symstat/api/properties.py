@@ -5,6 +5,7 @@ from numbers import Integral
 from sympy import Expr
 
 from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.api.presentable import Presentable
 from symstat.document.steps import Step
 from symstat.document.symbols import Hat
@@ -30,6 +31,7 @@ class Properties(record.Properties, Presentable):
         return Working(self.readable).whole()
 
 
+@time_limit(limits.DERIVING_SECONDS, "Finding this statistic's properties")
 def properties(
     model: str | Model, statistic: str, *, target: str | None = None, n: int | None = None, method: str = "moments"
 ) -> Properties:

@@ -15,6 +15,7 @@ from sympy import Expr, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
 from symstat.models.assembly import assemble
@@ -29,6 +30,7 @@ Spans = dict[Symbol, tuple[int, int]]
 """For each symbol, which of its cuts bound it."""
 
 
+@time_limit(limits.DERIVING_SECONDS, "Checking this model")
 def valid_model(declaration: Declaration) -> Model:
     model = assemble(declaration)
     try:
