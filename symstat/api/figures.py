@@ -79,8 +79,7 @@ def plot_model(
     """
     from symstat.figures.models import against_data
     from symstat.numeric.bounds import support_of
-    from symstat.numeric.runtime.samples import Reducer, as_rows
-    from symstat.simulation.goodness import frequencies
+    from symstat.numeric.runtime.samples import Reducer, as_rows, frequencies
     from symstat.simulation.located import Located
     from symstat.simulation.truth import given_values
 

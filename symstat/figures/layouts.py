@@ -9,9 +9,9 @@ from sympy import Expr
 from symstat.document.steps import Figure, step
 from symstat.errors import SymstatError
 from symstat.figures import models, sampling
-from symstat.figures.style import panels
+from symstat.figures.style import brief, panels
 from symstat.numeric.record import Fit, GroupedFit
-from symstat.simulation.goodness import frequencies
+from symstat.numeric.runtime.samples import frequencies
 from symstat.simulation.located import Located
 from symstat.simulation.study import Run, Study
 
@@ -25,7 +25,11 @@ _MOST_GROUPS = 2_000
 
 def fitted_model(ax: Any, fit: Fit, spell: Spelling) -> None:
     located = Located(fit.model, fit.parameters)
-    models.against_data(ax, [("fitted model", located)], frequencies(*fit.data.arrays()), spell(fit.model.variable))
+    models.against_data(ax, [("fitted model", located)], frequencies(*fit.data.arrays()), _across(fit, spell))
+
+
+def _across(fit: Fit, spell: Spelling) -> str:
+    return brief(fit.data.dataset.source.column or spell(fit.model.variable))
 
 
 def fitted_quantiles(ax: Any, fit: Fit) -> None:
@@ -79,9 +83,9 @@ def _group_panels(axes: Sequence[Any], fits: GroupedFit[Any], spell: Spelling) -
     pooled = Located(fits.model, fits.pooled.parameters)
     span = models.span_of([pooled, *own.values()], frequencies(*fits.pooled.data.arrays()))
     for ax, (label, located) in zip(axes, own.items(), strict=True):
-        title, data = f"{fits.column or ''} {label}".strip(), frequencies(*fits[label].data.arrays())
+        title, data = brief(f"{fits.column or ''} {label}".strip()), frequencies(*fits[label].data.arrays())
         models.against_data(
-            ax, [("own fit", located), ("pooled", pooled)], data, spell(fits.model.variable), title, span
+            ax, [("own fit", located), ("pooled", pooled)], data, _across(fits.pooled, spell), title, span
         )
 
 

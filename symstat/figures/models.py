@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from symstat.figures.style import BLUE, DATA, DATA_EDGE, INK, SMALL, VERMILION, finish, histogram, series
+from symstat.figures.style import BLUE, DATA, DATA_EDGE, INK, SMALL, VERMILION, brief, finish, histogram, series
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.simulation.goodness import order_statistics
 from symstat.simulation.located import Located
@@ -34,7 +34,7 @@ def against_data(
         ax.bar(data[0], data[1] / data[1].sum(), width, color=DATA, edgecolor=DATA_EDGE, linewidth=0.5, label="data")
     elif data is not None:
         histogram(ax, *data, (first, last), label="data")
-    tallest = ax.get_ylim()[1] * (data is not None)
+    tallest = ax.get_ylim()[1] if data is not None and (discrete or len(data[0]) > 1) else 0
     for (label, located), style in zip(models, series(len(models)), strict=True):
         x = located.possible_values(first, last) if discrete else np.linspace(first, last, 601)
         heights = located.curves.density(x, located.parameters)
@@ -71,8 +71,11 @@ def separate_and_pooled(ax: Any, labels: Sequence[str], rows: Floats, quantity: 
         ends = lowers[part].clip(*reach), uppers[part].clip(*reach)
         ax.hlines(places[part], *ends, color=colour, linewidth=1.5 if few else 0.4)
         ax.plot(estimates[part], places[part], marker, color=colour, markersize=5 if few else 1.5)
+        for end, true, arrow in zip(ends, (lowers, uppers), "<>", strict=True):
+            if (endless := np.isinf(true[part])).any():
+                ax.plot(end[endless], places[part][endless], arrow, color=colour, markersize=5 if few else 1.5)
     shown = slice(None) if few else slice(-1, None)
-    ax.set_yticks(places[shown], labels[shown], fontsize=SMALL, parse_math=False)
+    ax.set_yticks(places[shown], [brief(each) for each in labels[shown]], fontsize=SMALL, parse_math=False)
     ax.set_ylim(count - 0.5, -0.5)
     finish(ax, f"{quantity}, with its {100 * level:g}% interval")
 

@@ -12,6 +12,7 @@ from symstat.numeric.runtime.accuracy import Floats
 BLUE, VERMILION, GREEN, PURPLE, ORANGE = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"
 INK, DATA, DATA_EDGE = "#222222", "#D9D9D9", "#8C8C8C"
 SMALL = 8.5
+_LONGEST_LABEL = 24
 
 _SERIES: tuple[dict[str, Any], ...] = (
     {"color": BLUE, "linestyle": "-", "marker": "o"},
@@ -25,6 +26,12 @@ _SERIES: tuple[dict[str, Any], ...] = (
 
 def series(count: int) -> list[dict[str, Any]]:
     return [dict(each) for each in islice(cycle(_SERIES), count)]
+
+
+def brief(label: str) -> str:
+    """A user's label, with its middle left out where it would crowd out the plot."""
+    half = _LONGEST_LABEL // 2
+    return label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[1 - half :]}"
 
 
 def finish(ax: Any, across: str = "", up: str = "", title: str = "", legend: bool = False) -> None:

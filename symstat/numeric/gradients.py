@@ -8,15 +8,16 @@ from collections.abc import Callable, Sequence
 
 import sympy
 from sympy import Add, Dummy, Expr, Function, ImmutableMatrix, Mul, S, Symbol, gamma
+from sympy.functions.special.beta_functions import betainc_regularized
 
 from symstat.algebra.roots import Root
 from symstat.algebra.slopes import slope
 
-_STENCIL = {-2: S(1) / 12, -1: -S(2) / 3, 1: S(2) / 3, 2: -S(1) / 12}
+_STENCIL = {side * k: side * S(weight) / 60 for k, weight in ((1, 45), (2, -9), (3, 1)) for side in (-1, 1)}
 
 
 def difference(function: Callable[[Expr], Expr], at: Expr, step: Expr, order: int = 1) -> Expr:
-    """A derivative by central differences, whose error falls as the fourth power of the step."""
+    """A derivative by central differences, whose error falls as the sixth power of the step."""
     if not order:
         return function(at)
     return (
@@ -54,10 +55,10 @@ class _Beta(_Regularised):
     shapes = 2
 
     def written_out(self) -> Expr:
-        return sympy.betainc(*self.args) / _complete(*self.args[:2])
+        return betainc_regularized(*self.args)
 
 
-def _complete(a: Expr, b: Expr) -> Expr:
+def complete_beta(a: Expr, b: Expr) -> Expr:
     return gamma(a) * gamma(b) / gamma(a + b)
 
 
@@ -67,11 +68,17 @@ def needs_differences(expression: Expr | None) -> bool:
 
 
 def gradient(quantity: Expr, unknowns: Sequence[Symbol]) -> list[Expr]:
+    exact = [slope(quantity, unknown) for unknown in unknowns]
+    if not any(map(needs_differences, exact)):
+        return exact
+    if isinstance(rest := 1 - quantity, betainc_regularized) and rest.args[2] == 0:  # Differences near 1 would cancel.
+        quantity = _Beta(rest.args[1], rest.args[0], 0, 1 - rest.args[3])
     prepared = (
-        quantity.replace(sympy.beta, _complete)
+        quantity.replace(sympy.beta, complete_beta)
+        .replace(betainc_regularized, _Beta)
         .replace(sympy.lowergamma, lambda a, z: gamma(a) * _Lower(a, z))
         .replace(sympy.uppergamma, lambda a, z: gamma(a) * _Upper(a, z))
-        .replace(sympy.betainc, lambda a, b, start, end: _complete(a, b) * _Beta(a, b, start, end))
+        .replace(sympy.betainc, lambda a, b, start, end: complete_beta(a, b) * _Beta(a, b, start, end))
     )
     roots = dict(zip(sympy.ordered(prepared.atoms(Root)), sympy.numbered_symbols(cls=Dummy, real=True), strict=False))
     plain, slopes = prepared.xreplace(roots), []

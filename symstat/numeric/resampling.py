@@ -16,7 +16,7 @@ from symstat.numeric.runtime.cautions import TRY_SANDWICH
 from symstat.numeric.runtime.intervals import unbounded_wald
 from symstat.numeric.runtime.matching import MomentEstimator
 from symstat.numeric.runtime.results import Estimates
-from symstat.numeric.runtime.samples import Reducer, Rows, Sample
+from symstat.numeric.runtime.samples import Reducer, Rows, Sample, frequencies
 from symstat.numeric.sources import Chunk
 
 _VALUES_AT_ONCE = 2_000_000
@@ -62,7 +62,7 @@ def bootstrap(program: Program, rows: list[Rows], found: Estimates, resamples: i
     """The covariance matrix of the estimates for each sample, over seeded resamples of its rows."""
     if not isinstance(resamples, int | np.integer) or resamples < 20:
         raise SymstatError("bad-data", f"A bootstrap needs at least 20 resamples, not {resamples!r}.")
-    tables = [_tallied(*each) for each in rows]
+    tables = [frequencies(*each) for each in rows]
     if resamples * sum(max(len(values), 100) for values, _ in tables) > limits.RESAMPLED_VALUES:
         raise SymstatError("limit", "A bootstrap this large would take too long. Use fewer resamples, or the sandwich.")
     generator, count = np.random.default_rng(seed), len(program.names)
@@ -78,11 +78,6 @@ def bootstrap(program: Program, rows: list[Rows], found: Estimates, resamples: i
             note = f"{(~solved).sum():,} of the {resamples:,} resamples had no estimate, and were left out."
             found.notes.setdefault(index, []).append(note)
     return covariances
-
-
-def _tallied(values: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
-    distinct, positions = np.unique(values, return_inverse=True)
-    return distinct, np.bincount(positions, counts).astype(float)
 
 
 def _resampled(program: Program, values: Floats, counts: Floats, resamples: int, generator: Any) -> Floats:
@@ -108,4 +103,4 @@ def use_covariances(program: Program, found: Estimates, covariances: Floats, n: 
     )
     found.notes = {index: [note.removesuffix(TRY_SANDWICH) for note in notes] for index, notes in found.notes.items()}
     constant = ~varies[0] & (found.se[0] > 0)
-    found.note(constant, lambda _: "The data do not vary, so the standard errors are the model's.")
+    found.note(constant, "The data do not vary, so the standard errors are the model's.")

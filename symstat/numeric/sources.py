@@ -61,7 +61,7 @@ class ArraySource(Source):
             self._codes, self.labels = coded(by)
             if len(self._codes) != len(values):
                 raise SymstatError("bad-data", f"There are {len(values)} values but {len(self._codes)} group labels.")
-        if values.dtype.kind in "iu" and len(values) and abs(int(values[0])) > 2**53:
+        if values.dtype.kind in "iu" and len(values) and max(-int(values.min()), int(values.max())) > 2**53:
             self.notes = ["Whole numbers this large were rounded to 16 digits. Subtract an origin to keep them all."]
 
     def each(self, job: Callable[[Chunk], Result]) -> list[Result]:
@@ -110,6 +110,8 @@ def source_of(data: Any, counts: Any, by: Any) -> Source:
 
 def coded(by: Any) -> tuple[NDArray[np.intp], Sequence[Hashable]]:
     """A code for each row, and the label for each code. Numbers come in order, and others as they first appear."""
+    if isinstance(by, list | tuple) and by and isinstance(by[0], tuple):  # as from zip(sites, years)
+        by = np.fromiter(by, object, len(by))
     column = as_column(by, "group labels")
     if column.dtype.kind in "iu" and len(column):
         least, greatest = int(column.min()), int(column.max())

@@ -7,17 +7,15 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Expr, Function, Mul, S, gamma
 
-from symstat.numeric.gradients import difference
+from symstat.numeric.gradients import complete_beta, difference
 
 expm1, log1p, gammaln, gammasgn, gammainc, gammaincc, xlogy, digamma, hurwitz, spence, exp1, hyp1f1, hyp2f1 = map(
     Function,
     "expm1 log1p gammaln gammasgn gammainc gammaincc xlogy digamma hurwitz spence exp1 hyp1f1 hyp2f1".split(),  # noqa: SIM905
 )
 _incomplete_beta = Function("betainc")
-
-
-def _beta(a: Expr, b: Expr) -> Expr:
-    return gamma(a) * gamma(b) / gamma(a + b)
+_K = sympy.Dummy("k", nonnegative=True)
+_FLOAT_RANGE = S(10) ** 290
 
 
 def _beta_between(a: Expr, b: Expr, start: Expr, end: Expr) -> Expr:
@@ -34,7 +32,7 @@ def _hypergeometric(above: Any, below: Any, z: Expr) -> Expr | None:
 _RESTATED: dict[Any, Callable[..., Expr | None]] = {
     sympy.factorial: lambda k: gamma(k + 1),
     sympy.binomial: lambda n, k: None if k.is_Integer else gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1)),
-    sympy.beta: _beta,
+    sympy.beta: complete_beta,
     sympy.RisingFactorial: lambda a, k: gamma(a + k) / gamma(a),
     sympy.FallingFactorial: lambda a, k: gamma(a + 1) / gamma(a - k + 1),
     sympy.loggamma: gammaln,
@@ -44,9 +42,10 @@ _RESTATED: dict[Any, Callable[..., Expr | None]] = {
     sympy.lowergamma: lambda a, z: gamma(a) * gammainc(a, z),
     sympy.uppergamma: lambda a, z: None if a.is_nonpositive else gamma(a) * gammaincc(a, z),
     sympy.expint: lambda k, z: exp1(z) if k == 1 else None,
-    sympy.betainc: lambda a, b, start, end: _beta(a, b) * _beta_between(a, b, start, end),
+    sympy.betainc: lambda a, b, start, end: complete_beta(a, b) * _beta_between(a, b, start, end),
     sympy.functions.special.beta_functions.betainc_regularized: _beta_between,
     sympy.polylog: lambda s, z: spence(1 - z) if s == 2 else None,
+    sympy.lerchphi: lambda z, s, a: sympy.Sum(z**_K / (_K + a) ** s, (_K, 0, sympy.oo)),
     sympy.hyper: _hypergeometric,
     sympy.Heaviside: lambda z, at_zero=S.Half: sympy.Piecewise((1, z > 0), (0, z < 0), (at_zero, True)),
     sympy.cot: lambda z: sympy.Pow(sympy.tan(z), -1),
@@ -57,6 +56,13 @@ _RESTATED: dict[Any, Callable[..., Expr | None]] = {
     sympy.csch: lambda z: sympy.Pow(sympy.sinh(z), -1),
     sympy.acot: lambda z: sympy.atan(1 / z),
 }
+_COMPLEMENTS: dict[Any, Callable[..., Expr]] = {
+    sympy.exp: lambda z: -expm1(z),
+    gammainc: gammaincc,
+    gammaincc: gammainc,
+    _incomplete_beta: lambda a, b, z: _incomplete_beta(b, a, 1 - z),
+}
+"""1 less the function."""
 
 
 @lru_cache(maxsize=4096)
@@ -71,12 +77,13 @@ def stabilised(node: Any, density: bool = False) -> Basic:
     if isinstance(node, sympy.Piecewise):
         pieces = [(stabilised(formula, density), stabilised(condition)) for formula, condition in node.args]
         return sympy.Piecewise(*pieces, evaluate=False)
-    node = _restated(node)
+    if hasattr(node := _restated(node), "bound_symbols"):
+        return node
     if node.is_Mul and (in_logarithms := _in_logarithms(node, density)) is not None:
         return in_logarithms
-    parts = [stabilised(part, density) for part in node.args]
     if node.is_Add:
-        return _paired(parts)
+        return _paired([stabilised(term, density) for part in node.args for term in _opened(part)])
+    parts = [stabilised(part, density) for part in node.args]
     if isinstance(node, sympy.log) and (excess := _above_one(node.args[0])) is not None:
         return log1p(stabilised(excess, density))
     return node if parts == list(node.args) else node.func(*parts, evaluate=False)
@@ -103,38 +110,65 @@ def _restated(node: Any) -> Any:
 
 
 def _in_logarithms(product: Mul, density: bool) -> Expr | None:
-    """A product that holds a ratio of gamma functions, which overflow long before the ratio does."""
+    """A product that holds a ratio of gamma functions or a vast number, which overflow long before it does."""
     gammas, powers, rest = [], [], []
-    for factor in product.args:
+    coefficient, varying = product.as_coeff_Mul(rational=True)
+    vast = not 1 / _FLOAT_RANGE < abs(coefficient) < _FLOAT_RANGE and bool(coefficient)
+    for factor in Mul.make_args(varying if vast else product):
         base, exponent = factor.as_base_exp()
         if isinstance(base, gamma) and exponent.is_Integer and base.free_symbols:
             gammas.append((base.args[0], exponent))
-        elif density and exponent.free_symbols and not base.is_negative:
+        elif (density and exponent.free_symbols and not base.is_negative) or (vast and base.is_nonnegative):
             powers.append((stabilised(base, True), stabilised(exponent, True)))
         else:
             rest.append(factor)
-    if len({exponent > 0 for _, exponent in gammas}) < 2 and not (density and len(gammas) + len(powers) > 1):
+    ratio = len({exponent > 0 for _, exponent in gammas}) == 2
+    if not (ratio or (density and len(gammas) + len(powers) > 1) or (vast and powers)):
         return None
     terms = [exponent * gammaln(stabilised(argument)) for argument, exponent in gammas]
     terms += [exponent if base is S.Exp1 else xlogy(exponent, base) for base, exponent in powers]
     signs = [gammasgn(stabilised(z)) for z, exponent in gammas if exponent % 2 and not z.is_positive]
+    if vast:
+        terms.append(sympy.log(abs(coefficient)).evalf(17))
+        signs.append(sympy.sign(coefficient))
     parts = (stabilised(factor, density) for factor in rest)
     return Mul(*parts, *signs, sympy.exp(Add(*terms), evaluate=False), evaluate=False)
 
 
+def _opened(term: Expr) -> list[Expr]:
+    """A multiple of a sum of error functions as its terms, so that they can meet the constant beside them."""
+    weight, rest = term.as_coeff_Mul()
+    return [weight * part for part in rest.args] if rest.is_Add and rest.has(sympy.erf) else [term]
+
+
 def _paired(terms: list[Expr]) -> Expr:
-    """A sum in which exp(z) - 1 and 1 - erf(z) are each one function."""
+    """A sum in which exp(z) - 1, and 1 less a distribution function, are each one function."""
     constant = next((term for term in terms if term.is_Rational), S.Zero)
+    erfs = {term: term.as_coeff_Mul() for term in terms if isinstance(term.as_coeff_Mul()[1], sympy.erf)}
+    if erfs and (tails := _in_tails(constant, [(weight, erf.args[0]) for weight, erf in erfs.values()])) is not None:
+        return Add(tails, *(other for other in terms if other not in (*erfs, constant)))
     for term in terms if constant else ():
         coefficient, function = term.as_coeff_Mul()
-        if isinstance(function, sympy.exp) and coefficient == -constant:
-            joined = coefficient * expm1(function.args[0])
-        elif isinstance(function, sympy.erf) and abs(coefficient) == abs(constant):
-            joined = constant * sympy.erfc(-coefficient / constant * function.args[0], evaluate=False)
-        else:
-            continue
-        return Add(joined, *(other for other in terms if other not in (term, constant)))
+        if coefficient == -constant and function.func in _COMPLEMENTS:
+            joined = constant * _COMPLEMENTS[function.func](*function.args)
+            return Add(joined, *(other for other in terms if other not in (term, constant)))
     return Add(*terms, evaluate=False)
+
+
+def _in_tails(constant: Expr, erfs: list[tuple[Expr, Expr]]) -> Expr | None:
+    """The constant plus each weight times erf(z), in terms of erfc alone, which keeps its digits far out."""
+
+    def tail(z: Expr) -> Expr:
+        return sympy.erfc(z, evaluate=False)
+
+    if abs(constant) == sum(abs(weight) for weight, _ in erfs):
+        side = sympy.sign(constant)
+        return Add(*(side * abs(weight) * tail(-side * sympy.sign(weight) * z) for weight, z in erfs))
+    if constant or len(erfs) != 2 or erfs[0][0] != -erfs[1][0]:
+        return None
+    (weight, a), (_, b) = erfs
+    above = sympy.Gt(a, -b, evaluate=False)
+    return weight * sympy.Piecewise((tail(b) - tail(a), above), (tail(-a) - tail(-b), True), evaluate=False)
 
 
 def _above_one(argument: Expr) -> Expr | None:

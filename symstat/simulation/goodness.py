@@ -13,6 +13,7 @@ import numpy as np
 
 from symstat.numeric.record import Fit
 from symstat.numeric.runtime.accuracy import Floats
+from symstat.numeric.runtime.samples import frequencies
 from symstat.simulation.curves import Parameters, rounded
 from symstat.simulation.located import Located
 from symstat.simulation.samplers import sampler
@@ -90,13 +91,6 @@ def assess(fit: Fit, resamples: int, seed: int, progress: Progress) -> Assessmen
     name: Literal["pearson", "cramer-von-mises"] = "pearson" if fit.model.discrete else "cramer-von-mises"
     test = Test(name, statistic, p_value, len(replicates), resamples - len(replicates), seed)
     return Assessment(fit, cells, test, rounded=not fit.model.discrete and len(values) < fit.n / 2)
-
-
-def frequencies(values: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
-    """The distinct values in order, and how often each occurs."""
-    distinct, positions = np.unique(values, return_inverse=True)
-    totals = np.bincount(positions, counts).astype(float)
-    return distinct[totals > 0], totals[totals > 0]
 
 
 def order_statistics(values: Floats, counts: Floats, ranks: Any) -> Floats:

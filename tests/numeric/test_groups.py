@@ -92,3 +92,8 @@ def test_dask_on_a_local_cluster():
         assert [numbers(fits[label]) for label in "abc"] == [pytest.approx(numbers(local[label])) for label in "abc"]
         with pytest.raises(symstat.SymstatError, match="row 2501"):
             symstat.fit(GAMMA, array.from_array(faulty, chunks=1000))
+
+
+def test_labels_may_be_tuples():
+    fits = symstat.fit("Poisson(theta)", [1, 2, 6], by=list(zip("aab", [2020, 2020, 2021], strict=True)))
+    assert {label: fit.estimates["theta"].estimate for label, fit in fits.items()} == {("a", 2020): 1.5, ("b", 2021): 6}

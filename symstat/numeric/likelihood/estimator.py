@@ -10,8 +10,8 @@ from symstat.numeric.likelihood.batches import Batch, batches_of
 from symstat.numeric.likelihood.extremes import Extremes
 from symstat.numeric.likelihood.maximising import Maximiser
 from symstat.numeric.likelihood.verdicts import Verdicts
-from symstat.numeric.runtime.accuracy import Floats, Formulae, accurately, stacked
-from symstat.numeric.runtime.cautions import use_curvature
+from symstat.numeric.runtime.accuracy import Floats, Formulae, accurately, stacked, with_errors
+from symstat.numeric.runtime.cautions import note_rounding, use_curvature
 from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
 from symstat.numeric.runtime.samples import Sample
@@ -57,16 +57,17 @@ class LikelihoodEstimator(Maximiser):
         verdicts = self.maximum(batch)
         unknowns, failed = verdicts.parameters, list(verdicts.failures)
         unknowns[:, failed], verdicts.regular[failed] = np.nan, False
-        estimate = unknowns.copy()
+        estimate, errors = unknowns.copy(), np.zeros(unknowns.shape)
         covariance = self._covariance(batch, verdicts)
         variance = covariance.diagonal(axis1=1, axis2=2).T
         if len(self.names) > self.unknowns:
-            estimate = accurately(self.formulas.targets, *unknowns)
+            estimate, errors = with_errors(self.formulas.targets, *unknowns)
             slopes = accurately(self.formulas.gradients, *unknowns).reshape(len(self.names), self.unknowns, -1).T
             weights = slopes[:, None] * slopes[:, :, None]
             variance = np.where(weights == 0, 0, weights * covariance[..., None]).sum(axis=(1, 2)).T
         se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
         found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
+        note_rounding(found, np.fmax.reduce(errors / np.fmax(abs(estimate), se)))
         if len(self.names) > self.unknowns and self.closed_information and not self.sides:
             use_curvature(found, self.names, self.unknowns, self.formulas, batch.n, se[: self.unknowns].min(axis=0) > 0)
         found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, level), estimate))
@@ -81,7 +82,7 @@ class LikelihoodEstimator(Maximiser):
             return np.asarray(covariance + np.nan)
         if self.regular:
             if self.closed_information:
-                inverse = accurately(self.formulas.bounds, *unknowns).T.reshape(-1, count, count)
+                inverse = self._bounds(verdicts).T.reshape(-1, count, count)
             else:
                 inverse = _inverses(self._information(batch.in_order().sketch(), unknowns))
             covariance[:, np.array(self.regular)[:, None], self.regular] = inverse / batch.n[:, None, None]
@@ -93,6 +94,13 @@ class LikelihoodEstimator(Maximiser):
             spread = Extremes(self.formulas, self.sides, self.discrete, unknowns, batch.n).covariance()
             covariance += np.where(weights == 0, 0, weights * spread[:, None, None]).sum(axis=(3, 4))
         return np.where(verdicts.regular[:, None, None], covariance, np.nan)
+
+    def _bounds(self, verdicts: Verdicts) -> Floats:
+        """Straight from the totals if possible: an estimate near 1 has lost the digits of its distance from 1."""
+        formulas = self.formulas
+        if verdicts.totals is None:
+            return accurately(formulas.bounds, *verdicts.parameters)
+        return accurately(lambda *totals: formulas.bounds(*formulas.closed(*totals)), *verdicts.totals)
 
     def _information(self, batch: Batch, unknowns: Floats) -> Floats:
         """The expectation of the scores' products; NaN where it is infinite, or cannot be computed."""
@@ -153,9 +161,7 @@ class LikelihoodEstimator(Maximiser):
                 return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])
             return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))
 
-        lower, upper = self.ranges[0]
-        scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / batch.n)
-        return inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+        return inverted_test(distance, normal_multiplier(level), estimate, se, batch.n, self.ranges[0])
 
     def _explain(self, batch: Batch, found: Estimates, verdicts: Verdicts, variance: Floats, level: float) -> None:
         everywhere = np.ones(len(batch.n), dtype=bool)
@@ -164,9 +170,9 @@ class LikelihoodEstimator(Maximiser):
             wording = "Every value of {} from {:.6g} to {:.6g} has the same likelihood. The estimate is midway."
             found.note(least < greatest, lambda row: wording.format(self.names[0], least[row], greatest[row]))
         if self.irregular:
-            found.note(everywhere, lambda _: self.irregular)
+            found.note(everywhere, self.irregular)
             return
-        found.note(~verdicts.regular, lambda _: "The usual standard errors and intervals do not hold there.")
+        found.note(~verdicts.regular, "The usual standard errors and intervals do not hold there.")
         if self.unknowns == 1 and not self.sides and not verdicts.regular.all():
             lower, upper = self._by_test(batch, found.estimate[0], found.se[0], level)
             wording = "A test at the {:.3g}% level rejects no value of {} from {:.6g} to {:.6g}."
@@ -180,10 +186,10 @@ class LikelihoodEstimator(Maximiser):
                 if self.sides
                 else "the Fisher information is infinite, singular or out of reach"
             )
-            found.note(~np.isfinite(estimate), lambda _, name=name: f"{name} has no finite value at these estimates.")  # type: ignore[misc]
+            found.note(~np.isfinite(estimate), f"{name} has no finite value at these estimates.")
             found.note(
                 verdicts.regular & np.isfinite(estimate) & ~(np.isfinite(spread) & (spread >= 0)),
-                lambda _, name=name, cause=cause: f"{name} has no standard error or interval: {cause}.",  # type: ignore[misc]
+                f"{name} has no standard error or interval: {cause}.",
             )
 
 

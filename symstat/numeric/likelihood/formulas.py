@@ -15,6 +15,7 @@ from symstat.likelihood.extremes import DISTANCE
 from symstat.likelihood.function import smooth_slope
 from symstat.likelihood.record import LARGEST, MEDIAN, SMALLEST
 from symstat.likelihood.terms import without_indicators
+from symstat.numeric.gradients import gradient
 from symstat.numeric.likelihood.stable_logs import StableLogs
 from symstat.numeric.moments import curvatures
 from symstat.numeric.printing import Formula
@@ -87,9 +88,7 @@ class Results:
         return Formula((self._x, *self._unknowns), tuple(map(likelihood.joined, scores + sizes)), doc)
 
     def gradients(self) -> Formula:
-        results = tuple(
-            slope(target.quantity, unknown) for target in self.maximum.targets for unknown in self._unknowns
-        )
+        results = tuple(rate for target in self.maximum.targets for rate in gradient(target.quantity, self._unknowns))
         return Formula(self._unknowns, results, "The derivatives of each unknown and target, row by row.")
 
     def curvatures(self) -> Formula:

@@ -8,7 +8,8 @@ from symstat.numeric.likelihood.batches import Batch, Indices
 from symstat.numeric.likelihood.searching import is_unbounded, search
 from symstat.numeric.likelihood.surface import Flags, Surface
 from symstat.numeric.likelihood.verdicts import Verdicts, judged
-from symstat.numeric.runtime.accuracy import EPSILON, Floats, Tracked, bounded, stacked
+from symstat.numeric.runtime.accuracy import EPSILON, Floats, Tracked, accurately, bounded, stacked
+from symstat.numeric.runtime.cautions import ON_EDGE
 from symstat.numeric.runtime.estimator import Estimator
 
 
@@ -44,6 +45,7 @@ class Maximiser(Estimator):
                 waiting = ~self._accepted(batch, verdicts)
                 verdicts.parameters[:, waiting] = np.nan
         if waiting.any():
+            verdicts.totals = None
             self._search((batch if waiting.all() else batch[waiting]).in_order(), np.flatnonzero(waiting), verdicts)
         return verdicts
 
@@ -52,8 +54,11 @@ class Maximiser(Estimator):
         middle = batch.in_order().middle_values() if self.median is not None else np.zeros((2, len(rows)))
         for _ in range(self.passes):
             totals = batch.means(self.formulas.summands, unknowns, rows) * batch.n
-            found = self.formulas.closed(batch.n, batch.lowest, batch.highest, *middle, *totals)
-            unknowns = stacked(found, rows.shape)
+            totals = np.where(
+                abs(totals - totals.round()) < 4 * EPSILON * abs(totals), totals.round(), totals
+            )  # counts
+            verdicts.totals = np.array([batch.n, batch.lowest, batch.highest, *middle, *totals])
+            unknowns = accurately(self.formulas.closed, *verdicts.totals)
         verdicts.parameters = unknowns
         if self.median is not None:
             for row in np.flatnonzero(middle[0] < middle[1]).tolist():
@@ -78,10 +83,7 @@ class Maximiser(Estimator):
             means = batch.means(self.formulas.residuals, unknowns, rows).reshape(2, -1, len(rows))
             accepted &= on_edge | (abs(means[0]) <= 1e-5 * means[1]).all(axis=0)
         for row in np.flatnonzero(accepted & on_edge).tolist():
-            verdicts.notes.setdefault(row, []).append(
-                "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
-                "understate the uncertainty."
-            )
+            verdicts.notes.setdefault(row, []).append(ON_EDGE)
         return np.asarray(accepted)
 
     def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts) -> None:

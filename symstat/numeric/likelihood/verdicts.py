@@ -19,6 +19,8 @@ class Verdicts:
     """Whether it is a peak inside the parameter space, which is where the usual standard errors hold."""
     failures: dict[int, str] = field(default_factory=dict)
     notes: dict[int, list[str]] = field(default_factory=dict)
+    totals: Floats | None = None
+    """The arguments of the closed forms, if those gave all the estimates."""
 
 
 def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool) -> Verdicts:

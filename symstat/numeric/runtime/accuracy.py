@@ -202,17 +202,23 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
 
 def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> Floats:
     """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows."""
+    return with_errors(formula, *arguments, tolerance=tolerance)[0]
+
+
+def with_errors(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> tuple[Floats, Floats]:
+    """The same, and the errors that remain where a function has no long form."""
     arrays = [np.asarray(argument, dtype=float) for argument in arguments]
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
     with np.errstate(all="ignore"):
         values, errors = bounded(formula(*(Tracked(array) for array in arrays)), shape)
         doubtful = ~trusted(values, errors, tolerance).all(axis=0)
         if not doubtful.any():
-            return values
+            return values, errors
         points = stacked(arrays, shape).reshape(len(arrays), -1)
         chosen = np.flatnonzero(doubtful.ravel() & ~np.isnan(points).any(axis=0))
         distinct, positions = np.unique(points[:, chosen].T, axis=0, return_inverse=True)
         for index, point in enumerate(distinct):
-            exact, _ = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
-            values.reshape(len(values), -1)[:, chosen[positions.ravel() == index]] = exact[:, None]
-    return values
+            exact = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
+            for rough, better in zip((values, errors), exact, strict=True):
+                rough.reshape(len(rough), -1)[:, chosen[positions.ravel() == index]] = better[:, None]
+    return values, errors

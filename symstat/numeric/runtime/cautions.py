@@ -11,6 +11,10 @@ from symstat.numeric.runtime.results import Estimates
 from symstat.numeric.runtime.samples import Sample
 
 NO_MATCH = "No estimate exists: no values of the parameters give the model the moments of these data."
+ON_EDGE = (
+    "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
+    "understate the uncertainty."
+)
 TRY_SANDWICH = " Consider another model, or sandwich standard errors, which use the data's own spread."
 
 
@@ -43,7 +47,15 @@ def explain_gaps(found: Estimates, names: Sequence[str], formulas: Any) -> None:
             f"{name} has no standard error or interval: its variance is not defined here.": exists & np.isnan(se),
         }
         for wording, where in notes.items():
-            found.note(where, lambda _, wording=wording: wording)  # type: ignore[misc]
+            found.note(where, wording)
+
+
+def note_rounding(found: Estimates, loss: Floats) -> None:
+    """Say where even long decimals left few digits, and give no estimate where they left none."""
+    for index in (loss > 0.01).nonzero()[0].tolist():
+        found.failures[index] = "These data are so extreme for the model that rounding would swamp the estimates."
+    wording = "Rounding leaves only about {} of the digits of these results reliable."
+    found.note(loss > 1e-6, lambda index: wording.format(int(-np.log10(loss[index]))))
 
 
 def use_curvature(
@@ -62,10 +74,8 @@ def use_curvature(
     for name, where in zip(names, flat, strict=True):
         found.note(
             where,
-            lambda _, name=name: (
-                f"The derivative of {name} is zero at the estimates, so its standard error comes "  # type: ignore[misc]
-                "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval."
-            ),
+            f"The derivative of {name} is zero at the estimates, so its standard error comes "
+            "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval.",
         )
 
 

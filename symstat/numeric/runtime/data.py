@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from symstat.errors import SymstatError
 from symstat.numeric.runtime.accuracy import Floats
 
-SKIPPING = "To leave out missing values, use skip_missing=True (--skip-missing)."
+SKIPPING = "To leave out missing values, use --skip-missing (skip_missing=True in symstat.fit)."
 
 
 class BadValue(Exception):
@@ -116,10 +116,10 @@ class Support:
         kept = ~np.isnan(values)
         weights = None if counts is None else counts.astype(float, copy=False)
         if not skip_missing:
-            _refuse_first(~kept, values, "the value is missing ({}). " + SKIPPING)
+            _refuse_first(~kept, values, "the value is missing. " + SKIPPING)
         if weights is not None:
             if not skip_missing:
-                _refuse_first(np.isnan(weights), weights, "the count is missing ({}). " + SKIPPING)
+                _refuse_first(np.isnan(weights), weights, "the count is missing. " + SKIPPING)
             _refuse_first(weights < 0, weights, "the count {} is negative.")
             _refuse_first(
                 (weights > np.floor(weights)) | np.isinf(weights), weights, "the count {} is not a whole number."
@@ -130,7 +130,8 @@ class Support:
         if outside.any():
             fractional = all(span.offset == 0 for span in self.spans) and values[outside.argmax()] % 1
             fault = "is not a whole number, so it is" if fractional else "is"
-            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}.")
+            stop = "" if self.text.endswith("...") else "."
+            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}{stop}")
         values = values[kept]
         extremes = float(values.min(initial=math.inf)), float(values.max(initial=-math.inf))
         return values, None if weights is None else weights[kept], kept, extremes
@@ -145,4 +146,4 @@ class Support:
 def _refuse_first(faulty: NDArray[np.bool_], numbers: Floats, fault: str) -> None:
     if faulty.any():
         index = int(faulty.argmax())
-        raise BadValue(index, fault.replace("{}", written(numbers[index]).replace("nan", "NaN"), 1))
+        raise BadValue(index, fault.replace("{}", written(numbers[index]), 1))

@@ -55,12 +55,13 @@ def holding(ends: Floats, estimate: Floats) -> Floats:
 
 
 def inverted_test(
-    distance: Callable[[Floats], Floats], z: float, estimate: Floats, scale: Floats, bounds: tuple[float, float]
+    distance: Callable[[Floats], Floats], z: float, estimate: Floats, se: Floats, n: Floats, bounds: tuple[float, float]
 ) -> Floats:
     """The stretch of values around the estimate on which a test's statistic, zero at the estimate, stays below z.
 
-    The search takes growing strides to each side, in units of `scale`, that slow down as they near a bound.
+    The search takes growing strides to each side, in standard errors, that slow down as they near a bound.
     """
+    scale = np.where(se > 0, se, np.where(estimate == 0, min(bounds[1] - bounds[0], 1), abs(estimate)) / n)
     limits = np.array(bounds)[:, None]
     room = abs(limits - estimate)
     inner, outer = np.array([estimate, estimate]), np.array([estimate, estimate])

@@ -1,11 +1,10 @@
 """The method of moments, where the equations have a closed-form solution."""
 
 import decimal
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,11 +22,18 @@ from symstat.numeric.runtime.accuracy import (
     stacked,
     trusted,
 )
-from symstat.numeric.runtime.cautions import explain_gaps, note_spread, unmet_requirements, use_curvature
+from symstat.numeric.runtime.cautions import (
+    ON_EDGE,
+    explain_gaps,
+    note_rounding,
+    note_spread,
+    unmet_requirements,
+    use_curvature,
+)
 from symstat.numeric.runtime.estimator import Estimator
 from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
-from symstat.numeric.runtime.samples import Sample
+from symstat.numeric.runtime.samples import Sample, frequencies
 
 Exact: TypeAlias = Callable[[], list[Long]]
 """Gives one sample's summaries at the current precision."""
@@ -76,6 +82,8 @@ class MomentEstimator(Estimator):
         """The estimates with no intervals yet, and which of them are on the edge of the parameter space."""
         count, observed = len(self.names), self.observe(sample)
         values, errors, doubtful = self._in_floats(observed)
+        if sample.simulated:  # A drawn value that underflowed to 0 has no logarithm, at any precision.
+            doubtful &= np.isfinite([sums.centre for sums in sample.sums]).all(axis=0)
         redone: dict[bytes, tuple[Floats, Floats]] = {}
         for index in doubtful.nonzero()[0].tolist():
             key = observed.values[:, index].tobytes() + observed.errors[:, index].tobytes()
@@ -112,9 +120,18 @@ class MomentEstimator(Estimator):
         magnitudes = abs(values)
         errors = 4 * EPSILON * (magnitudes + spreads)
         for row, (statistic, order) in enumerate(self.summaries):
-            if order > 1:  # The powers of tiny data underflow.
-                errors[row] += 1e-300 * (abs(sample.sums[statistic].centre) ** order < 1e-250)
+            if order > 1:
+                size = abs(sample.sums[statistic].centre)
+                errors[row] += 1e-300 * (size**order < 1e-250)  # The powers of tiny data underflow.
+                if self._is_rounded[statistic]:
+                    errors[row] += order * EPSILON * size * variances[statistic] ** ((order - 1) / 2)
         return Observed(values, errors, 1e-7 * spreads + 1e-10 * magnitudes, 1e-5 if sample.simulated else TOLERANCE)
+
+    @cached_property
+    def _is_rounded(self) -> list[bool]:
+        """For each statistic, whether its values were computed from the data, and so each carry a rounding error."""
+        values = np.empty(0)
+        return [column is not values for column in self.formulas.statistics(values)]
 
     def results(self, summaries: Sequence[Any], roots: Sequence[Any]) -> list[Any]:
         """The estimates; their standard errors times sqrt(n); and the summaries that the fitted model has."""
@@ -172,10 +189,10 @@ class MomentEstimator(Estimator):
     def _exact_summaries(self, sample: Sample, index: int) -> Exact | None:
         if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
             return None
-        distinct, positions = np.unique(rows[0], return_inverse=True)
+        distinct, tallies = frequencies(*rows)
         if len(distinct) > _MOST_EXACT_VALUES:
             return None
-        counts = [int(count) for count in np.bincount(positions, rows[1]).tolist()]
+        counts = [int(count) for count in tallies.tolist()]
         n = sum(counts)
         with decimal.localcontext(decimal.Context(50, traps=[])):
             evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
@@ -207,15 +224,10 @@ class MomentEstimator(Estimator):
         return (margins < -slack).any(axis=0), (margins <= slack).any(axis=0)
 
     def _own_up(self, found: Estimates, errors: Floats, redone: NDArray[np.bool_], sample: Sample) -> None:
-        """Say where even long decimals left few digits, and give no estimate where they left none."""
         count = len(self.names)
         of_estimates = errors[:count] / np.fmax(abs(found.estimate), found.se)
         of_errors = errors[count : 2 * count] / np.sqrt(sample.n) / np.fmax(found.se, 1e-6 * abs(found.estimate))
-        loss = np.fmax.reduce([*of_estimates, *of_errors])
-        for index in (redone & (loss > 0.01)).nonzero()[0].tolist():
-            found.failures[index] = "These data are so extreme for the model that rounding would swamp the estimates."
-        wording = "Rounding leaves only about {} of the digits of these results reliable."
-        found.note(redone & (loss > 1e-6), lambda index: wording.format(int(-math.log10(loss[index]))))
+        note_rounding(found, np.where(redone, np.fmax.reduce([*of_estimates, *of_errors]), 0))
 
     def _add_uncertainty(self, found: Estimates, on_edge: NDArray[np.bool_], sample: Sample, level: float) -> None:
         if not np.isfinite(found.se).all():
@@ -224,13 +236,7 @@ class MomentEstimator(Estimator):
             found.se[~np.isfinite(found.se) | ~np.isfinite(found.estimate)] = np.nan
         if on_edge.any():
             found.estimate = np.clip(found.estimate, *np.transpose(self.ranges)[..., None])
-            found.note(
-                on_edge,
-                lambda _: (
-                    "The estimate is on the edge of the parameter space, where the standard error "
-                    "and the Wald interval understate the uncertainty."
-                ),
-            )
+            found.note(on_edge, ON_EDGE)
         if self.unknowns == 1:
             found.interval = self._score_intervals(found, sample, level)
         if len(self.names) > self.unknowns:
@@ -260,8 +266,6 @@ class MomentEstimator(Estimator):
             mu, sigma = formula(theta) if steady else accurately(formula, theta, tolerance=tolerance)
             return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
 
-        lower, upper = self.ranges[0]
-        scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / n)
-        ends = inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+        ends = inverted_test(distance, normal_multiplier(level), estimate, se, n, self.ranges[0])
         intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
         return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))

@@ -41,10 +41,10 @@ class Estimates:
         half_width = normal_multiplier(level) * self.se
         return np.array([self.estimate - half_width, self.estimate + half_width])
 
-    def note(self, where: NDArray[np.bool_], wording: Callable[[int], str]) -> None:
+    def note(self, where: NDArray[np.bool_], wording: str | Callable[[int], str]) -> None:
         for sample in where.nonzero()[0].tolist():
             if sample not in self.failures:
-                self.notes.setdefault(sample, []).append(wording(sample))
+                self.notes.setdefault(sample, []).append(wording if isinstance(wording, str) else wording(sample))
 
     def entries(self, sample: int, level: float) -> list[dict[str, Any]]:
         """One sample's entries of the public dictionary, or the reason why it has none."""

@@ -61,11 +61,11 @@ def jacobian(function: Callable[[Floats], Floats], u: Floats, at_u: Floats) -> F
     return np.array([(function(u + step * unit[:, None]) - at_u) / step for unit in np.eye(len(u))]).T
 
 
-def descend(residuals: Callable[[Floats], Floats], u: Floats, steps: int = 150) -> tuple[Floats, Floats]:
+def descend(residuals: Callable[[Floats], Floats], u: Floats) -> tuple[Floats, Floats]:
     """Levenberg and Marquardt's method from each column of u: where it ends, and the sum of squares there."""
     found = residuals(u)
     cost, damping = np.fmin((found**2).sum(axis=0), np.inf), np.full(u.shape[1], 1e-3)
-    for _ in range(steps):
+    for _ in range(150):
         slopes = np.nan_to_num(jacobian(residuals, u, found), posinf=0, neginf=0)
         normal = slopes.mT @ slopes
         damped = normal + (damping[:, None, None] * normal + 1e-30) * np.eye(len(u))

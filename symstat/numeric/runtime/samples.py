@@ -83,6 +83,12 @@ class Reducer:
         return replace(joined_parts(parts), rows=lambda _: self.support.checked(values, counts, True)[:2])
 
 
+def frequencies(values: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
+    """The distinct values in order, and how often each occurs."""
+    distinct, positions = np.unique(values, return_inverse=True)
+    return distinct, np.bincount(positions, counts).astype(float)
+
+
 def count_missing(values: NDArray[Any], counts: NDArray[Any] | None) -> int:
     return int(np.isnan(values if counts is None else values + 0.0 * counts).sum())
 

@@ -16,6 +16,9 @@ from symstat.numeric.runtime.cautions import NO_MATCH
 from symstat.numeric.runtime.matching import Exact, MomentEstimator, Observed, rows_of, tracked_rows
 from symstat.numeric.runtime.roots import GRID, brackets, descend, jacobian, refine
 
+_FEW = 5
+"""With no more samples than this unsolved, long decimals are tried on them even where there is little hope."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class SearchingEstimator(MomentEstimator):
@@ -71,7 +74,7 @@ class RootEstimator(SearchingEstimator):
         # Where the gap had not levelled off when floats gave out, the root may lie beyond. A few are tried anyway.
         least, second, third = np.sort(np.where(abs(heights) > 0, abs(heights), np.inf), axis=0)[:3]
         closing = (least < 0.9 * second) | (second - least > 1e-3 * least + third - second) | (least == np.inf)
-        return u[None], bracketed | closing | (np.isnan(u).sum() <= 5)
+        return u[None], bracketed | closing | (np.isnan(u).sum() <= _FEW)
 
     def exact_search(self, observed: Observed, exact: Exact) -> Floats:
         def gap(u: Floats) -> Floats:
@@ -88,9 +91,9 @@ class RootEstimator(SearchingEstimator):
 
     def reasons(self, observed: Observed) -> list[str]:
         reasons, (subject,) = super().reasons(observed), self.formulas.equation_name()
-        left, right = self.formulas.equations(*observed.values, *self.formulas.placed(Tracked(GRID[:, None])))
-        if not subject or isinstance(right, Tracked):
+        if not subject:
             return reasons
+        left, right = self.formulas.equations(*observed.values, *self.formulas.placed(Tracked(GRID[:, None])))
         reached = np.sort(left.value[left.error < 1e-5 * np.maximum(abs(left.value), 1)])
         if len(reached) < 4:
             return reasons
@@ -135,6 +138,41 @@ class SystemEstimator(SearchingEstimator):
     """For each summary, whether the model makes it positive, so that it can be matched on a logarithmic scale."""
 
     def search(self, observed: Observed) -> tuple[Floats, NDArray[np.bool_]]:
+        u, cost = self._nearest(observed)
+        missed = ~(cost < 1e-8)
+        return np.where(missed, np.nan, u), ~missed | ((cost < np.inf) & (missed.sum() <= _FEW))
+
+    def exact_search(self, observed: Observed, exact: Exact) -> Floats:
+        """Newton's method. Unlike a descent, it is not slowed where the equations are nearly the same equation."""
+
+        def misses(u: list[Long]) -> list[Any]:
+            return self._misses(exact(), _longs(observed.leeway), u, lambda miss: miss)
+
+        def misses_and_slopes() -> list[Any]:
+            found, nudge = misses(_longs(u)), Long(Decimal("1e-8"))
+            for k in range(len(u)):
+                ahead, behind = (
+                    misses([each + side * (k == i) * nudge for i, each in enumerate(_longs(u))]) for side in (1, -1)
+                )
+                found += [(one - other) / (2 * nudge) for one, other in zip(ahead, behind, strict=True)]
+            return found
+
+        u = self._nearest(observed)[0][:, 0]
+        for _ in range(60):
+            rows = precisely(misses_and_slopes, 1e-25)[0].reshape(len(u) + 1, -1)
+            if not np.isfinite(rows).all():
+                break
+            sizes = abs(rows[1:]).max(axis=0) + 1e-300
+            step, _, rank, _ = np.linalg.lstsq((rows[1:] / sizes).T, -rows[0] / sizes, rcond=1e-15)
+            if rank < len(u):
+                break
+            u = u + step / max(1, abs(step).max() / 2)
+            if abs(step).max() < 1e-10:
+                return u
+        return u * np.nan
+
+    def _nearest(self, observed: Observed) -> tuple[Floats, Floats]:
+        """Where floats bring the model nearest to each sample, and the sum of the squared misses there."""
         samples = observed.values.shape[1]
         u, cost = np.full((self.searched, samples), np.nan), np.full(samples, np.inf)
         for batch in np.array_split(np.arange(samples), -(-samples // 500)):
@@ -145,13 +183,7 @@ class SystemEstimator(SearchingEstimator):
                     u[:, batch[pending]], cost[batch[pending]] = self._best(
                         observed[batch[pending]], tries[..., pending]
                     )
-        return np.where(cost < 1e-8, u, np.nan), np.zeros(samples, dtype=bool)
-
-    def exact_search(self, observed: Observed, exact: Exact) -> Floats:
-        def misses(u: Floats) -> Floats:
-            return precisely(lambda: self._misses(exact(), observed.leeway[:, 0], _longs(u)), 1e-25)[0][:, None]
-
-        return descend(misses, self.search(observed)[0], steps=12)[0]
+        return u, cost
 
     def _starts(self, observed: Observed) -> Floats:
         """The 16 best for each sample, of a cloud about 1 and about the scale of its first summary."""
@@ -173,9 +205,9 @@ class SystemEstimator(SearchingEstimator):
         best = cost.reshape(tries, samples).argmin(axis=0) * samples + np.arange(samples)
         return u[:, best], cost[best]
 
-    def _misses(self, summaries: Any, leeway: Any, u: Any) -> list[Any]:
+    def _misses(self, summaries: Any, leeway: Any, u: Any, tamed: Callable[[Any], Any] = np.arcsinh) -> list[Any]:
         expected = self.formulas.expected(*self.formulas.solve(*summaries, *self.formulas.placed(*u)))
         return [
-            np.log(model / data) if positive else np.arcsinh((model - data) / (1e7 * room))
+            np.log(model / data) if positive else tamed((model - data) / (1e7 * room))
             for model, data, room, positive in zip(expected, summaries, leeway, self.positive, strict=True)
         ]

@@ -9,6 +9,7 @@ from symstat.document.meaning import rounded
 from symstat.document.steps import Chain, Step, chain, step
 from symstat.document.symbols import Observed, Over, Plus, Raised, SampleMean, SampleSum, Times
 from symstat.numeric.record import Fit
+from symstat.numeric.runtime.samples import frequencies
 from symstat.numeric.working.ledger import Ledger, Total, ledger_of
 from symstat.numeric.working.rounding import as_typed, in_full
 from symstat.numeric.working.totals import Taken, exact_sum, few_rows
@@ -28,11 +29,11 @@ def _tally(fit: Fit) -> list[tuple[float, int]] | None:
     """The data as a frequency table, if they came as one or read better as one."""
     if (rows := few_rows(fit, 100_000)) is None:
         return None
-    values, positions = np.unique(rows[0], return_inverse=True)
+    values, counts = frequencies(*rows)
     repetitive = fit.n >= 10 and len(values) <= fit.n / 3
     if len(values) > _MOST_TALLIED or not (rows[1] is not None or repetitive):
         return None
-    return list(zip(values.tolist(), map(int, np.bincount(positions, rows[1])), strict=True))
+    return list(zip(values.tolist(), map(int, counts), strict=True))
 
 
 def data_table(fit: Fit) -> Step:

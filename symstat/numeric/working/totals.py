@@ -9,7 +9,7 @@ from symstat.document.symbols import Observed, SampleMax, SampleMean, SampleMin,
 from symstat.estimation.working.names import Names
 from symstat.numeric.compiling import vectorised
 from symstat.numeric.record import Fit
-from symstat.numeric.runtime.samples import Rows
+from symstat.numeric.runtime.samples import Rows, frequencies
 from symstat.numeric.working.rounding import as_typed
 
 _MOST_ROWS_ADDED_EXACTLY = 2000
@@ -43,8 +43,7 @@ def exact_sum(fit: Fit, statistic: Expr) -> Rational | None:
     x, rows = fit.model.variable, few_rows(fit, _MOST_ROWS_ADDED_EXACTLY)
     if rows is None or not statistic.replace(lambda part: part.func.__name__ == "Abs", lambda part: x).is_polynomial(x):
         return None
-    values, positions = np.unique(rows[0], return_inverse=True)
-    pairs = zip(values, np.bincount(positions, rows[1]), strict=True)
+    pairs = zip(*frequencies(*rows), strict=True)
     total = Add(*(int(count) * statistic.xreplace({x: as_typed(value)}) for value, count in pairs))
     return total if total.is_Rational else None
 
