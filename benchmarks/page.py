@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from urllib.parse import urlencode, urlsplit
 
 from symstat import limits
@@ -95,14 +96,16 @@ def measure(port):
     assert not outcomes["lost"] and not outcomes["fault"] and afterwards == "answered"
 
 
-def main():
+@contextmanager
+def serving():
     command = [sys.executable, "-m", "symstat", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            measure(urlsplit(server.stdout.readline().split()[2]).port)
+            yield urlsplit(server.stdout.readline().split()[2]).port
         finally:
             server.terminate()
 
 
 if __name__ == "__main__":
-    main()
+    with serving() as port:
+        measure(port)
