@@ -186,7 +186,14 @@ def _needed(sample: Sample, polynomial: Polynomial) -> list[Expr]:
                 shares.append(rest + each.weight * each.function)
             else:
                 shares.append(each.function if each.index == index else rest)
-        whole = Add(*(multiple * Mul(*map(pow, shares, powers)) for powers, multiple in polynomial.terms.items()))
+        holding = [at for at, share in enumerate(shares) if share.has(sample.x)]
+        whole = Add(
+            *(
+                Mul(multiple, *(share**power for share, power in zip(shares, powers, strict=True) if power))
+                for powers, multiple in polynomial.terms.items()
+                if any(powers[at] for at in holding)
+            )
+        )
         terms = separated(whole, [sample.x])
         needed |= {function: None for function, multiple in terms.items() if function != 1 and not is_zero(multiple)}
     return list(needed)
