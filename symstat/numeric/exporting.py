@@ -13,7 +13,8 @@ from sympy import S
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
 from symstat.numeric.bundling import bundle
-from symstat.numeric.printing import Formula, docstring, listed, print_formula
+from symstat.numeric.layout import docstring, listed
+from symstat.numeric.printing import Formula, print_formula
 from symstat.numeric.program import Program
 from symstat.numeric.runtime.data import Span, Support
 from symstat.numeric.runtime.unclosed import SOLVERS

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
 from typing import Any
 
 import sympy
@@ -16,6 +15,7 @@ from sympy.core.relational import Relational
 from sympy.printing.precedence import PRECEDENCE, precedence
 
 from symstat.algebra.roots import Root
+from symstat.numeric.layout import docstring, listed, wrapped
 from symstat.numeric.runtime.unclosed import SOLVERS
 from symstat.numeric.stabilising import stabilised
 
@@ -51,7 +51,6 @@ _CONSTANTS = {
     S.true: "True",
     S.false: "False",
 }
-_WIDTH = 116
 _LONGEST_PART = 70
 
 
@@ -85,46 +84,9 @@ def print_formula(name: str, formula: Formula) -> Printed:
     if formula.doc:
         lines.append(textwrap.indent(docstring(formula.doc), "    "))
     lines += printer.inner_functions
-    lines += [_wrapped(f"    {left} = ", right) for left, right in printer.assignments]
+    lines += [wrapped(f"    {left} = ", right) for left, right in printer.assignments]
     lines.append(listed("    return (", returned, ",)" if len(returned) == 1 else ")"))
     return Printed("\n".join(lines) + "\n", printer.foreign)
-
-
-def docstring(text: str) -> str:
-    """Any text, as a literal from which it cannot escape."""
-    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, _WIDTH - 6) or [""]]
-    escaped = [
-        "".join(each if each.isprintable() and each != "\\" else repr(each)[1:-1] for each in line) for line in lines
-    ]
-    return '"""' + "\n".join(escaped).replace('"', '\\"') + ('"""' if len(lines) == 1 else '\n"""')
-
-
-def listed(opening: str, items: list[str], closing: str) -> str:
-    if len(line := opening + ", ".join(items) + closing) <= _WIDTH:
-        return line
-    indent = " " * (len(opening) - len(opening.lstrip()))
-    return "\n".join(
-        [opening, *(_wrapped(f"{indent}    ", item) + "," for item in items), indent + closing.lstrip(",")]
-    )
-
-
-def _wrapped(opening: str, code: str) -> str:
-    if len(opening + code) <= _WIDTH or "'" in code or '"' in code:
-        return opening + code
-    indent = " " * (len(opening) - len(opening.lstrip()))
-    body = [""]
-    for term in _split(code, "+-") if len(_split(code, "+-")) > 1 else _split(code, "*/"):
-        if body[-1] and len(indent + body[-1] + term) > _WIDTH - 4:
-            body.append("")
-        body[-1] = (body[-1] + term).lstrip()
-    return "\n".join([opening + "(", *(f"{indent}    {line}" for line in body), indent + ")"])
-
-
-def _split(code: str, operators: str) -> list[str]:
-    """Before each of these operators that is outside all brackets."""
-    depths = list(accumulate((letter == "(") - (letter == ")") for letter in code))
-    cuts = [found.start() for found in re.finditer(f" [{re.escape(operators)}] ", code) if not depths[found.start()]]
-    return [code[start:end] for start, end in pairwise([0, *cuts, len(code)])]
 
 
 def _mapped(results: tuple[Any, ...], change: Any) -> tuple[Any, ...]:

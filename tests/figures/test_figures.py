@@ -34,6 +34,12 @@ def test_a_fitted_density_and_its_quantile_plot(ax):
     assert points.get_ydata() == pytest.approx(np.sort(data))
 
 
+def test_an_endless_interval_ends_in_an_arrow(ax):
+    symstat.fit("Exponential(mean=mu)", [3, *range(1, 20)], by=["x" * 60] + ["b"] * 19).plot(ax=ax)
+    assert [list(line.get_ydata()) for line in ax.lines if line.get_marker() == ">"] == [[0]]
+    assert len(ax.get_yticklabels()[0].get_text()) < 30
+
+
 def test_separate_and_pooled_fits_are_shown_together(ax):
     symstat.fit("Binomial(10, theta)", [9, 5], by=["A", "$\\B$"]).plot(ax=ax)
     assert [label.get_text() for label in ax.get_yticklabels()] == ["A", "$\\B$", "pooled"]

@@ -17,7 +17,8 @@ from scipy import stats
 import symstat
 from symstat.cli.main import main
 from symstat.numeric.compiling import compiled, vectorised
-from symstat.numeric.printing import Formula, docstring
+from symstat.numeric.layout import docstring
+from symstat.numeric.printing import Formula
 from symstat.numeric.runtime.accuracy import accurately
 
 a, b = sympy.symbols("a b", positive=True)

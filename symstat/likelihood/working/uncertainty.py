@@ -1,4 +1,4 @@
-"""The parts of a solution that find the Fisher information and the standard errors."""
+"""The parts of a solution that find the Fisher information and the standard errors that follow from it."""
 
 from itertools import combinations_with_replacement
 
@@ -6,7 +6,6 @@ import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
 
 from symstat.algebra.rational import size
-from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Link, Step, step
 from symstat.document.symbols import (
@@ -14,23 +13,20 @@ from symstat.document.symbols import (
     Expect,
     Hat,
     Over,
-    Pair,
     Plus,
     Probability,
     Raised,
     StandardError,
     Subscripted,
     Times,
-    Variance,
 )
 from symstat.errors import SymstatError
-from symstat.likelihood.extremes import Law
 from symstat.likelihood.information import Information
 from symstat.likelihood.terms import indicators
+from symstat.likelihood.working.extremes import extreme_parts
 from symstat.likelihood.working.notation import Notation, is_short
 from symstat.models.working import capital
 from symstat.moments.expectation import expectation
-from symstat.sampling.law_working import distribution_parts
 
 _WIDEST_MATRIX = 70
 _LONGEST_INTEGRAL = 130
@@ -131,7 +127,7 @@ def standard_error_parts(names: Notation) -> tuple[Step, ...]:
     if maximum.regular is None:
         return (step("likelihood.no_standard_error", moving=names.likelihood.moving),)
     if maximum.laws:
-        return _from_extremes(names, maximum.regular)
+        return extreme_parts(names, maximum.regular)
     head, n, bound = information_name(names), names.n, maximum.regular.inverse
     estimates = [maximum.estimates[unknown.name] for unknown in names.unknowns]
     errors = tuple(filter(None, map(names.standard_error, estimates)))
@@ -197,100 +193,3 @@ def _attains_the_bound(names: Notation) -> bool:
         and sympy.total_degree(estimator, *means) == 1
     )
     return bool(linear and names.maximum.estimators.natural and not names.maximum.estimators.provisos)
-
-
-def _from_extremes(names: Notation, others: Information) -> tuple[Step, ...]:
-    maximum, n = names.maximum, names.n
-    held = list(maximum.estimators.edges.inverse)
-    estimates = [maximum.estimates[unknown.name] for unknown in held]
-    rest = [maximum.estimates[unknown.name] for unknown in others.unknowns]
-    laws = [part for law in maximum.laws for part in _law_parts(names, law)]
-    errors = step(
-        "likelihood.extreme_errors",
-        unknowns=tuple(held),
-        variances=tuple(_variance_of(names, law) for law in maximum.laws),
-        bias=_bias(names),
-        closed=all(law.moments for law in maximum.laws),
-        joint=len(maximum.laws) > 1 and any(0 not in maximum.edge_slopes(unknown) for unknown in held),
-        errors=tuple(filter(None, map(names.standard_error, estimates))),
-        conditions=tuple(dict.fromkeys(condition for each in estimates for condition in each.conditions)),
-        others=others.unknowns,
-        curvatures=tuple(
-            names.chain(
-                Variance(Hat(each.target.shown), names.x), Link(tidy(each.n_variance / n, names.region), relation="≈")
-            )
-            for each in rest
-            if is_short(each.n_variance)
-        ),
-        other_errors=tuple(filter(None, map(names.standard_error, rest))),
-        n=n,
-    )
-    return (
-        step("likelihood.exact_instead", moving=tuple(held)),
-        *laws,
-        errors,
-        *filter(None, [_exact_interval(names)]),
-    )
-
-
-def _law_parts(names: Notation, law: Law) -> tuple[Step, ...]:
-    extreme = law.extreme
-    if extreme is None or law.moments is None:
-        y = names.free("y", "t", "z")
-        chance = Raised(law.inside.xreplace({names.x: y}), names.n)
-        return (
-            step("likelihood.law", statistic=names.hatted(law.edge.statistic), y=y, side=law.edge.side, chance=chance),
-        )
-    parts = distribution_parts(extreme.sample, (*law.moments[0].basis, *law.moments[1].basis))
-    if law.edge.other_end is None:
-        return parts
-    assert extreme.sample.model is not None
-    folded = step(
-        "likelihood.folded",
-        statistic=names.hatted(law.edge.statistic),
-        w=capital(extreme.sample.model),
-        x=capital(names.model),
-        single=law.edge.statistic.xreplace(
-            dict.fromkeys(names.maximum.estimators.order_statistics, capital(names.model))
-        ),
-        value=extreme.sample.x,
-        below=extreme.inside,
-    )
-    return (folded, *parts)
-
-
-def _variance_of(names: Notation, law: Law) -> Chain:
-    head = Variance(names.hatted(law.edge.statistic), names.x)
-    return names.chain(head, law.variance.value, where={head: law.variance.value})
-
-
-def _bias(names: Notation) -> Chain | None:
-    """The expectation of the one estimator, where it is linear in one extreme."""
-    (unknown, value), *others = names.maximum.estimators.edges.inverse.items()
-    (law, *more), head = names.maximum.laws, Expect(Hat(unknown), names.x)
-    if others or more or law.moments is None or slope(value, law.edge.symbol).has(law.edge.symbol):
-        return None
-    mean = tidy(value.xreplace({law.edge.symbol: law.moments[0].value}), law.region)
-    return names.chain(head, mean, where={head: mean})
-
-
-def _exact_interval(names: Notation) -> Step | None:
-    maximum = names.maximum
-    if len(names.unknowns) > 1 or len(maximum.laws) > 1:
-        return None
-    (law,), (unknown,) = maximum.laws, names.unknowns
-    alpha, chance = names.free("alpha", "gamma", "epsilon"), sympy.Dummy(positive=True)
-    limit, statistic = law.confidence_limit(unknown, chance), names.hatted(law.edge.statistic)
-    if limit is None:
-        return None
-    at = {names.x: statistic, chance: alpha ** (1 / names.n)}
-    ends = [names.hatted(maximum.estimators.staged[unknown]), limit.xreplace(at)]
-    rising = names.likelihood.sign(names.likelihood.scores(unknown)) == 1
-    return step(
-        "likelihood.exact_interval",
-        unknown=unknown,
-        alpha=alpha,
-        pivot=Raised(law.inside.xreplace(at), names.n),
-        discrete=bool(names.model.discrete),
-        interval=names.chain(Pair(*(ends[::-1] if rising else ends)), answer=True),
-    )

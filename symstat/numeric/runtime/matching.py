@@ -1,11 +1,9 @@
 """The method of moments, where the equations have a closed-form solution."""
 
-import decimal
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +13,6 @@ from symstat.numeric.runtime.accuracy import (
     TOLERANCE,
     Floats,
     Long,
-    Tracked,
     accurately,
     bounded,
     precisely,
@@ -30,44 +27,14 @@ from symstat.numeric.runtime.cautions import (
     unmet_requirements,
     use_curvature,
 )
-from symstat.numeric.runtime.estimator import Estimator
 from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
-from symstat.numeric.runtime.samples import Sample, frequencies
-
-Exact: TypeAlias = Callable[[], list[Long]]
-"""Gives one sample's summaries at the current precision."""
-
-_MOST_EXACT_VALUES = 10_000
-
-
-@dataclass(frozen=True)
-class Observed:
-    """The matched summaries: a row for each, and a column for each sample."""
-
-    values: Floats
-    errors: Floats
-    leeway: Floats
-    """How far the fitted model's own values may miss them."""
-    tolerance: float
-
-    def __getitem__(self, samples: Any) -> "Observed":
-        return Observed(self.values[:, samples], self.errors[:, samples], self.leeway[:, samples], self.tolerance)
-
-
-def rows_of(array: Floats) -> Any:
-    """The rows, as scalars if there is one sample: NumPy is ten times quicker with those."""
-    return array[:, 0] if array.shape[1] == 1 else array
-
-
-def tracked_rows(values: Floats, errors: Floats) -> list[Tracked]:
-    return list(map(Tracked, rows_of(values), rows_of(errors)))
+from symstat.numeric.runtime.samples import Sample
+from symstat.numeric.runtime.summaries import Exact, Observed, Summariser, rows_of, tracked_rows
 
 
 @dataclass(frozen=True, kw_only=True)
-class MomentEstimator(Estimator):
-    summaries: tuple[tuple[int, int], ...]
-    """Each is a statistic, by position, and an order: 1 for its mean, 2 for its variance, and so on."""
+class MomentEstimator(Summariser):
     steady: bool = False
     """Whether the formulas subtract nothing, so that their rounding need not be followed."""
     on_edge: str = ""
@@ -108,30 +75,6 @@ class MomentEstimator(Estimator):
         if found.failures:
             estimate[:, found.failed] = se[:, found.failed] = np.nan
         return found, on_edge
-
-    def observe(self, sample: Sample) -> Observed:
-        variances = [sums.central_moment(2) for sums in sample.sums]
-        rows, sizes = [], []
-        for statistic, order in self.summaries:
-            sums = sample.sums[statistic]
-            rows.append(sums.mean if order == 1 else variances[statistic] if order == 2 else sums.central_moment(order))
-            sizes.append(variances[statistic] ** (order / 2))
-        values, spreads = np.array(rows), np.array(sizes)
-        magnitudes = abs(values)
-        errors = 4 * EPSILON * (magnitudes + spreads)
-        for row, (statistic, order) in enumerate(self.summaries):
-            if order > 1:
-                size = abs(sample.sums[statistic].centre)
-                errors[row] += 1e-300 * (size**order < 1e-250)  # The powers of tiny data underflow.
-                if self._is_rounded[statistic]:
-                    errors[row] += order * EPSILON * size * variances[statistic] ** ((order - 1) / 2)
-        return Observed(values, errors, 1e-7 * spreads + 1e-10 * magnitudes, 1e-5 if sample.simulated else TOLERANCE)
-
-    @cached_property
-    def _is_rounded(self) -> list[bool]:
-        """For each statistic, whether its values were computed from the data, and so each carry a rounding error."""
-        values = np.empty(0)
-        return [column is not values for column in self.formulas.statistics(values)]
 
     def results(self, summaries: Sequence[Any], roots: Sequence[Any]) -> list[Any]:
         """The estimates; their standard errors times sqrt(n); and the summaries that the fitted model has."""
@@ -178,40 +121,13 @@ class MomentEstimator(Estimator):
         def from_floats(summaries: Floats) -> tuple[Floats, Floats]:
             return solved(lambda: [Long(Decimal(each)) for each in summaries])
 
-        if exact := self._exact_summaries(sample, index):
+        if exact := self.exact_summaries(sample, index):
             return solved(exact)
         # Only the rounded summaries are to be had: see how much their rounding matters.
         values, errors = from_floats(observed.values[:, 0])
         for nudge in np.diag(observed.errors[:, 0]):
             errors = errors + np.nan_to_num(abs(from_floats(observed.values[:, 0] + nudge)[0] - values))
         return values, errors
-
-    def _exact_summaries(self, sample: Sample, index: int) -> Exact | None:
-        if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
-            return None
-        distinct, tallies = frequencies(*rows)
-        if len(distinct) > _MOST_EXACT_VALUES:
-            return None
-        counts = [int(count) for count in tallies.tolist()]
-        n = sum(counts)
-        with decimal.localcontext(decimal.Context(50, traps=[])):
-            evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
-        columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
-
-        @cache
-        def at_precision(digits: int) -> list[tuple[Decimal, Decimal]]:
-            found = []
-            for statistic, order in self.summaries:
-                terms = columns[statistic]
-                if order > 1:
-                    terms = [term - terms[0] for term in terms]
-                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
-                    terms = [(term - centre) ** order for term in terms]
-                terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
-                found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - digits)))
-            return [(Decimal(0) if abs(value) < error else value, error) for value, error in found]
-
-        return lambda: [Long(*each) for each in at_precision(decimal.getcontext().prec)]
 
     def _position(self, values: Floats, errors: Floats) -> tuple[Any, Any]:
         """Which samples have estimates outside the parameter space, and which on its edge."""

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from symstat.numeric.runtime.accuracy import Floats, Long, Tracked, bounded, precisely, stacked
 from symstat.numeric.runtime.cautions import NO_MATCH
-from symstat.numeric.runtime.matching import Exact, MomentEstimator, Observed, rows_of, tracked_rows
+from symstat.numeric.runtime.matching import MomentEstimator
 from symstat.numeric.runtime.roots import GRID, brackets, descend, jacobian, refine
+from symstat.numeric.runtime.summaries import Exact, Observed, rows_of, tracked_rows
 
 _FEW = 5
 """With no more samples than this unsolved, long decimals are tried on them even where there is little hope."""
@@ -157,7 +158,7 @@ class SystemEstimator(SearchingEstimator):
                 found += [(one - other) / (2 * nudge) for one, other in zip(ahead, behind, strict=True)]
             return found
 
-        u = self._nearest(observed)[0][:, 0]
+        u: Floats = self._nearest(observed)[0][:, 0]
         for _ in range(60):
             rows = precisely(misses_and_slopes, 1e-25)[0].reshape(len(u) + 1, -1)
             if not np.isfinite(rows).all():
@@ -169,7 +170,7 @@ class SystemEstimator(SearchingEstimator):
             u = u + step / max(1, abs(step).max() / 2)
             if abs(step).max() < 1e-10:
                 return u
-        return u * np.nan
+        return np.full(len(u), np.nan)
 
     def _nearest(self, observed: Observed) -> tuple[Floats, Floats]:
         """Where floats bring the model nearest to each sample, and the sum of the squared misses there."""
