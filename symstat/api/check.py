@@ -221,7 +221,7 @@ def text_of(file: Path) -> str:
 
 
 def decoded(content: BinaryIO, name: str) -> str:
-    fix = "Save it as plain text, Markdown or LaTeX, in UTF-8."
+    fix = "Save it as plain text, Markdown or LaTeX."
     with as_text(content, name, fix) as opened:
         text = opened.read(limits.DERIVATION_CHARACTERS + 1)
     if text.startswith(("%PDF", "{\\rtf")) or "\0" in text:

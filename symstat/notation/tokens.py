@@ -196,6 +196,9 @@ class Reader:
             self._add("NAME", LETTERS.get(word, word), piece)
         elif word in self.names or word in self.functions or (word in BRACKETED and word not in BIG and piece.bracket):
             self._part(word, piece, piece.bracket)
+        elif word == "Xn" or (word in ("xn", "Yn", "yn") and self._last(2).value == "..."):
+            self._parts(piece, list(word))
+            self.tokens.insert(-1, Token("SCRIPT", "", piece.span))
         elif word in ("nu", "mu") and self.is_latex and self.integrates_in_u:
             self._parts(piece, list(word))
         elif word in KEYWORDS:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 import sympy
-from sympy import Dummy, Expr, S
+from sympy import Dummy, Expr, S, Symbol
 
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking.marking import givens
@@ -24,6 +24,7 @@ from symstat.sampling.separation import separated
 from symstat.sampling.statistic import PowerSum, is_random, random_parts
 
 _MOST_INSTANCES = 30
+_MOST_SOLVED_FOR = 3
 
 
 def believing(judge: Judge) -> Iterator[World]:
@@ -37,6 +38,7 @@ def believing(judge: Judge) -> Iterator[World]:
     for node, value in dict.fromkeys(claims[: 3 if link.is_alone else 2]):
         yield from _about(replace(reading.reader, subjects={}, mode="leading"), node, value)
     yield from _from_equation(reading)
+    yield from _from_relation(reading)
     if link.sign == "≈":
         yield from _from_expansion(reading)
 
@@ -69,6 +71,20 @@ def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
         yield from _of_subject(reader, named[0], subject, root)
 
 
+def _from_relation(reading: Reading) -> Iterator[World]:
+    """A false relation that names several quantities, or one of them twice, may be solved for any of them."""
+    reader, link, held = reading.reader, reading.link, Dummy(positive=True)
+    named = [node for side in (link.left, link.right) for node in _outermost(reader, side)]
+    if len(named) < 2 or not link.is_alone:
+        return
+    for subject in list(dict.fromkeys(reader.subjects[node] for node in named))[:_MOST_SOLVED_FOR]:
+        nodes = [node for node in named if reader.subjects[node] == subject]
+        holding = replace(reader, changes=dict.fromkeys(nodes, lambda *_: held), subjects={}, seen={})
+        gap = value_of(holding, link.left) - value_of(holding, link.right)
+        for root in [] if gap.has(quantities.Opaque) else roots_of(gap, held)[:1]:
+            yield from _of_subject(reader, nodes[0], subject, root)
+
+
 def _outermost(reader: Reader, node: Node) -> Iterator[Node]:
     if node in reader.subjects:
         yield node
@@ -97,9 +113,23 @@ def _of_subject(reader: Reader, node: Node, subject: Subject, value: Expr) -> It
         yield from _with_slope(world.adding(values={(kind, true): value}), node, subject, value)
     else:
         found = world.adding(values={(kind, true): value})
+        if kind in ("integral", "sum") and of is not None and (function := _averaged(reader, of, true)) is not None:
+            yield from with_moment(found, function, value)
         if kind == "information":
             found = _scaled(found, None, true, value)
         yield from _with_maximum(found, kind, node, value) if "likelihood" in kind and not value.has(x) else [found]
+
+
+def _averaged(reader: Reader, body: Expr, true: Expr) -> Expr | None:
+    """The polynomial whose expectation a sum or an integral is, if there is one."""
+    model, sample = reader.setting.model, reader.sample
+    if model is None or len(model.pieces) != 1:
+        return None
+    function = sympy.powsimp(sympy.expand_power_exp(body / model.pieces[0].formula))
+    if not function.has(sample.x) or not function.is_polynomial(sample.x):
+        return None
+    mean = sample.population(function).value
+    return function if mean is not None and is_zero(mean - true, sample.region) else None
 
 
 def _scaled(world: World, statistic: Expr | None, believed: Expr, true: Expr) -> World:
@@ -132,10 +162,10 @@ def _with_slope(world: World, node: Node, subject: Subject, value: Expr) -> Iter
     yield world
     places = [world.sample.moment(1).value, setting.unknowns[0]] if is_open else [at]
     for place in places if true != 0 else ():
-        own, written = ((world.at_population(each) or each).xreplace({at: place}) ** 2 for each in (true, value))
-        yield _scaled(world, None, written, own)
+        own, written = ((world.at_population(each) or each).xreplace({at: place}) for each in (true, value))
+        yield _scaled(replace(world, steepness=written / own), None, written**2, own**2)
         if isinstance(node, tree.Derivative):
-            yield _scaled(world, None, own, written)
+            yield _scaled(world, None, own**2, written**2)
 
 
 def _with_maximum(world: World, kind: str, node: Node, value: Expr) -> Iterator[World]:
@@ -159,13 +189,26 @@ def _from_equation(reading: Reading) -> Iterator[World]:
     gap = gap.xreplace(setting.without_hats)
     unknown = lone or (present[0] if len(present) == 1 else None)
     estimators = [{unknown: root} for root in roots_of(gap, unknown)] if unknown else []
-    yield from (world.adding(estimators=each) for each in estimators)
+    yield from (world.adding(estimators=each) for each in (*estimators, *_with_first_equation(world, gap)))
     part, held = max(parts, key=sympy.count_ops), Dummy(real=True)
     there = world.at_population(gap.xreplace({part: sample.n * held}))
     if isinstance(part, PowerSum) and part.is_plain and there is not None:
         for root in roots_of(world.settled(there), held)[:1]:
             for found in with_moment(world, part.of(sample.x), root):
                 yield found.adding(estimators=estimators[0]) if estimators else found
+
+
+def _with_first_equation(world: World, gap: Expr) -> Iterator[dict[Symbol, Expr]]:
+    """With two unknowns, the false equation is solved together with the true one for the lowest moment."""
+    if world.setting.model is None or len(world.setting.unknowns) != 2 or world.method == "likelihood":
+        return
+    moment = world.derivation.moments[0]
+    first = world.sample.mean_of(moment.statistic) - moment.value
+    for removed, kept in permutations(world.setting.unknowns):
+        for value in roots_of(first, removed)[:1]:
+            for root in roots_of(gap.xreplace({removed: value}), kept):
+                yield {kept: root, removed: value.xreplace({kept: root})}
+            return
 
 
 def repeats(found: Judgement, earlier: Expr) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from sympy import Expr
 
 from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.checking.marking import definitions, givens, suppositions
 from symstat.checking.marking.diagnosis import diagnosed
 from symstat.checking.marking.memory import Memory
@@ -44,7 +45,7 @@ class Chain:
     broken_at: int | None = None
     """The line of the mistake since which it no longer has the value of its head."""
     values: list[Expr] = field(default_factory=list)
-    deadline: float = 0.0
+    _line_ends: float = 0.0
     _line: int = 0
 
     def extended(self, plain: Finding, passage: Passage, level: Expr | None, is_alone: bool) -> Finding:
@@ -52,26 +53,29 @@ class Chain:
         assert plain.right is not None
         sign = "=" if plain.sign == ":=" else plain.sign
         if plain.line != self._line:
-            self._line, self.deadline = plain.line, time.monotonic() + limits.STEP_SECONDS
+            self._line, self._line_ends = plain.line, time.monotonic() + limits.STEP_SECONDS
         self.is_at_estimate |= words.is_at_estimate(passage.lead)
         self.sign = self.sign if sign == "=" else sign
         link = Link(self.last, sign, plain.right, self.head, is_alone, self.met, level)
         link = replace(link, after_equation=self.memory.has_equation, is_at_estimate=self.is_at_estimate)
         self.last = plain.right
         try:
-            if self._defines(link, anew=words.defines(passage.lead) or plain.sign == ":="):
-                return replace(plain, verdict="given")
-            return self._claim(plain, passage, link)
+            with time_limit(self._line_ends - time.monotonic(), "Checking this line"):
+                if self._defines(link, anew=words.defines(passage.lead) or plain.sign == ":="):
+                    return replace(plain, verdict="given")
+                return self._claim(plain, passage, link)
         except FAILURES as failure:
+            if time.monotonic() > self._line_ends:
+                return replace(plain, verdict="undecided", notes=(reason("too_slow"),))
             is_unread = isinstance(failure, NotationError) and failure.code != "limit"
             return replace(plain, verdict="unreadable" if is_unread else "undecided", notes=(why(failure),))
 
     def _judge(self, link: Link, world: World | None = None) -> Judge:
-        return Judge(world or self.memory.world, link, self.memory.results, self.deadline)
+        return Judge(world or self.memory.world, link, self.memory.results)
 
     def _defines(self, link: Link, anew: bool) -> bool:
         def defined(named: Node, value: Node, world: World) -> World | None:
-            return definitions.defined(Reader(world, self.deadline, level=link.level), named, value, anew=anew)
+            return definitions.defined(Reader(world, level=link.level), named, value, anew=anew)
 
         if link.sign != "=" or link.left is not link.head:
             return False

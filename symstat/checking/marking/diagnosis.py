@@ -6,6 +6,8 @@ from dataclasses import replace
 import sympy
 from sympy import Expr
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.algebra.rational import size
 from symstat.algebra.tidy import tidy
 from symstat.checking.display import shown
@@ -30,7 +32,7 @@ _LONGEST, _LARGEST = 150, 10**60
 
 def diagnosed(finding: Finding, judge: Judge, found: Judgement) -> Finding:
     """The verdict stands even where these cannot be found."""
-    with suppress(*FAILURES):
+    with suppress(*FAILURES), time_limit(limits.STEP_SECONDS / 4, "Correcting this line"):
         correction = _correction(found)
         if correction and (
             size(correction[1]) > _LONGEST
@@ -41,7 +43,7 @@ def diagnosed(finding: Finding, judge: Judge, found: Judgement) -> Finding:
         finding = replace(
             finding, correction=(shown(judge.link.left), correction[1]) if correction and is_part else correction
         )
-    with suppress(*FAILURES):
+    with suppress(*FAILURES), time_limit(limits.STEP_SECONDS / 2, "Naming the slip"):
         slip = likely_slip(judge, found)
         finding = replace(finding, slip=slip or (Slip("approximation") if found.only_approximate else None))
     return finding

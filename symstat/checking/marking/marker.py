@@ -1,7 +1,6 @@
 """Working through the passages about one model, in order."""
 
 import re
-import time
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from itertools import groupby
 from sympy import Expr, Rational
 
 from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.checking.marking import matching, suppositions
 from symstat.checking.marking.chain import Chain, why
 from symstat.checking.marking.memory import Memory
@@ -98,10 +98,11 @@ class Marker:
 
     def _supposed(self, passage: Passage, statement: Statement, plain: list[Finding]) -> list[Finding]:
         """Conditions, ranges and distributions stand outside the chains. Nothing, for a claim."""
-        reader = Reader(self.memory.world, time.monotonic() + limits.STEP_SECONDS / 2, level=self.level)
+        reader = Reader(self.memory.world, level=self.level)
         try:
-            change = suppositions.supposition(reader, passage, statement)
-            is_supposed = change is not None and self.memory.change(change)
+            with time_limit(limits.STEP_SECONDS / 2, "Reading this condition"):
+                change = suppositions.supposition(reader, passage, statement)
+                is_supposed = change is not None and self.memory.change(change)
         except Unsettled as failure:
             return [replace(each, verdict="undecided", notes=(why(failure),)) for each in plain]
         except FAILURES:

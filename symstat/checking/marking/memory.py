@@ -13,7 +13,7 @@ from symstat.checking.meaning.world import World
 from symstat.checking.truth.decimals import Results
 from symstat.checking.truth.judging import Judge, Judgement
 
-_MOST_BELIEFS = 10
+_MOST_BELIEFS = 16
 _MOST_GAPS = 20
 
 

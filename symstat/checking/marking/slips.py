@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 from sympy import Expr, Rational, S
 
+from symstat.algebra.clock import check_time
 from symstat.algebra.tidy import tidy
 from symstat.checking.meaning import names
 from symstat.checking.meaning.reader import Met, Reader
@@ -237,7 +238,7 @@ def _on_the_value(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
         there = world.at_population(1 / reading.right)
         candidates.append(("reciprocal", view.right, there is not None and seems_true(replace(view, right=there))))
     for name, value, applies in candidates:
-        reading.reader.tick()
+        check_time()
         is_close = name == "n_minus_one" and view.is_numeric
         if applies and (seems_true(replace(view, left=value)) if is_close else _gives(view, value)):
             yield Slip(name)

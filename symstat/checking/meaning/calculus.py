@@ -40,7 +40,8 @@ def big(reader: Reader, node: tree.Big, builder: Builder) -> Expr:
     reader.ranges[variable] = lower, upper
     body = builder.binding({letter: variable}).build(node.body)
     del reader.ranges[variable]
-    return reader.quantity(node, node.kind, over_range(reader, node.kind, body, variable, lower, upper))
+    value = over_range(reader, node.kind, body, variable, lower, upper)
+    return reader.quantity(node, node.kind, value, body.xreplace({variable: sample.x}))
 
 
 def _runs_over_support(reader: Reader, node: tree.Big) -> bool:

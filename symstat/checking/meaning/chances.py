@@ -1,5 +1,6 @@
 """Probabilities, and the model's own functions: f(x), p(x), F(x) and M(t)."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import sympy
@@ -57,7 +58,21 @@ def chance(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
     known = [each for each in node.given if node.bar and is_event(reader, each, builder)]
     given = _event(reader, known, builder) if known else S.true
     value = _probability(reader, event if _is_further_out(reader, event, given) else sympy.And(event, given))
-    return reader.quantity(node, "probability", value / _probability(reader, given) if known else value)
+    value = value / _probability(reader, given) if known else value
+    options = [reader.quantity(node, "probability", value), *(value + each for each in _believed_errors(reader, event))]
+    return reader.choose(node, options)
+
+
+def _believed_errors(reader: Reader, event: Basic) -> Iterator[Expr]:
+    """The error in one probability passes to its complement, to events that it is part of, and to its instances."""
+    ends = {side for each in event.atoms(Relational) for side in each.args if not is_random(side)}
+    bounds = sorted({end + step for end in ends for step in (0, 1, -1)}, key=str)
+    for (kind, true), believed in reader.world.values.items():
+        if kind == "probability":
+            error = believed - true
+            letters = error.free_symbols - {*reader.sample.region.symbols, *reader.setting.without_hats}
+            instances = [error.xreplace(dict.fromkeys(letters, bound)) for bound in bounds] if letters else [error]
+            yield from (sign * each for each in instances for sign in (1, -1))
 
 
 def _is_further_out(reader: Reader, event: Basic, given: Basic) -> bool:

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr, ImmutableMatrix, Rational
 
 from symstat import limits
+from symstat.algebra.clock import check_time
 from symstat.checking.meaning import calculus, names, operators
 from symstat.checking.meaning.dots import dotted
 from symstat.checking.meaning.reader import Reader
@@ -45,7 +46,7 @@ def builder_for(reader: Reader) -> Builder:
 
 
 def _meaning(reader: Reader, node: Node, builder: Builder) -> Any:
-    reader.tick()
+    check_time()
     of_sample = SampleNames(reader.sample)
     match node:
         case tree.Number():

@@ -1,6 +1,5 @@
 """One reading of a step's formulas in one world. It notes what it met, and where it had a choice."""
 
-import time
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
@@ -10,7 +9,7 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.relational import Relational
 
 from symstat.algebra.region import Region
-from symstat.checking.meaning.setting import Setting, Unsettled
+from symstat.checking.meaning.setting import Setting
 from symstat.checking.meaning.world import World
 from symstat.notation.builder import Builder
 from symstat.notation.tree import Node, Number
@@ -56,7 +55,6 @@ class Subject(NamedTuple):
 @dataclass
 class Reader:
     world: World
-    deadline: float
     mode: Mode = "exact"
     picks: Mapping[Hashable, int] = field(default_factory=dict)
     """The option to take at each choice; the first where none is named."""
@@ -86,10 +84,6 @@ class Reader:
     @property
     def sample(self) -> Sample:
         return self.world.sample
-
-    def tick(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise Unsettled("too_slow")
 
     def choose(self, key: Hashable, options: Sequence[T]) -> T:
         if len(options) > 1:

@@ -82,6 +82,8 @@ class World:
     """Quantities that are given or believed, by their kind and the value that they would otherwise have."""
     scales: tuple[tuple[Expr | None, Expr], ...] = ()
     """Statistics whose variance is believed to be too large by a factor. None stands for any that is not linear."""
+    steepness: Expr = S.One
+    """The factor by which the slope in a Taylor form is believed to be too large."""
 
     @staticmethod
     def of(setting: Setting, method: str | None) -> "World":

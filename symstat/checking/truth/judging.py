@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 from sympy import Expr
 
+from symstat.algebra.clock import check_time
 from symstat.checking.meaning.quantities import Missing, Opaque
 from symstat.checking.meaning.reader import Met, Mode
 from symstat.checking.meaning.setting import Unsettled
@@ -105,7 +106,7 @@ class Judge(Readings):
     def _of_scalars(self, reading: Reading) -> Judgement:
         failed = []
         for view in self._views(reading):
-            reading.reader.tick()
+            check_time()
             holds, counterexample = compare(view)
             if holds:
                 return Judgement(

@@ -194,6 +194,8 @@ def _approximations(reading: Reading, left: Expr, right: Expr) -> Iterator[tuple
             one, other = (left, right)[::order]
             if is_random(one) and (form := asymptotic.taylor(sample, one, degree)) is not None:
                 yield (form, other)[::order]
+                if degree == 1 and world.steepness != 1 and (centre := world.at_population(one)) is not None:
+                    yield (centre + world.steepness * (form - centre), other)[::order]
 
 
 def limit_of(reading: Reading) -> Expr | None:
