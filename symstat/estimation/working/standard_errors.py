@@ -28,7 +28,7 @@ from symstat.estimation.working.names import Names
 _LONGEST_SLOPE = 16
 """Past this size, differentiating the moment is less work than differentiating the estimator."""
 _WIDEST_MATRIX = 56
-_LONGEST_FORMULA = 150
+_LONGEST_FORMULA = 110
 
 
 def standard_error_part(names: Names) -> Step:
@@ -69,7 +69,8 @@ def _spread_entry(names: Names, i: int, j: int) -> Chain:
     named = difference(*(Expect(each.statistic, x) for each in (product, first, second)))
     values = difference(product.value, first.value, second.value)
     values = values if first.value and second.value and size(values) <= _WIDEST_MATRIX else None
-    return names.chain(head, named, values, derivation.delta.spread_entry(i, j))
+    entry = derivation.delta.spread_entry(i, j)
+    return names.chain(head, named, values, entry if values or size(entry) <= _WIDEST_MATRIX else None)
 
 
 def _one_unknown(names: Names, estimate: Estimate) -> Step:
@@ -178,7 +179,9 @@ def _several_unknowns(names: Names, estimates: list[Estimate]) -> Step:
         spread=tuple(_spread_entry(names, *pair) for pair in combinations_with_replacement(positions, 2)),
         digamma=_brings_digamma(names),
         jacobian=shown(jacobian, d),
-        weights=shown(weights, j, Raised(d, -1)) if sum(map(size, weights)) <= 2 * _LONGEST_FORMULA else None,
+        weights=shown(weights, j, Raised(d, -1))
+        if sum(map(size, weights)) <= _LONGEST_FORMULA + _WIDEST_MATRIX
+        else None,
         halfway=shown(halfway, Times(j, sigma)) if narrow else None,
         covariance=shown(covariance, sandwich, answer=True) if short else None,
         errors=tuple(standard_error(names, estimate) for estimate in estimates) if short else (),
