@@ -95,7 +95,8 @@ def _slope_of_zeta(node: Any) -> Expr | None:
     if not (isinstance(derivative, sympy.Derivative) and derivative.expr == sympy.zeta(derivative.variables[0])):
         return None
     at, order = derivative.variables[0] if node is derivative else node.point[0], derivative.derivative_count
-    return difference(sympy.zeta, at, (at - 1) / at / (1000 if order == 1 else 300), order)
+    step = (at - 1) / at / (1000 if order == 1 else 300)
+    return difference(lambda s: hurwitz(s, 2), at, step, order)  # The first term, 1, would drown the rest.
 
 
 def _restated(node: Any) -> Any:
@@ -173,6 +174,8 @@ def _in_tails(constant: Expr, erfs: list[tuple[Expr, Expr]]) -> Expr | None:
 
 def _above_one(argument: Expr) -> Expr | None:
     """z, where the argument is plainly 1 + z."""
+    if isinstance(argument, sympy.zeta) and len(argument.args) == 1:
+        return hurwitz(argument.args[0], 2)
     if argument.is_Add:
         return argument - 1 if S.One in argument.args else None
     top, bottom = sympy.fraction(argument)

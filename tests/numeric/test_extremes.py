@@ -80,12 +80,34 @@ def test_a_closed_form_that_cancels():
     assert estimates == near([root])
 
 
+def test_an_extreme_keeps_its_standard_error_at_any_scale():
+    (shape, scale), (_, se) = fitted("Pareto(shape=a, scale=s)", 1e30 * (40 + SPREAD), method="likelihood")
+    power = 10 * shape  # The smallest value is Pareto too.
+    assert se == pytest.approx(scale / (power - 1) * np.sqrt(power / (power - 2)), rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("model", "value"), [("Zeta(s)", 1), ("Gamma(shape=a, rate=b)", 0.5), ("Pareto(shape=a, scale=s)", 0.5)]
+)
+def test_rounding_makes_no_peak(model, value):
+    with pytest.raises(symstat.SymstatError) as refusal:
+        symstat.fit(model, [value, value], method="likelihood")
+    assert refusal.value.code == "no-solution"
+
+
 def test_a_module_owns_up_to_digits_that_a_target_lost():
     fit = exported("Cauchy(location=mu)", method="likelihood", targets=["P(X > 1e12)"])
     assert "Rounding leaves only" in fit([1, 2, 4])["notes"][0]
 
 
-def test_no_solution_where_the_moments_are_integrals():
-    with pytest.raises(symstat.SymstatError) as refusal:  # The hazard rises, so the spread is below the mean.
-        symstat.fit("F(x) = 1 - exp(-a*(exp(b*x)-1)); x > 0; a > 0; b > 0", [0.1, 0.1, 0.2, 9])
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        ("F(x) = 1 - exp(-a*(exp(b*x)-1)); x > 0; a > 0; b > 0", [0.1, 0.1, 0.2, 9]),  # The hazard cannot fall.
+        ("Zeta(s)", [1, 1, 1]),
+    ],
+)
+def test_no_solution_far_out(model, data):
+    with pytest.raises(symstat.SymstatError) as refusal:
+        symstat.fit(model, data)
     assert refusal.value.code == "no-solution"

@@ -67,6 +67,7 @@ class LikelihoodEstimator(Maximiser):
             variance = np.where(weights == 0, 0, weights * covariance[..., None]).sum(axis=(1, 2)).T
         se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
         found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
+        errors[: self.unknowns] += verdicts.errors
         note_rounding(found, np.fmax.reduce(errors / np.fmax(abs(estimate), se)))
         if len(self.names) > self.unknowns and self.closed_information and not self.sides:
             use_curvature(found, self.names, self.unknowns, self.formulas, batch.n, se[: self.unknowns].min(axis=0) > 0)

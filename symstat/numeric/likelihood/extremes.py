@@ -65,7 +65,7 @@ class Extremes:
         usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5, len(self.n)), self.discrete)
         start, marks = np.full(len(usual), float(self.discrete)), usual[:, None] * [2, 30]
         (mean, square), (_, error) = over_range(moments, start, reach, marks, usual, self.discrete)
-        return np.where(error <= 1e-4 * square, square * usual - mean**2, np.inf)
+        return np.where((error <= 1e-4 * square) & (self.discrete | (square > 0)), square * usual - mean**2, np.inf)
 
 
 def _first_root(function: Callable[[Floats], Floats], samples: int) -> Floats:

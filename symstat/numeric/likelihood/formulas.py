@@ -138,7 +138,7 @@ class Results:
 
     def shortfalls(self) -> Formula:
         doc = "The chance that one observation is at least this distance inside each of those ends."
-        return Formula((DISTANCE, *self._unknowns), tuple(law.short_by for law in self._laws), doc)
+        return Formula((DISTANCE, *self._unknowns), tuple(law.short_by for law in self._laws), doc, density=True)
 
     def reaches(self) -> Formula:
         return Formula(self._unknowns, tuple(law.reach for law in self._laws), "The most that each distance can be.")

@@ -45,7 +45,7 @@ class Maximiser(Estimator):
                 waiting = ~self._accepted(batch, verdicts)
                 verdicts.parameters[:, waiting] = np.nan
         if waiting.any():
-            verdicts.totals = None
+            verdicts.totals, verdicts.errors = None, np.where(waiting, 0, verdicts.errors)
             self._search((batch if waiting.all() else batch[waiting]).in_order(), np.flatnonzero(waiting), verdicts)
         return verdicts
 
@@ -54,11 +54,13 @@ class Maximiser(Estimator):
         middle = batch.in_order().middle_values() if self.median is not None else np.zeros((2, len(rows)))
         for _ in range(self.passes):
             totals = batch.means(self.formulas.summands, unknowns, rows) * batch.n
-            totals = np.where(
-                abs(totals - totals.round()) < 4 * EPSILON * abs(totals), totals.round(), totals
-            )  # counts
-            verdicts.totals = np.array([batch.n, batch.lowest, batch.highest, *middle, *totals])
-            unknowns = accurately(self.formulas.closed, *verdicts.totals)
+            given = [batch.n, batch.lowest, batch.highest, *middle]
+            if self.discrete and (abs(totals - totals.round()) <= 4 * EPSILON * abs(totals)).all():  # exact counts
+                verdicts.totals = np.array([*given, *totals.round()])
+                unknowns = accurately(self.formulas.closed, *verdicts.totals)
+            else:
+                found = self.formulas.closed(*map(Tracked, given), *map(_rounded, totals))
+                (unknowns, verdicts.errors), verdicts.totals = bounded(found, rows.shape), None
         verdicts.parameters = unknowns
         if self.median is not None:
             for row in np.flatnonzero(middle[0] < middle[1]).tolist():

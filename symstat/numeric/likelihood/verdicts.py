@@ -20,7 +20,9 @@ class Verdicts:
     failures: dict[int, str] = field(default_factory=dict)
     notes: dict[int, list[str]] = field(default_factory=dict)
     totals: Floats | None = None
-    """The arguments of the closed forms, if those gave all the estimates."""
+    """The arguments of the closed forms, if they are exact and gave all the estimates."""
+    errors: Floats | float = 0.0
+    """What rounding in those arguments does to the estimates."""
 
 
 def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool) -> Verdicts:
@@ -70,6 +72,8 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     for k in free:
         if surface.is_bounded[k]:
             far = abs(travel[k]) > FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * FAR)
+            if not far and abs(step[k]) > 1e-3 and rise(moved(k, FAR * np.sign(step[k]))) > 0:  # stalled on a slope
+                running[k] = 1 if step[k] > 0 else -1
         else:
             far = abs(step[k]) > 1e-3 * abs(travel[k]) > 0 and not rise(moved(k, travel[k])) < -1e-12
         if far:

@@ -63,6 +63,10 @@ def _sign_of_gamma(x: Decimal) -> Decimal:
 def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
     """The sum of (x + k)^-s by Euler and Maclaurin's formula; for s = 1, its finite part, which is -digamma(x)."""
     steps, y, terms = _shifted(x)
+    if steps and x > 0 and s > 20:  # The first few terms may be all that counts.
+        last = float(x) * 10 ** (decimal.getcontext().prec / float(s - 1))
+        if last < float(y):
+            return sum((step**-s for step in steps if float(step) < last + 1), Decimal(0))
     total = sum((step**-s for step in steps), y**-s / 2) + (-y.ln() if s == 1 else y ** (1 - s) / (s - 1))
     factor = s * y ** (-s - 1)
     for k, term in enumerate(terms, 1):

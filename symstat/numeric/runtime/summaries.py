@@ -23,6 +23,7 @@ Exact: TypeAlias = Callable[[], list[Long]]
 """Gives one sample's summaries at the current precision."""
 
 _MOST_EXACT_VALUES = 10_000
+_STATISTIC_DIGITS = 70
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Summariser(Estimator):
             return None
         counts = [int(count) for count in tallies.tolist()]
         n = sum(counts)
-        with decimal.localcontext(decimal.Context(50, traps=[])):
+        with decimal.localcontext(decimal.Context(_STATISTIC_DIGITS, traps=[])):
             evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
         columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
 
@@ -94,12 +95,13 @@ class Summariser(Estimator):
             found = []
             for statistic, order in self.summaries:
                 terms = columns[statistic]
+                known = min(digits, _STATISTIC_DIGITS) if self._is_rounded[statistic] else digits
                 if order > 1:
                     terms = [term - terms[0] for term in terms]
                     centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
                     terms = [(term - centre) ** order for term in terms]
                 terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
-                found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - digits)))
+                found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - known)))
             return [(Decimal(0) if abs(value) < error else value, error) for value, error in found]
 
         return lambda: [Long(*each) for each in at_precision(decimal.getcontext().prec)]
