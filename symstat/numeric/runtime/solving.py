@@ -169,7 +169,7 @@ class SystemEstimator(SearchingEstimator):
                 break
             u = u + step / max(1, abs(step).max() / 2)
             if abs(step).max() < 1e-10:
-                return u
+                return np.asarray(u)
         return np.full(len(u), np.nan)
 
     def _nearest(self, observed: Observed) -> tuple[Floats, Floats]:
