@@ -14,6 +14,8 @@ _PIECE = re.compile(
         |\\[hv]space\*?\{{[^{{}}]*\}})
     |(?P<number>(?:\d+(?:\.\d+)?|(?<!\.)\.\d+)(?:[eE][-+]?\d+)?)
     |(?P<word>[A-Za-z]+)
+    |(?P<primes>\^\s*(?:\{{(?:\s*\\prime)+\s*\}}|\\prime(?![A-Za-z])))
+    |(?P<variance>\\mathbb\s*\{{V\}}\s*\\(?:mathrm|text)\s*\{{ar\}})
     |\\mathbb\s*(?P<set>\{{[RNZ]\}}|[RNZ])
     |(?P<font>\\(?:{"|".join(FONTS)})(?![A-Za-z])\*?\s*\{{?)
     |\\(?P<matrix>begin|end)\s*\{{(?:[pb]?matrix|smallmatrix|[d]?cases)\}}
@@ -89,8 +91,13 @@ def _scanned(span: Span) -> Iterator[Piece]:
             kind, value = "command", value[1:]
         elif kind == "set":
             kind, value = "command", _SETS[value.strip("{}")]
+        elif kind == "variance":
+            kind, value = "word", "Var"
         place = Span(span.source, places[match.start()], places[match.end() - 1] + 1)
-        yield Piece(kind, value, place, spaced)
+        if kind == "primes":
+            yield from [Piece("sign", "'", place, spaced)] * value.count("prime")
+        else:
+            yield Piece(kind, value, place, spaced)
         spaced = False
 
 
@@ -111,9 +118,13 @@ def _is_known(part: str, names: Collection[str], after_another: bool) -> bool:
 
 
 class Reader:
-    """Gives the pieces their kinds. `names` are symbols, and `functions` are called where a bracket follows."""
+    """Gives the pieces their kinds. `names` are symbols, and `functions` are called where a bracket follows.
 
-    def __init__(self, names: Collection[str], functions: Collection[str]) -> None:
+    The words in `indexed` are a letter and its subscript, as `Xi` is where it names an observation.
+    """
+
+    def __init__(self, names: Collection[str], functions: Collection[str], indexed: Collection[str] = ()) -> None:
+        self.indexed = {"Xn", *indexed}
         self.names = {*names, *(re.split(r"[_\d]", name)[0] for name in names)}
         self.functions = functions
         self.tokens: list[Token] = []
@@ -196,7 +207,7 @@ class Reader:
             self._add("NAME", LETTERS.get(word, word), piece)
         elif word in self.names or word in self.functions or (word in BRACKETED and word not in BIG and piece.bracket):
             self._part(word, piece, piece.bracket)
-        elif word == "Xn" or (word in ("xn", "Yn", "yn") and self._last(2).value == "..."):
+        elif word in self.indexed or (word in ("xn", "Yn", "yn") and self._last(2).value == "..."):
             self._parts(piece, list(word))
             self.tokens.insert(-1, Token("SCRIPT", "", piece.span))
         elif word in ("nu", "mu") and self.is_latex and self.integrates_in_u:

@@ -1,10 +1,10 @@
 """The tree of a piece of mathematics as it was written. Every node knows its place in the source."""
 
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symstat.errors import Code, SymstatError
 
@@ -253,3 +253,17 @@ def bare(node: Node) -> Node:
     while isinstance(node, Group) and len(node.items) == 1 and not node.given:
         node = node.items[0]
     return node
+
+
+def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
+    """With the outermost parts for which `change` gives another replaced. Untouched parts stay the same objects."""
+    if (changed := change(node)) is not None:
+        return changed
+
+    def part(value: Any) -> Any:
+        if isinstance(value, Node):
+            return rewritten(value, change)
+        return tuple(map(part, value)) if type(value) is tuple else value
+
+    parts = {name: part(value) for name, value in vars(node).items()}
+    return node if parts == vars(node) else replace(node, **parts)

@@ -25,6 +25,7 @@ from symstat.sampling.statistic import PowerSum, is_random, random_parts
 
 _MOST_INSTANCES = 30
 _MOST_SOLVED_FOR = 3
+_USUAL_ORDERS = (1, 2, 3, 4)
 
 
 def believing(judge: Judge) -> Iterator[World]:
@@ -63,6 +64,9 @@ def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
         yield from filter(None, [givens.with_statistic(world, own, number, anew=True)])
     if own.is_Symbol and own in world.constants and is_number(number):
         yield world.adding(facts={own: number})
+        if own == world.sample.n and world.setting.data:  # the means may still have been found rightly
+            totals = (world.sample.total_of(world.sample.x**order) for order in (1, 2))
+            yield world.adding(facts={own: number, **{each: at_data(world, each / own) * number for each in totals}})
     if len(named) != 1:
         return
     subject, held = reader.subjects[named[0]], Dummy(positive=True)
@@ -75,7 +79,7 @@ def _from_relation(reading: Reading) -> Iterator[World]:
     """A false relation that names several quantities, or one of them twice, may be solved for any of them."""
     reader, link, held = reading.reader, reading.link, Dummy(positive=True)
     named = [node for side in (link.left, link.right) for node in _outermost(reader, side)]
-    if len(named) < 2 or not link.is_alone:
+    if len(named) < 2:
         return
     for subject in list(dict.fromkeys(reader.subjects[node] for node in named))[:_MOST_SOLVED_FOR]:
         nodes = [node for node in named if reader.subjects[node] == subject]
@@ -100,6 +104,9 @@ def _of_subject(reader: Reader, node: Node, subject: Subject, value: Expr) -> It
         value = world.at_population(value) or value
     if kind == "moment":
         yield from with_moment(world, of, value)
+        base, order = of.as_base_exp()
+        if base == x and order.is_Symbol and order not in sample.region.symbols:
+            yield world.believing({x**each: value.xreplace({order: S(each)}) for each in _USUAL_ORDERS})
     elif kind in ("variance", "deviation"):
         variance, true = (value**2, true**2) if kind == "deviation" else (value, true)
         if quantities.is_single(of):
@@ -217,6 +224,7 @@ def repeats(found: Judgement, earlier: Expr) -> bool:
     world, link = found.reading.world, found.reading.link
     constants = sorted(earlier.free_symbols - found.view.both.free_symbols - {*world.sample.region.symbols}, key=str)
     numbers = {exactly(each) for each in link.left.walk() if isinstance(each, tree.Number)}
+    numbers |= {1 / each for each in numbers if each != 0}
     choices = product(sorted(numbers | {-each for each in numbers} | {S.One}), repeat=len(constants))
     instances = (
         earlier.xreplace(dict(zip(constants, values, strict=True))) for values in islice(choices, _MOST_INSTANCES)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from sympy import Expr
 
@@ -128,6 +127,8 @@ class Chain:
         """A link between single values."""
         judge = self._judge(link)
         found = judge.judge()
+        if found.holds is False:
+            found = self._before_rounding(link) or found
         self.met |= found.reading.left_met if link.left is link.head else Met.NOTHING
         self._note_results(found)
         if found.holds:
@@ -148,6 +149,15 @@ class Chain:
         self.memory.believe(judge, found, None, plain.line)
         wrong = replace(plain, verdict="wrong", notes=found.notes, counterexample=found.counterexample)
         return diagnosed(wrong, judge, found)
+
+    def _before_rounding(self, link: Link) -> Judgement | None:
+        """In `P = 1 - 0.543 - 0.331 = 0.125` the decimals stand for the parts that made the first link hold."""
+        has_decimals = any(isinstance(each, tree.Number) and each.places for each in link.left.walk())
+        is_worked_out = has_decimals and whole_decimal(link.right) and not whole_decimal(link.left)
+        if not is_worked_out or link.left is link.head or self.broken_at or self.sign not in ("=", "≈"):
+            return None
+        found = self._judge(replace(link, left=link.head)).judge()
+        return found if found.holds else None
 
     def _note_results(self, found: Judgement) -> None:
         reading, world, link = found.reading, found.reading.world, found.reading.link
@@ -191,17 +201,11 @@ class Chain:
 
 def _as_read(node: Node, turned: Collection[Hashable]) -> Node:
     """With the other reading of each ambiguous part for which that one was taken."""
-    if not any(each in turned for each in node.walk()):
-        return node
-    if isinstance(node, tree.Either):
-        return _as_read(node.other if node in turned else node.usual, turned)
 
-    def part(value: Any) -> Any:
-        if isinstance(value, Node):
-            return _as_read(value, turned)
-        return tuple(map(part, value)) if type(value) is tuple else value
+    def taken(part: Node) -> Node | None:
+        return _as_read(part.other if part in turned else part.usual, turned) if isinstance(part, tree.Either) else None
 
-    return replace(node, **{name: part(value) for name, value in vars(node).items()})
+    return tree.rewritten(node, taken) if any(each in turned for each in node.walk()) else node
 
 
 def why(failure: BaseException) -> Step:

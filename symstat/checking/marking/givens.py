@@ -28,15 +28,22 @@ def numbered(reading: Reading, *, supposed: bool) -> World | None:
         return None
     if sized := _with_size_shown(reading):
         return sized
-    for quantity, written, node in (
-        (reading.left, reading.right, link.left),
-        (reading.right, reading.left, link.right),
+    for quantity, written, node, other in (
+        (reading.left, reading.right, link.left, link.right),
+        (reading.right, reading.left, link.right, link.left),
     ):
+        if is_number(written) and _names_a_variable(reading, other):
+            continue  # `E[Xbar - mu] = mu` is a claim, though its left side comes to 0
         value = at_data(world, written) if world.has_numbers else world.settled(written)
         is_head = node is link.head or (node is link.right and link.is_alone)
         if is_number(value) and (found := _with_number(reading, quantity, value, node, is_head, supposed)):
             return found
     return None
+
+
+def _names_a_variable(reading: Reading, side: Node) -> bool:
+    values = (reading.reader.seen.get(each) for each in side.walk())
+    return any(isinstance(value, Expr) and not is_number(value) for value in values)
 
 
 def _with_size_shown(reading: Reading) -> World | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from sympy import Expr
 
@@ -10,8 +11,9 @@ from symstat.checking.marking import beliefs
 from symstat.checking.marking.matching import after_equation
 from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.meaning.world import World
-from symstat.checking.truth.decimals import Results
+from symstat.checking.truth.decimals import Results, approximately, whole_decimal
 from symstat.checking.truth.judging import Judge, Judgement
+from symstat.notation.tree import Node, Number, rewritten
 
 _MOST_BELIEFS = 16
 _MOST_GAPS = 20
@@ -31,6 +33,8 @@ class Memory:
     """The latest first."""
     gaps: list[tuple[Expr, int]] = field(default_factory=list)
     """By how much each false link fails, with the line of its mistake."""
+    miscalculated: list[tuple[Number, Number, int]] = field(default_factory=list)
+    """Each false decimal, with the right one and the line of its mistake."""
     results: Results = field(default_factory=Results)
     has_equation: bool = False
     """Whether a moment equation has been stated."""
@@ -67,6 +71,10 @@ class Memory:
             with suppress(*FAILURES):
                 if beliefs.repeats(found, earlier):
                     return Belief(self.world, line), found
+        for written, right, line in self.miscalculated[-_MOST_GAPS:]:
+            with suppress(*FAILURES):
+                if _holds_when_corrected(judge, written, right):
+                    return Belief(self.world, line), found
         return None
 
     def believe(self, judge: Judge, found: Judgement, carried: Belief | None, line: int) -> None:
@@ -82,3 +90,20 @@ class Memory:
             self.has_equation |= view.kind in ("population", "maximum")
             if view.sign == "=" and not view.tolerance:
                 self.gaps.append((view.left - view.right, carried.line if carried else line))
+            written = whole_decimal(judge.link.right)
+            if written and view.is_numeric and (true := approximately(view.left)) is not None:
+                right = replace(written, value=round(Fraction(true), written.places or 0))
+                self.miscalculated.append((written, right, carried.line if carried else line))
+
+
+def _holds_when_corrected(judge: Judge, written: Number, right: Number) -> bool:
+    """Whether a link is false only because it uses a decimal that was miscalculated earlier."""
+
+    def corrected(node: Node) -> Node | None:
+        return (
+            right if isinstance(node, Number) and (node.value, node.places) == (written.value, written.places) else None
+        )
+
+    link = judge.link
+    side = rewritten(link.right, corrected)
+    return side is not link.right and bool(replace(judge, link=replace(link, right=side)).judge().holds)

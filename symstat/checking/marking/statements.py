@@ -18,6 +18,7 @@ from symstat.notation.tree import Node, NotationError, Span
 
 _WORDS = ("CRLB", "const", *names.TARGET_WORDS)
 _BARE_OPERATORS = ("SE", "se", "SD", "sd", "Var", "var", "MSE")
+_OBSERVATIONS = ("Xi", "Xj", "xi", "xj", "Yi", "yi")
 _OPERATOR_NAMES = {"se": "SE", "sd": "SD", "var": "Var"}
 
 
@@ -54,7 +55,7 @@ def parsed(passage: Passage, world: World) -> Node:
             "syntax", f"The word {passage.stray.text!r} is not mathematics that can be read.", passage.stray
         )
     known, span = vocabulary(world), whole(passage.span)
-    tokens = Reader(known, _functions(world, passage, known)).read(pieces(span))
+    tokens = Reader(known, _functions(world, passage, known), _OBSERVATIONS).read(pieces(span))
     if world.setting.model is not None and world.setting.model.discrete is not False:
         _mark_mass_function(tokens)
     start = Span(span.source, span.start, span.start)
@@ -86,6 +87,9 @@ def statement_of(passage: Passage, world: World) -> Statement:
     elif passage.continues:
         quantity = words.quantity_named(passage.lead) if node.signs[0] in ("=", "≈") else None
         first = _named(quantity, Span(*node.span[:2], node.span.start), world) if quantity else None
+        if not quantity and node.signs[0] in ("=", "≈") and (label := words.label_before(passage.span)):
+            first = tree.Name(label.text, label.text, span=label)
+            return Statement((first, *node.sides[1:]), (":=", *node.signs[1:]), node.places, is_listed)
     return Statement((first, *node.sides[1:]), node.signs, node.places, is_listed)
 
 
@@ -129,6 +133,8 @@ def is_interval(node: Node) -> bool:
 def components(left: Node, right: Node, head: Node) -> Iterator[tuple[str | None, Node, Node, Node]]:
     """The links between single values that a link amounts to, each with the name of its part and its head."""
     sides = tree.bare(left), tree.bare(right)
+    if any(map(is_interval, sides)):
+        sides = _multiplied_out(sides[0]), _multiplied_out(sides[1])
     if all(isinstance(side, tree.Group) for side in sides):
         assert isinstance(sides[0], tree.Group) and isinstance(sides[1], tree.Group)
         if len(sides[0].items) != len(sides[1].items):
@@ -145,6 +151,18 @@ def components(left: Node, right: Node, head: Node) -> Iterator[tuple[str | None
     parts = [_ends(side) if by_ends else _centre_and_half(side) for side in sides]
     for part, a, b in zip(("lower", "upper") if by_ends else ("centre", "half"), *parts, strict=True):
         yield part, a, b, a
+
+
+def _multiplied_out(node: Node) -> Node:
+    """`a(1 ± b)` is an interval too."""
+    if (
+        isinstance(node, tree.Product)
+        and isinstance(last := tree.bare(node.factors[-1]), tree.Sum)
+        and is_interval(last)
+    ):
+        terms = tuple(tree.Product((*node.factors[:-1], term), span=node.span) for term in last.terms)
+        return tree.Sum(terms, last.signs, span=node.span)
+    return node
 
 
 def _centre_and_half(node: Node) -> tuple[Node, Node]:

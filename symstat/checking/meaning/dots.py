@@ -7,7 +7,7 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, oo
 
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking.meaning.calculus import over_range
-from symstat.checking.meaning.reader import Reader
+from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import Unsettled
 from symstat.notation import tree
 from symstat.notation.builder import Builder
@@ -33,6 +33,10 @@ def dotted(reader: Reader, node: tree.Sum | tree.Product, builder: Builder) -> E
         for term, last in _continuations(reader, before[start:], after[0] if after else None, place, join is Mul):
             run = over_range(reader, "sum" if join is Add else "product", term, place, S.Zero, last)
             return join(*before[:start], run, *after[1:])
+    if join is Add and len(before) == 2 and not after and before[0] != 0:
+        reader.met |= Met.GUESS  # two terms only suggest a geometric series
+        ratio = tidy(before[1] / before[0], reader.region(*before))
+        return over_range(reader, "sum", before[0] * ratio**place, place, S.Zero, oo)
     raise Unsettled("no_pattern")
 
 

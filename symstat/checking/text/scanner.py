@@ -60,6 +60,10 @@ TOKEN = re.compile(
 _NEXT_WORD = re.compile(rf"[\s{WORDS_OPEN}]*([A-Za-z]+)(\.[a-z]\.)?")
 
 
+_LAST_BRACKET = re.compile(r"[(\[][^()\[\]\n]{1,80}[)\]](?:[ .,$]|\\[\\\]])*$", re.MULTILINE)
+_LONG_WORD = re.compile(rf"(?<=[ {WORDS_OPEN}])[a-z]{{4,}}\b|\bi\.?i\.?d\b")
+
+
 NEARBY = 30
 
 
@@ -104,6 +108,8 @@ class Scanner:
         """For the text and each `\\text{..}` that is open, whether it is in mathematics."""
         self.remarks = 0
         """How many brackets of a remark are open."""
+        self.outer_remarks = 0
+        """How many of them were open before the latest `\\text{..}`."""
         self.enclosed: list[str] = []
         """The relation signs inside the brackets of the current passage."""
         self.groups = 0
@@ -175,9 +181,10 @@ class Scanner:
     def _words(self, mark: str) -> None:
         if mark == WORDS_OPEN:
             self.modes.append(False)
+            self.outer_remarks = self.remarks
         elif len(self.modes) > 1:
             self.modes.pop()
-            self.remarks = 0
+            self.remarks = min(self.remarks, self.outer_remarks)
 
     def _interval(self, token: re.Match[str]) -> None:
         for mark in re.findall(f"[${WORDS_OPEN}{WORDS_CLOSE}]", token[0]):
@@ -270,7 +277,7 @@ class Scanner:
     def _open(self, token: re.Match[str]) -> None:
         before = self.text[token.start() - 1 : token.start()]
         apart = self.current is None or before.isspace() or before in ";,"
-        if not self.depth and token[0] in "([" and apart and self._is_prose_ahead(token.end()):
+        if not self.depth and token[0] in "([" and apart and self._opens_remark(token):
             self.part("hard")
             self.remarks += 1
         elif token[0] == "{" and self.current is None and not self.modes[-1]:
@@ -278,6 +285,17 @@ class Scanner:
         else:
             self._extend(token)
             self.depth += 1
+
+    def _opens_remark(self, token: re.Match[str]) -> bool:
+        """A remark opens with a word. At the end of a line it may also be `(n terms)` or, set apart, `(a > 0)`."""
+        if self._is_prose_ahead(token.end()):
+            return True
+        last = _LAST_BRACKET.match(self.text, token.start())
+        if last is None or (self.current is not None and UNFINISHED.search(self.current.text[-NEARBY:])):
+            return False
+        if self.current and self.text.endswith("  ", 0, token.start()) and re.search("[<>≤≥≠]", last[0]):
+            return True
+        return any(self._is_prose(word[0], word.start()) for word in _LONG_WORD.finditer(self.text, *last.span()))
 
     def _close(self, token: re.Match[str]) -> None:
         if not self.depth and self.remarks:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from symstat.notation.tokens import split_word
+from symstat.notation.tree import Span
 from symstat.notation.vocabulary import ACCENTS, BIG, BRACKETED, FUNCTIONS, LETTERS
 
 
@@ -24,6 +25,11 @@ _DEFINING = _set("let put define take write consider substitute substituting set
 _FILLERS = _set("that the a an all any every each some now we us also only and is are every real")
 _DEMANDING = _set("want need needs require requires must solve solving set setting unbiased choose")
 _DOUBTING = _set("not incorrectly wrongly whether unless")
+_CONTINUING = _set(
+    "so then thus hence therefore and or but also now again which this that it is are equals gives get we by since "
+    "as from with use finally next similarly simplify expand substitute factor cancel answer result interval ie rhs"
+)
+_LABEL = re.compile(r" *([A-Za-z]{3,}(?: [A-Za-z]+){0,2}) *")
 _QUANTITIES = {
     "sample mean": "Xbar",
     "standard error": "SE",
@@ -51,6 +57,8 @@ def is_prose(word: str, names: Collection[str], before: str, after: str) -> bool
         return not in_formula and _is_spoken(word, after)
     if word.lower() in _SHORT_PROSE:
         is_operand = after[:1] in tuple("²³⁴") or before.strip()[-1:] in tuple("=≈+−·×")
+        if word[1:] == "m" and word[0] in names and re.match("[12₁₂]", after):
+            return False  # am₁, for a parameter a
         if is_operand and all(letter in names or letter == "n" for letter in word):
             return False  # as², for parameters a and s
         return not in_formula and not (before[-1:] == "-" and after[:1] in ("", ")"))
@@ -107,6 +115,15 @@ def quantity_named(lead: Sequence[str]) -> str | None:
     if spoken.endswith(("sample variance", "sample standard deviation")):
         return None
     return next((name for phrase, name in _QUANTITIES.items() if spoken.endswith(" " + phrase)), None)
+
+
+def label_before(formula: Span) -> Span | None:
+    """In the line `lower limit = ..` the words name a new quantity, so it does not continue the chain above."""
+    source, start, _ = formula
+    found = _LABEL.fullmatch(source, source.rfind("\n", 0, start) + 1, start)
+    if found is None or any(word in _CONTINUING or word.endswith(("ing", "ly")) for word in found[1].lower().split()):
+        return None
+    return Span(source, *found.span(1))
 
 
 def method_named(text: str) -> str | None:

@@ -104,7 +104,7 @@ class Judge(Readings):
         return unsure or replace(failed[0], notes=(*failed[0].notes, *_ambiguities(failed[0].reading)))
 
     def _of_scalars(self, reading: Reading) -> Judgement:
-        failed = []
+        failed: list[Judgement] = []
         for view in self._views(reading):
             check_time()
             holds, counterexample = compare(view)
@@ -116,6 +116,8 @@ class Judge(Readings):
                     notes=(reason("constants_dropped"),) if view.kind == "kernel" and self.link.sign == "=" else (),
                 )
             failed += [Judgement(holds, reading, view, counterexample)] if view.can_refute else []
+        if (general := _doubted_in_vain(failed)) and not compare(general, search=True).holds:
+            del failed[1]
         unsure = next((each for each in failed if each.holds is None), None)
         if unsure or not failed:
             is_opaque = sympy.Tuple(reading.left, reading.right).has(Opaque)
@@ -195,6 +197,12 @@ class Judge(Readings):
                     else Judgement(None, reading, notes=(reason("too_coarse"),))
                 )
         return failed
+
+
+def _doubted_in_vain(failed: Sequence[Judgement]) -> View | None:
+    """The general view, where it is unsettled though the link fails at the population's moments."""
+    outcomes = [(each.view and each.view.kind, each.holds) for each in failed[:2]]
+    return failed[1].view if outcomes == [("population", False), ("general", None)] else None
 
 
 def _has_population_view(reading: Reading) -> bool:

@@ -34,10 +34,11 @@ class Trial:
     point: dict[Expr, Expr]
     values: tuple[Expr, ...] = ()
     law: tuple[Expr, ...] = ()
+    is_falling: bool = False
 
     def function(self, name: Symbol) -> Expr:
         """An example of a function that the text leaves open."""
-        return EXAMPLE_VARIABLE ** (3 if name.name == "g" else 4)
+        return (-1 if self.is_falling else 1) * EXAMPLE_VARIABLE ** (3 if name.name == "g" else 4)
 
     def value(self, expression: Expr) -> Any | None:
         return value_at(self.put_in(expression), self.point, DIGITS)
@@ -91,7 +92,7 @@ def trials(world: World, region: Region, both: Expr, *, thorough: bool = False) 
             if not values:
                 continue
         if not (law or values) or region.contains(point):
-            yield Trial(world, point, values, law)
+            yield Trial(world, point, values, law, is_falling=thorough and number % 2 == 0)
 
 
 def _moments(world: World, both: Expr, law: tuple[Expr, ...]) -> dict[Expr, Expr]:
