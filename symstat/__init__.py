@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from symstat.api.export import export as export
     from symstat.api.export import functions as functions
     from symstat.api.families import families as families
-    from symstat.api.fit import fit as fit
     from symstat.api.figures import plot_model as plot_model
     from symstat.api.figures import plot_normal_areas as plot_normal_areas
+    from symstat.api.fit import fit as fit
     from symstat.api.likelihood import compare as compare
     from symstat.api.model import Model as Model
     from symstat.api.properties import properties as properties

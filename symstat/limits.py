@@ -20,6 +20,8 @@ STATISTIC_TERMS = 2_000
 """The most terms that a statistic may have when its sums and products are written out."""
 DEGREE = 10_000
 """The largest number in an exponent or a factorial."""
+TRIALS = 30_000
+"""The largest number beside a symbol in an exponent, such as a binomial's number of trials."""
 DERIVATIVE_ORDER = 8
 TABLE_ROWS = 2_000
 """The most values that a support may list one by one."""

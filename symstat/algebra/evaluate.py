@@ -20,6 +20,7 @@ Point = Mapping[Any, Any]
 _GUARD_DIGITS = 12
 _MOST_DIGITS = 700
 _LARGEST_ARGUMENT_BITS = 70
+_LARGEST_EXPONENT_BITS = 1100
 """mpmath's special functions and powers take time that grows with their arguments."""
 
 _SAME_NAME = (
@@ -194,16 +195,19 @@ class _Walk:
             raise ValueError(f"{name} has no value here")
         arguments = [self.value(argument) for argument in node.args]
         if name not in _ANY_SIZE:
-            self._guard(argument for argument in arguments if not isinstance(argument, list))
+            self._guard(
+                (argument for argument in arguments if not isinstance(argument, list)), name in ("exp", "erf", "erfc")
+            )
         return _FUNCTIONS[name](mp, *arguments)
 
-    def _guard(self, arguments: Any) -> None:
-        if any(self.mp.isfinite(z) and self.mp.mag(z) > _LARGEST_ARGUMENT_BITS for z in arguments):
+    def _guard(self, arguments: Any, exponents: bool) -> None:
+        bits = _LARGEST_EXPONENT_BITS if exponents else _LARGEST_ARGUMENT_BITS
+        if any(self.mp.isfinite(z) and self.mp.mag(z) > bits for z in arguments):
             raise OverflowError
 
     def _power(self, node: Any) -> Any:
         exponent = self.value(node.exp)
-        self._guard([exponent])
+        self._guard([exponent], True)
         return self.value(node.base) ** (int(node.exp) if node.exp.is_Integer else exponent)
 
     def _sum(self, terms: list[Any]) -> Any:

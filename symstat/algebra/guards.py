@@ -99,7 +99,7 @@ def terms_in(expression: Expr) -> float:
     elif expression.is_Mul:
         count = math.prod(map(terms_in, expression.args))
     elif expression.is_Pow and (inner := terms_in(expression.base)) > 1:
-        times = min(_constant_size(expression.exp), 1e9)
+        times = min(_constant_size(expression.exp), 1e9) if expression.exp.is_number else 0
         count = math.exp(min(700, math.lgamma(inner + times) - math.lgamma(inner) - math.lgamma(times + 1)))
     else:
         return 1.0
@@ -117,7 +117,7 @@ def _degrees(expression: Expr) -> dict[Expr, float]:
     if expression.is_Pow and expression.exp.is_Integer:
         return {part: degree * abs(int(expression.exp)) for part, degree in _degrees(expression.base).items()}
     if not expression.is_Add and not expression.is_Mul:
-        return {expression: terms_in(expression)}
+        return {expression: max(1.0, _constant_size(expression.exp)) ** 2 if expression.is_Pow else 1.0}
     degrees: dict[Expr, float] = {}
     for argument in expression.args:
         for part, degree in _degrees(argument).items():
@@ -147,7 +147,14 @@ def _check_power(base: Expr, exponent: Expr) -> None:
         return
     size = _constant_size(exponent)
     _check_digits(size * _digits(base))
-    _check_degree(max(size, *(_size(term.as_coeff_Mul()[0]) for term in Add.make_args(exponent))))
+    # With a symbol in the exponent, as in (1 - p)^(100000 - x), the power is never multiplied out.
+    if not exponent.is_number:
+        if size > limits.TRIALS:
+            raise SymstatError("limit", f"A number beside a symbol in an exponent may be {limits.TRIALS:,} at most.")
+        size = 0
+    _check_degree(
+        max(size, *(_size(term.as_coeff_Mul()[0]) for term in Add.make_args(exponent) if term.free_symbols), 0)
+    )
 
 
 def _check_exponential(argument: Expr) -> None:

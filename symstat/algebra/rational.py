@@ -21,6 +21,8 @@ _Key = tuple[Expr, Expr]
 """A base and the symbolic part of its exponent."""
 
 _HIGHEST_POWER = 2_000
+_LONGEST_SHIFT = 200
+"""`b^(x + k)` is `b^x b^k` up to this k, and beyond it a variable of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,7 +231,7 @@ def _split_power(expression: Expr) -> tuple[Expr, Exponent, tuple[tuple[Expr, Fr
             constant += Fraction(multiple.p, multiple.q)
         else:
             terms.append((rest, Fraction(multiple.p, multiple.q)))
-    if abs(constant) > _HIGHEST_POWER and base.is_Rational:
+    if (abs(constant) > _HIGHEST_POWER and base.is_Rational) or (abs(constant) > _LONGEST_SHIFT and terms):
         return expression, 1, ()
     return base, constant, tuple(terms)
 

@@ -14,6 +14,7 @@ from symstat.algebra.rewriting import GAMMA_LIKE, canonical
 
 _ANYWHERE = Region()
 NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
+_MANY_TERMS = 300
 _TRIGONOMETRIC = (sympy.sin, sympy.cos)
 
 
@@ -108,7 +109,10 @@ def _rewritten(expression: Expr, region: Region, thorough: bool) -> Expr:
         if not is_finite(expression):
             raise ZeroDivisionError
     ring = ring_of(expression)
-    best = _shortest(ring, ring.ratio(expression), region)
+    ratio = ring.ratio(expression)
+    if len(ratio.top) > max(_MANY_TERMS, size(expression)):
+        return expression  # multiplying out has only made it longer
+    best = _shortest(ring, ratio, region)
     if expression.is_Add and len(expression.args) <= 4 and size(expression) < size(best):
         return _plainer(best, Add(*(factored(ring, ring.ratio(term), region) for term in expression.args)))
     return best

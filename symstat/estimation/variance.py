@@ -8,21 +8,22 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations_with_replacement, islice
 
-from sympy import Add, Expr, ImmutableMatrix
+from sympy import Add, Dummy, Expr, ImmutableMatrix
 from sympy.core.relational import Relational
 
 from symstat.algebra.matrices import dot, inverse, times
-from symstat.algebra.rational import Ratio
+from symstat.algebra.rational import Ratio, size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import written
+from symstat.algebra.tidy import replaced, written
 from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.moments.expectation import expectation
 from symstat.moments.record import Expectation
 
 _MOST_TERMS = 60
+_LONGEST_MULTIPLIED_OUT = 150
 
 
 class DeltaMethod:
@@ -38,8 +39,19 @@ class DeltaMethod:
         """The expectation of the product of each pair of statistics."""
         finite = [pair for pair in pairs if found[pair].value is not None]
         values = [moment.value for moment in moments]
-        slopes = [slope(each, unknown) for each in (*values, *quantities) for unknown in model.unknowns]
-        self._ring, ratios = in_one_ring([*values, *(found[pair].value for pair in finite), *slopes], region)
+        slopes = [slope(each, unknown) for each in values for unknown in model.unknowns]
+        gradients = [slope(each, unknown) for each in quantities for unknown in model.unknowns]
+        shared = [*values, *(found[pair].value for pair in finite), *slopes]
+        # A long derivative enters as one letter, and so do all where their parts do not fit into one ring.
+        for longest in (_LONGEST_MULTIPLIED_OUT, 2):
+            letters = {each: Dummy(real=True) for each in gradients if size(each) > longest}
+            try:
+                self._ring, ratios = in_one_ring([*shared, *(letters.get(each, each) for each in gradients)], region)
+                break
+            except SymstatError:
+                if longest == 2:
+                    raise
+        self._meanings = {letter: each for each, letter in letters.items()}
         remaining = iter(ratios)
         means = list(islice(remaining, self._count))
         self._spread = {(i, j): self._ring.lowered(next(remaining) - means[i] * means[j]) for i, j in finite}
@@ -65,14 +77,14 @@ class DeltaMethod:
         try:
             ratio = dot(self._ring, self._weighted_spread(first), self._weights[second])
             if self._count == 1 or sum(len(factor) for factor, _ in ratio.top.factor()[1]) <= _MOST_TERMS:
-                return written(self._ring, ratio, region)
+                return self._expression(ratio, region)
         except SymstatError as error:
             if error.code != "limit":
                 raise
         # Multiplied out, this would fill pages; as a quadratic form it is shorter and quicker to compute.
         left, right = (self._written([self._weights[position]], region) for position in (first, second))
         entries = ((i, j, self._entry(i, j)) for i in range(self._count) for j in range(self._count))
-        return Add(*(left[i] * right[j] * written(self._ring, entry, region) for i, j, entry in entries))
+        return Add(*(left[i] * right[j] * self._expression(entry, region) for i, j, entry in entries))
 
     def matrix(self, positions: Sequence[int]) -> ImmutableMatrix | None:
         """n times the asymptotic covariance matrix; None where any of it is infinite everywhere."""
@@ -88,7 +100,7 @@ class DeltaMethod:
         return self._written([[self._entry(i, j) for j in range(self._count)] for i in range(self._count)])
 
     def spread_entry(self, i: int, j: int) -> Expr:
-        return written(self._ring, self._entry(i, j), self._region.restricted(*self.products[i, j].conditions))
+        return self._expression(self._entry(i, j), self._region.restricted(*self.products[i, j].conditions))
 
     def jacobian(self) -> ImmutableMatrix:
         """D."""
@@ -116,4 +128,8 @@ class DeltaMethod:
         return [dot(self._ring, self._weights[position], column) for column in columns]
 
     def _written(self, rows: Sequence[Sequence[Ratio]], region: Region | None = None) -> ImmutableMatrix:
-        return ImmutableMatrix([[written(self._ring, entry, region or self._region) for entry in row] for row in rows])
+        return ImmutableMatrix([[self._expression(entry, region or self._region) for entry in row] for row in rows])
+
+    def _expression(self, ratio: Ratio, region: Region) -> Expr:
+        expression = written(self._ring, ratio, region)
+        return replaced(expression, self._meanings) if self._meanings else expression

@@ -58,3 +58,21 @@ def test_a_target_without_a_value_is_refused(model, target, code):
     with pytest.raises(symstat.SymstatError) as refusal:
         symstat.derive(model, targets=[target])
     assert refusal.value.code == code
+
+
+def test_a_long_tail_sum_is_quick_and_right():
+    model = "p(x) = Gamma(x+r)/(Gamma(r)*x!)*p^r*(1-p)^x; x = 0,1,...; r > 0; 0 < p < 1"
+    found = symstat.fit(model, range(6), counts=[213, 128, 37, 18, 3, 1], targets=["P(X >= 60)", "P(X = 0)"]).estimates
+    law = stats.nbinom(found["r"].estimate, found["p"].estimate)
+    assert found["P(X >= 60)"].estimate == pytest.approx(law.sf(59), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize(("scale", "points"), [(1e30, ["5e30"]), (1, ["1e-6", "7"])])
+def test_targets_on_any_scale(scale, points):
+    found = symstat.fit("Exponential(theta)", [scale, 3 * scale], targets=[f"P(X > {x})" for x in points]).estimates
+    for x in points:
+        assert found[f"P(X > {x})"].estimate == pytest.approx(stats.expon(scale=2 * scale).sf(float(x)))
+
+
+def test_many_trials():
+    assert symstat.fit("Binomial(12345, theta)", [2469]).estimates["theta"].se == pytest.approx(0.4 / 12345**0.5)
