@@ -206,6 +206,10 @@ def _sign_of_gamma(x: Decimal) -> Decimal:
 def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
     """The sum of (x + k)^-s by Euler and Maclaurin's formula; for s = 1, its finite part, which is -digamma(x)."""
     steps, y, terms = _shifted(x)
+    if steps and x > 0 and s > 20:  # The first few terms may be all that counts.
+        last = float(x) * 10 ** (decimal.getcontext().prec / float(s - 1))
+        if last < float(y):
+            return sum((step**-s for step in steps if float(step) < last + 1), Decimal(0))
     total = sum((step**-s for step in steps), y**-s / 2) + (-y.ln() if s == 1 else y ** (1 - s) / (s - 1))
     factor = s * y ** (-s - 1)
     for k, term in enumerate(terms, 1):
@@ -461,20 +465,26 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
 
 def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> Floats:
     """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows."""
+    return with_errors(formula, *arguments, tolerance=tolerance)[0]
+
+
+def with_errors(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> tuple[Floats, Floats]:
+    """The same, and the errors that remain where a function has no long form."""
     arrays = [np.asarray(argument, dtype=float) for argument in arguments]
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
     with np.errstate(all="ignore"):
         values, errors = bounded(formula(*(Tracked(array) for array in arrays)), shape)
         doubtful = ~trusted(values, errors, tolerance).all(axis=0)
         if not doubtful.any():
-            return values
+            return values, errors
         points = stacked(arrays, shape).reshape(len(arrays), -1)
         chosen = np.flatnonzero(doubtful.ravel() & ~np.isnan(points).any(axis=0))
         distinct, positions = np.unique(points[:, chosen].T, axis=0, return_inverse=True)
         for index, point in enumerate(distinct):
-            exact, _ = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
-            values.reshape(len(values), -1)[:, chosen[positions.ravel() == index]] = exact[:, None]
-    return values
+            exact = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
+            for rough, better in zip((values, errors), exact, strict=True):
+                rough.reshape(len(rough), -1)[:, chosen[positions.ravel() == index]] = better[:, None]
+    return values, errors
 
 
 # --- Integrals and sums over a range, for many samples at once, by the double-exponential rule.
@@ -547,7 +557,7 @@ def _finite(terms: Floats) -> Floats:
 # --- Turn what a user passes into checked arrays, or say which value is at fault.
 
 
-SKIPPING = "To leave out missing values, use skip_missing=True (--skip-missing)."
+SKIPPING = "To leave out missing values, use --skip-missing (skip_missing=True in symstat.fit)."
 
 
 class BadValue(Exception):
@@ -650,10 +660,10 @@ class Support:
         kept = ~np.isnan(values)
         weights = None if counts is None else counts.astype(float, copy=False)
         if not skip_missing:
-            _refuse_first(~kept, values, "the value is missing ({}). " + SKIPPING)
+            _refuse_first(~kept, values, "the value is missing. " + SKIPPING)
         if weights is not None:
             if not skip_missing:
-                _refuse_first(np.isnan(weights), weights, "the count is missing ({}). " + SKIPPING)
+                _refuse_first(np.isnan(weights), weights, "the count is missing. " + SKIPPING)
             _refuse_first(weights < 0, weights, "the count {} is negative.")
             _refuse_first(
                 (weights > np.floor(weights)) | np.isinf(weights), weights, "the count {} is not a whole number."
@@ -664,7 +674,8 @@ class Support:
         if outside.any():
             fractional = all(span.offset == 0 for span in self.spans) and values[outside.argmax()] % 1
             fault = "is not a whole number, so it is" if fractional else "is"
-            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}.")
+            stop = "" if self.text.endswith("...") else "."
+            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}{stop}")
         values = values[kept]
         extremes = float(values.min(initial=math.inf)), float(values.max(initial=-math.inf))
         return values, None if weights is None else weights[kept], kept, extremes
@@ -679,7 +690,7 @@ class Support:
 def _refuse_first(faulty: NDArray[np.bool_], numbers: Floats, fault: str) -> None:
     if faulty.any():
         index = int(faulty.argmax())
-        raise BadValue(index, fault.replace("{}", written(numbers[index]).replace("nan", "NaN"), 1))
+        raise BadValue(index, fault.replace("{}", written(numbers[index]), 1))
 
 
 # --- Sums of powers about a centre near the mean: exact on data far from zero, and mergeable.
@@ -1118,7 +1129,7 @@ class Extremes:
         usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5, len(self.n)), self.discrete)
         start, marks = np.full(len(usual), float(self.discrete)), usual[:, None] * [2, 30]
         (mean, square), (_, error) = over_range(moments, start, reach, marks, usual, self.discrete)
-        return np.where(error <= 1e-4 * square, square * usual - mean**2, np.inf)
+        return np.where((error <= 1e-4 * square) & (self.discrete | (square > 0)), square * usual - mean**2, np.inf)
 
 
 def _first_root(function: Callable[[Floats], Floats], samples: int) -> Floats:
@@ -1551,6 +1562,10 @@ class Verdicts:
     """Whether it is a peak inside the parameter space, which is where the usual standard errors hold."""
     failures: dict[int, str] = field(default_factory=dict)
     notes: dict[int, list[str]] = field(default_factory=dict)
+    totals: Floats | None = None
+    """The arguments of the closed forms, if they are exact and gave all the estimates."""
+    errors: Floats | float = 0.0
+    """What rounding in those arguments does to the estimates."""
 
 
 def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool) -> Verdicts:
@@ -1600,6 +1615,8 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     for k in free:
         if surface.is_bounded[k]:
             far = abs(travel[k]) > FAR and (abs(step[k]) > 0.01 or abs(travel[k]) > 3 * FAR)
+            if not far and abs(step[k]) > 1e-3 and rise(moved(k, FAR * np.sign(step[k]))) > 0:  # stalled on a slope
+                running[k] = 1 if step[k] > 0 else -1
         else:
             far = abs(step[k]) > 1e-3 * abs(travel[k]) > 0 and not rise(moved(k, travel[k])) < -1e-12
         if far:
@@ -1691,10 +1708,10 @@ class Estimates:
         half_width = normal_multiplier(level) * self.se
         return np.array([self.estimate - half_width, self.estimate + half_width])
 
-    def note(self, where: NDArray[np.bool_], wording: Callable[[int], str]) -> None:
+    def note(self, where: NDArray[np.bool_], wording: str | Callable[[int], str]) -> None:
         for sample in where.nonzero()[0].tolist():
             if sample not in self.failures:
-                self.notes.setdefault(sample, []).append(wording(sample))
+                self.notes.setdefault(sample, []).append(wording if isinstance(wording, str) else wording(sample))
 
     def entries(self, sample: int, level: float) -> list[dict[str, Any]]:
         """One sample's entries of the public dictionary, or the reason why it has none."""
@@ -1707,6 +1724,44 @@ class Estimates:
             number = None if math.isnan(estimate) else estimate + 0.0
             entries.append({"estimate": number, **(spread if math.isfinite(se) else dict.fromkeys(spread))})
         return entries
+
+
+# --- What a user is told besides the numbers: why there is no estimate, and when to distrust one.
+
+
+ON_EDGE = (
+    "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
+    "understate the uncertainty."
+)
+
+
+def note_rounding(found: Estimates, loss: Floats) -> None:
+    """Say where even long decimals left few digits, and give no estimate where they left none."""
+    for index in (loss > 0.01).nonzero()[0].tolist():
+        found.failures[index] = "These data are so extreme for the model that rounding would swamp the estimates."
+    wording = "Rounding leaves only about {} of the digits of these results reliable."
+    found.note(loss > 1e-6, lambda index: wording.format(int(-np.log10(loss[index]))))
+
+
+def use_curvature(
+    found: Estimates, names: Sequence[str], unknowns: int, formulas: Any, n: Floats, inside: NDArray[np.bool_]
+) -> None:
+    """Where a target is flat at the estimates, its standard error comes from the second-order term."""
+    flat = (found.se <= 1e-12 * abs(found.estimate)) & inside
+    flat[:unknowns] = False
+    if not flat.any():
+        return
+    chosen = flat.any(axis=0)
+    second = np.zeros(flat.shape)
+    second[unknowns:, chosen] = accurately(formulas.curvatures, *found.estimate[:unknowns, chosen]) / n[chosen]
+    flat &= np.isfinite(second) & (second > 1e3 * found.se)
+    found.se[flat] = second[flat]
+    for name, where in zip(names, flat, strict=True):
+        found.note(
+            where,
+            f"The derivative of {name} is zero at the estimates, so its standard error comes "
+            "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval.",
+        )
 
 
 # --- What every estimator shares, whatever its method.
@@ -1816,6 +1871,7 @@ class Maximiser(Estimator):
                 waiting = ~self._accepted(batch, verdicts)
                 verdicts.parameters[:, waiting] = np.nan
         if waiting.any():
+            verdicts.totals, verdicts.errors = None, np.where(waiting, 0, verdicts.errors)
             self._search((batch if waiting.all() else batch[waiting]).in_order(), np.flatnonzero(waiting), verdicts)
         return verdicts
 
@@ -1824,8 +1880,13 @@ class Maximiser(Estimator):
         middle = batch.in_order().middle_values() if self.median is not None else np.zeros((2, len(rows)))
         for _ in range(self.passes):
             totals = batch.means(self.formulas.summands, unknowns, rows) * batch.n
-            found = self.formulas.closed(batch.n, batch.lowest, batch.highest, *middle, *totals)
-            unknowns = stacked(found, rows.shape)
+            given = [batch.n, batch.lowest, batch.highest, *middle]
+            if self.discrete and (abs(totals - totals.round()) <= 4 * EPSILON * abs(totals)).all():  # exact counts
+                verdicts.totals = np.array([*given, *totals.round()])
+                unknowns = accurately(self.formulas.closed, *verdicts.totals)
+            else:
+                found = self.formulas.closed(*map(Tracked, given), *map(_rounded, totals))
+                (unknowns, verdicts.errors), verdicts.totals = bounded(found, rows.shape), None
         verdicts.parameters = unknowns
         if self.median is not None:
             for row in np.flatnonzero(middle[0] < middle[1]).tolist():
@@ -1850,10 +1911,7 @@ class Maximiser(Estimator):
             means = batch.means(self.formulas.residuals, unknowns, rows).reshape(2, -1, len(rows))
             accepted &= on_edge | (abs(means[0]) <= 1e-5 * means[1]).all(axis=0)
         for row in np.flatnonzero(accepted & on_edge).tolist():
-            verdicts.notes.setdefault(row, []).append(
-                "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
-                "understate the uncertainty."
-            )
+            verdicts.notes.setdefault(row, []).append(ON_EDGE)
         return np.asarray(accepted)
 
     def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts) -> None:
@@ -1872,32 +1930,6 @@ class Maximiser(Estimator):
 
 def _rounded(values: Floats) -> Tracked:
     return Tracked(values, EPSILON * abs(values))
-
-
-# --- What a user is told besides the numbers: why there is no estimate, and when to distrust one.
-
-
-def use_curvature(
-    found: Estimates, names: Sequence[str], unknowns: int, formulas: Any, n: Floats, inside: NDArray[np.bool_]
-) -> None:
-    """Where a target is flat at the estimates, its standard error comes from the second-order term."""
-    flat = (found.se <= 1e-12 * abs(found.estimate)) & inside
-    flat[:unknowns] = False
-    if not flat.any():
-        return
-    chosen = flat.any(axis=0)
-    second = np.zeros(flat.shape)
-    second[unknowns:, chosen] = accurately(formulas.curvatures, *found.estimate[:unknowns, chosen]) / n[chosen]
-    flat &= np.isfinite(second) & (second > 1e3 * found.se)
-    found.se[flat] = second[flat]
-    for name, where in zip(names, flat, strict=True):
-        found.note(
-            where,
-            lambda _, name=name: (
-                f"The derivative of {name} is zero at the estimates, so its standard error comes "  # type: ignore[misc]
-                "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval."
-            ),
-        )
 
 
 # --- The recommended confidence intervals, which stay inside the parameter space.
@@ -1950,12 +1982,13 @@ def holding(ends: Floats, estimate: Floats) -> Floats:
 
 
 def inverted_test(
-    distance: Callable[[Floats], Floats], z: float, estimate: Floats, scale: Floats, bounds: tuple[float, float]
+    distance: Callable[[Floats], Floats], z: float, estimate: Floats, se: Floats, n: Floats, bounds: tuple[float, float]
 ) -> Floats:
     """The stretch of values around the estimate on which a test's statistic, zero at the estimate, stays below z.
 
-    The search takes growing strides to each side, in units of `scale`, that slow down as they near a bound.
+    The search takes growing strides to each side, in standard errors, that slow down as they near a bound.
     """
+    scale = np.where(se > 0, se, np.where(estimate == 0, min(bounds[1] - bounds[0], 1), abs(estimate)) / n)
     limits = np.array(bounds)[:, None]
     room = abs(limits - estimate)
     inner, outer = np.array([estimate, estimate]), np.array([estimate, estimate])
@@ -2068,16 +2101,18 @@ class LikelihoodEstimator(Maximiser):
         verdicts = self.maximum(batch)
         unknowns, failed = verdicts.parameters, list(verdicts.failures)
         unknowns[:, failed], verdicts.regular[failed] = np.nan, False
-        estimate = unknowns.copy()
+        estimate, errors = unknowns.copy(), np.zeros(unknowns.shape)
         covariance = self._covariance(batch, verdicts)
         variance = covariance.diagonal(axis1=1, axis2=2).T
         if len(self.names) > self.unknowns:
-            estimate = accurately(self.formulas.targets, *unknowns)
+            estimate, errors = with_errors(self.formulas.targets, *unknowns)
             slopes = accurately(self.formulas.gradients, *unknowns).reshape(len(self.names), self.unknowns, -1).T
             weights = slopes[:, None] * slopes[:, :, None]
             variance = np.where(weights == 0, 0, weights * covariance[..., None]).sum(axis=(1, 2)).T
         se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
         found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
+        errors[: self.unknowns] += verdicts.errors
+        note_rounding(found, np.fmax.reduce(errors / np.fmax(abs(estimate), se)))
         if len(self.names) > self.unknowns and self.closed_information and not self.sides:
             use_curvature(found, self.names, self.unknowns, self.formulas, batch.n, se[: self.unknowns].min(axis=0) > 0)
         found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, level), estimate))
@@ -2092,7 +2127,7 @@ class LikelihoodEstimator(Maximiser):
             return np.asarray(covariance + np.nan)
         if self.regular:
             if self.closed_information:
-                inverse = accurately(self.formulas.bounds, *unknowns).T.reshape(-1, count, count)
+                inverse = self._bounds(verdicts).T.reshape(-1, count, count)
             else:
                 inverse = _inverses(self._information(batch.in_order().sketch(), unknowns))
             covariance[:, np.array(self.regular)[:, None], self.regular] = inverse / batch.n[:, None, None]
@@ -2104,6 +2139,13 @@ class LikelihoodEstimator(Maximiser):
             spread = Extremes(self.formulas, self.sides, self.discrete, unknowns, batch.n).covariance()
             covariance += np.where(weights == 0, 0, weights * spread[:, None, None]).sum(axis=(3, 4))
         return np.where(verdicts.regular[:, None, None], covariance, np.nan)
+
+    def _bounds(self, verdicts: Verdicts) -> Floats:
+        """Straight from the totals if possible: an estimate near 1 has lost the digits of its distance from 1."""
+        formulas = self.formulas
+        if verdicts.totals is None:
+            return accurately(formulas.bounds, *verdicts.parameters)
+        return accurately(lambda *totals: formulas.bounds(*formulas.closed(*totals)), *verdicts.totals)
 
     def _information(self, batch: Batch, unknowns: Floats) -> Floats:
         """The expectation of the scores' products; NaN where it is infinite, or cannot be computed."""
@@ -2164,9 +2206,7 @@ class LikelihoodEstimator(Maximiser):
                 return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])
             return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))
 
-        lower, upper = self.ranges[0]
-        scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / batch.n)
-        return inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+        return inverted_test(distance, normal_multiplier(level), estimate, se, batch.n, self.ranges[0])
 
     def _explain(self, batch: Batch, found: Estimates, verdicts: Verdicts, variance: Floats, level: float) -> None:
         everywhere = np.ones(len(batch.n), dtype=bool)
@@ -2175,9 +2215,9 @@ class LikelihoodEstimator(Maximiser):
             wording = "Every value of {} from {:.6g} to {:.6g} has the same likelihood. The estimate is midway."
             found.note(least < greatest, lambda row: wording.format(self.names[0], least[row], greatest[row]))
         if self.irregular:
-            found.note(everywhere, lambda _: self.irregular)
+            found.note(everywhere, self.irregular)
             return
-        found.note(~verdicts.regular, lambda _: "The usual standard errors and intervals do not hold there.")
+        found.note(~verdicts.regular, "The usual standard errors and intervals do not hold there.")
         if self.unknowns == 1 and not self.sides and not verdicts.regular.all():
             lower, upper = self._by_test(batch, found.estimate[0], found.se[0], level)
             wording = "A test at the {:.3g}% level rejects no value of {} from {:.6g} to {:.6g}."
@@ -2191,10 +2231,10 @@ class LikelihoodEstimator(Maximiser):
                 if self.sides
                 else "the Fisher information is infinite, singular or out of reach"
             )
-            found.note(~np.isfinite(estimate), lambda _, name=name: f"{name} has no finite value at these estimates.")  # type: ignore[misc]
+            found.note(~np.isfinite(estimate), f"{name} has no finite value at these estimates.")
             found.note(
                 verdicts.regular & np.isfinite(estimate) & ~(np.isfinite(spread) & (spread >= 0)),
-                lambda _, name=name, cause=cause: f"{name} has no standard error or interval: {cause}.",  # type: ignore[misc]
+                f"{name} has no standard error or interval: {cause}.",
             )
 
 

@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from numbers import Real
 from statistics import NormalDist
 from typing import Any, Literal, Self, TypeAlias, TypeVar
@@ -198,6 +198,10 @@ def _sign_of_gamma(x: Decimal) -> Decimal:
 def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
     """The sum of (x + k)^-s by Euler and Maclaurin's formula; for s = 1, its finite part, which is -digamma(x)."""
     steps, y, terms = _shifted(x)
+    if steps and x > 0 and s > 20:  # The first few terms may be all that counts.
+        last = float(x) * 10 ** (decimal.getcontext().prec / float(s - 1))
+        if last < float(y):
+            return sum((step**-s for step in steps if float(step) < last + 1), Decimal(0))
     total = sum((step**-s for step in steps), y**-s / 2) + (-y.ln() if s == 1 else y ** (1 - s) / (s - 1))
     factor = s * y ** (-s - 1)
     for k, term in enumerate(terms, 1):
@@ -453,20 +457,26 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
 
 def accurately(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> Floats:
     """A formula's results for arrays of arguments, a row for each, however much it cancels or overflows."""
+    return with_errors(formula, *arguments, tolerance=tolerance)[0]
+
+
+def with_errors(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE) -> tuple[Floats, Floats]:
+    """The same, and the errors that remain where a function has no long form."""
     arrays = [np.asarray(argument, dtype=float) for argument in arguments]
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
     with np.errstate(all="ignore"):
         values, errors = bounded(formula(*(Tracked(array) for array in arrays)), shape)
         doubtful = ~trusted(values, errors, tolerance).all(axis=0)
         if not doubtful.any():
-            return values
+            return values, errors
         points = stacked(arrays, shape).reshape(len(arrays), -1)
         chosen = np.flatnonzero(doubtful.ravel() & ~np.isnan(points).any(axis=0))
         distinct, positions = np.unique(points[:, chosen].T, axis=0, return_inverse=True)
         for index, point in enumerate(distinct):
-            exact, _ = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
-            values.reshape(len(values), -1)[:, chosen[positions.ravel() == index]] = exact[:, None]
-    return values
+            exact = precisely(lambda point=point: formula(*(Long(Decimal(each)) for each in point)))  # type: ignore[misc]
+            for rough, better in zip((values, errors), exact, strict=True):
+                rough.reshape(len(rough), -1)[:, chosen[positions.ravel() == index]] = better[:, None]
+    return values, errors
 
 
 # --- Estimates for one sample or many, as arrays, and the public dictionary of one.
@@ -500,10 +510,10 @@ class Estimates:
         half_width = normal_multiplier(level) * self.se
         return np.array([self.estimate - half_width, self.estimate + half_width])
 
-    def note(self, where: NDArray[np.bool_], wording: Callable[[int], str]) -> None:
+    def note(self, where: NDArray[np.bool_], wording: str | Callable[[int], str]) -> None:
         for sample in where.nonzero()[0].tolist():
             if sample not in self.failures:
-                self.notes.setdefault(sample, []).append(wording(sample))
+                self.notes.setdefault(sample, []).append(wording if isinstance(wording, str) else wording(sample))
 
     def entries(self, sample: int, level: float) -> list[dict[str, Any]]:
         """One sample's entries of the public dictionary, or the reason why it has none."""
@@ -521,7 +531,7 @@ class Estimates:
 # --- Turn what a user passes into checked arrays, or say which value is at fault.
 
 
-SKIPPING = "To leave out missing values, use skip_missing=True (--skip-missing)."
+SKIPPING = "To leave out missing values, use --skip-missing (skip_missing=True in symstat.fit)."
 
 
 class BadValue(Exception):
@@ -624,10 +634,10 @@ class Support:
         kept = ~np.isnan(values)
         weights = None if counts is None else counts.astype(float, copy=False)
         if not skip_missing:
-            _refuse_first(~kept, values, "the value is missing ({}). " + SKIPPING)
+            _refuse_first(~kept, values, "the value is missing. " + SKIPPING)
         if weights is not None:
             if not skip_missing:
-                _refuse_first(np.isnan(weights), weights, "the count is missing ({}). " + SKIPPING)
+                _refuse_first(np.isnan(weights), weights, "the count is missing. " + SKIPPING)
             _refuse_first(weights < 0, weights, "the count {} is negative.")
             _refuse_first(
                 (weights > np.floor(weights)) | np.isinf(weights), weights, "the count {} is not a whole number."
@@ -638,7 +648,8 @@ class Support:
         if outside.any():
             fractional = all(span.offset == 0 for span in self.spans) and values[outside.argmax()] % 1
             fault = "is not a whole number, so it is" if fractional else "is"
-            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}.")
+            stop = "" if self.text.endswith("...") else "."
+            _refuse_first(outside, values, f"the value {{}} {fault} outside the model's support, {self.text}{stop}")
         values = values[kept]
         extremes = float(values.min(initial=math.inf)), float(values.max(initial=-math.inf))
         return values, None if weights is None else weights[kept], kept, extremes
@@ -653,7 +664,7 @@ class Support:
 def _refuse_first(faulty: NDArray[np.bool_], numbers: Floats, fault: str) -> None:
     if faulty.any():
         index = int(faulty.argmax())
-        raise BadValue(index, fault.replace("{}", written(numbers[index]).replace("nan", "NaN"), 1))
+        raise BadValue(index, fault.replace("{}", written(numbers[index]), 1))
 
 
 # --- Sums of powers about a centre near the mean: exact on data far from zero, and mergeable.
@@ -816,6 +827,12 @@ class Reducer:
         return replace(joined_parts(parts), rows=lambda _: self.support.checked(values, counts, True)[:2])
 
 
+def frequencies(values: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
+    """The distinct values in order, and how often each occurs."""
+    distinct, positions = np.unique(values, return_inverse=True)
+    return distinct, np.bincount(positions, counts).astype(float)
+
+
 def count_missing(values: NDArray[Any], counts: NDArray[Any] | None) -> int:
     return int(np.isnan(values if counts is None else values + 0.0 * counts).sum())
 
@@ -876,6 +893,12 @@ def as_rows(data: Any, counts: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
 NO_MATCH = "No estimate exists: no values of the parameters give the model the moments of these data."
 
 
+ON_EDGE = (
+    "The estimate is on the edge of the parameter space, where the standard error and the Wald interval "
+    "understate the uncertainty."
+)
+
+
 TRY_SANDWICH = " Consider another model, or sandwich standard errors, which use the data's own spread."
 
 
@@ -908,7 +931,15 @@ def explain_gaps(found: Estimates, names: Sequence[str], formulas: Any) -> None:
             f"{name} has no standard error or interval: its variance is not defined here.": exists & np.isnan(se),
         }
         for wording, where in notes.items():
-            found.note(where, lambda _, wording=wording: wording)  # type: ignore[misc]
+            found.note(where, wording)
+
+
+def note_rounding(found: Estimates, loss: Floats) -> None:
+    """Say where even long decimals left few digits, and give no estimate where they left none."""
+    for index in (loss > 0.01).nonzero()[0].tolist():
+        found.failures[index] = "These data are so extreme for the model that rounding would swamp the estimates."
+    wording = "Rounding leaves only about {} of the digits of these results reliable."
+    found.note(loss > 1e-6, lambda index: wording.format(int(-np.log10(loss[index]))))
 
 
 def use_curvature(
@@ -927,10 +958,8 @@ def use_curvature(
     for name, where in zip(names, flat, strict=True):
         found.note(
             where,
-            lambda _, name=name: (
-                f"The derivative of {name} is zero at the estimates, so its standard error comes "  # type: ignore[misc]
-                "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval."
-            ),
+            f"The derivative of {name} is zero at the estimates, so its standard error comes "
+            "from the second-order delta method. Its estimator is not close to normal: avoid the Wald interval.",
         )
 
 
@@ -1115,12 +1144,13 @@ def holding(ends: Floats, estimate: Floats) -> Floats:
 
 
 def inverted_test(
-    distance: Callable[[Floats], Floats], z: float, estimate: Floats, scale: Floats, bounds: tuple[float, float]
+    distance: Callable[[Floats], Floats], z: float, estimate: Floats, se: Floats, n: Floats, bounds: tuple[float, float]
 ) -> Floats:
     """The stretch of values around the estimate on which a test's statistic, zero at the estimate, stays below z.
 
-    The search takes growing strides to each side, in units of `scale`, that slow down as they near a bound.
+    The search takes growing strides to each side, in standard errors, that slow down as they near a bound.
     """
+    scale = np.where(se > 0, se, np.where(estimate == 0, min(bounds[1] - bounds[0], 1), abs(estimate)) / n)
     limits = np.array(bounds)[:, None]
     room = abs(limits - estimate)
     inner, outer = np.array([estimate, estimate]), np.array([estimate, estimate])
@@ -1189,7 +1219,7 @@ def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
     return np.where(drops[-1] > drops[0] / 10, np.inf, top)
 
 
-# --- The method of moments, where the equations have a closed-form solution.
+# --- The means and central moments that are matched: as floats with error bounds, or from the data in long decimals.
 
 
 Exact: TypeAlias = Callable[[], list[Long]]
@@ -1197,6 +1227,9 @@ Exact: TypeAlias = Callable[[], list[Long]]
 
 
 _MOST_EXACT_VALUES = 10_000
+
+
+_STATISTIC_DIGITS = 70
 
 
 @dataclass(frozen=True)
@@ -1223,9 +1256,68 @@ def tracked_rows(values: Floats, errors: Floats) -> list[Tracked]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class MomentEstimator(Estimator):
+class Summariser(Estimator):
     summaries: tuple[tuple[int, int], ...]
     """Each is a statistic, by position, and an order: 1 for its mean, 2 for its variance, and so on."""
+
+    def observe(self, sample: Sample) -> Observed:
+        variances = [sums.central_moment(2) for sums in sample.sums]
+        rows, sizes = [], []
+        for statistic, order in self.summaries:
+            sums = sample.sums[statistic]
+            rows.append(sums.mean if order == 1 else variances[statistic] if order == 2 else sums.central_moment(order))
+            sizes.append(variances[statistic] ** (order / 2))
+        values, spreads = np.array(rows), np.array(sizes)
+        magnitudes = abs(values)
+        errors = 4 * EPSILON * (magnitudes + spreads)
+        for row, (statistic, order) in enumerate(self.summaries):
+            if order > 1:
+                size = abs(sample.sums[statistic].centre)
+                errors[row] += 1e-300 * (size**order < 1e-250)  # The powers of tiny data underflow.
+                if self._is_rounded[statistic]:
+                    errors[row] += order * EPSILON * size * variances[statistic] ** ((order - 1) / 2)
+        return Observed(values, errors, 1e-7 * spreads + 1e-10 * magnitudes, 1e-5 if sample.simulated else TOLERANCE)
+
+    @cached_property
+    def _is_rounded(self) -> list[bool]:
+        """For each statistic, whether its values were computed from the data, and so each carry a rounding error."""
+        values = np.empty(0)
+        return [column is not values for column in self.formulas.statistics(values)]
+
+    def exact_summaries(self, sample: Sample, index: int) -> Exact | None:
+        if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
+            return None
+        distinct, tallies = frequencies(*rows)
+        if len(distinct) > _MOST_EXACT_VALUES:
+            return None
+        counts = [int(count) for count in tallies.tolist()]
+        n = sum(counts)
+        with decimal.localcontext(decimal.Context(_STATISTIC_DIGITS, traps=[])):
+            evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
+        columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
+
+        @cache
+        def at_precision(digits: int) -> list[tuple[Decimal, Decimal]]:
+            found = []
+            for statistic, order in self.summaries:
+                terms = columns[statistic]
+                known = min(digits, _STATISTIC_DIGITS) if self._is_rounded[statistic] else digits
+                if order > 1:
+                    terms = [term - terms[0] for term in terms]
+                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
+                    terms = [(term - centre) ** order for term in terms]
+                terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
+                found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - known)))
+            return [(Decimal(0) if abs(value) < error else value, error) for value, error in found]
+
+        return lambda: [Long(*each) for each in at_precision(decimal.getcontext().prec)]
+
+
+# --- The method of moments, where the equations have a closed-form solution.
+
+
+@dataclass(frozen=True, kw_only=True)
+class MomentEstimator(Summariser):
     steady: bool = False
     """Whether the formulas subtract nothing, so that their rounding need not be followed."""
     on_edge: str = ""
@@ -1240,6 +1332,8 @@ class MomentEstimator(Estimator):
         """The estimates with no intervals yet, and which of them are on the edge of the parameter space."""
         count, observed = len(self.names), self.observe(sample)
         values, errors, doubtful = self._in_floats(observed)
+        if sample.simulated:  # A drawn value that underflowed to 0 has no logarithm, at any precision.
+            doubtful &= np.isfinite([sums.centre for sums in sample.sums]).all(axis=0)
         redone: dict[bytes, tuple[Floats, Floats]] = {}
         for index in doubtful.nonzero()[0].tolist():
             key = observed.values[:, index].tobytes() + observed.errors[:, index].tobytes()
@@ -1264,21 +1358,6 @@ class MomentEstimator(Estimator):
         if found.failures:
             estimate[:, found.failed] = se[:, found.failed] = np.nan
         return found, on_edge
-
-    def observe(self, sample: Sample) -> Observed:
-        variances = [sums.central_moment(2) for sums in sample.sums]
-        rows, sizes = [], []
-        for statistic, order in self.summaries:
-            sums = sample.sums[statistic]
-            rows.append(sums.mean if order == 1 else variances[statistic] if order == 2 else sums.central_moment(order))
-            sizes.append(variances[statistic] ** (order / 2))
-        values, spreads = np.array(rows), np.array(sizes)
-        magnitudes = abs(values)
-        errors = 4 * EPSILON * (magnitudes + spreads)
-        for row, (statistic, order) in enumerate(self.summaries):
-            if order > 1:  # The powers of tiny data underflow.
-                errors[row] += 1e-300 * (abs(sample.sums[statistic].centre) ** order < 1e-250)
-        return Observed(values, errors, 1e-7 * spreads + 1e-10 * magnitudes, 1e-5 if sample.simulated else TOLERANCE)
 
     def results(self, summaries: Sequence[Any], roots: Sequence[Any]) -> list[Any]:
         """The estimates; their standard errors times sqrt(n); and the summaries that the fitted model has."""
@@ -1325,40 +1404,13 @@ class MomentEstimator(Estimator):
         def from_floats(summaries: Floats) -> tuple[Floats, Floats]:
             return solved(lambda: [Long(Decimal(each)) for each in summaries])
 
-        if exact := self._exact_summaries(sample, index):
+        if exact := self.exact_summaries(sample, index):
             return solved(exact)
         # Only the rounded summaries are to be had: see how much their rounding matters.
         values, errors = from_floats(observed.values[:, 0])
         for nudge in np.diag(observed.errors[:, 0]):
             errors = errors + np.nan_to_num(abs(from_floats(observed.values[:, 0] + nudge)[0] - values))
         return values, errors
-
-    def _exact_summaries(self, sample: Sample, index: int) -> Exact | None:
-        if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
-            return None
-        distinct, positions = np.unique(rows[0], return_inverse=True)
-        if len(distinct) > _MOST_EXACT_VALUES:
-            return None
-        counts = [int(count) for count in np.bincount(positions, rows[1]).tolist()]
-        n = sum(counts)
-        with decimal.localcontext(decimal.Context(50, traps=[])):
-            evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
-        columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
-
-        @cache
-        def at_precision(digits: int) -> list[tuple[Decimal, Decimal]]:
-            found = []
-            for statistic, order in self.summaries:
-                terms = columns[statistic]
-                if order > 1:
-                    terms = [term - terms[0] for term in terms]
-                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
-                    terms = [(term - centre) ** order for term in terms]
-                terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
-                found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - digits)))
-            return [(Decimal(0) if abs(value) < error else value, error) for value, error in found]
-
-        return lambda: [Long(*each) for each in at_precision(decimal.getcontext().prec)]
 
     def _position(self, values: Floats, errors: Floats) -> tuple[Any, Any]:
         """Which samples have estimates outside the parameter space, and which on its edge."""
@@ -1371,15 +1423,10 @@ class MomentEstimator(Estimator):
         return (margins < -slack).any(axis=0), (margins <= slack).any(axis=0)
 
     def _own_up(self, found: Estimates, errors: Floats, redone: NDArray[np.bool_], sample: Sample) -> None:
-        """Say where even long decimals left few digits, and give no estimate where they left none."""
         count = len(self.names)
         of_estimates = errors[:count] / np.fmax(abs(found.estimate), found.se)
         of_errors = errors[count : 2 * count] / np.sqrt(sample.n) / np.fmax(found.se, 1e-6 * abs(found.estimate))
-        loss = np.fmax.reduce([*of_estimates, *of_errors])
-        for index in (redone & (loss > 0.01)).nonzero()[0].tolist():
-            found.failures[index] = "These data are so extreme for the model that rounding would swamp the estimates."
-        wording = "Rounding leaves only about {} of the digits of these results reliable."
-        found.note(redone & (loss > 1e-6), lambda index: wording.format(int(-math.log10(loss[index]))))
+        note_rounding(found, np.where(redone, np.fmax.reduce([*of_estimates, *of_errors]), 0))
 
     def _add_uncertainty(self, found: Estimates, on_edge: NDArray[np.bool_], sample: Sample, level: float) -> None:
         if not np.isfinite(found.se).all():
@@ -1388,13 +1435,7 @@ class MomentEstimator(Estimator):
             found.se[~np.isfinite(found.se) | ~np.isfinite(found.estimate)] = np.nan
         if on_edge.any():
             found.estimate = np.clip(found.estimate, *np.transpose(self.ranges)[..., None])
-            found.note(
-                on_edge,
-                lambda _: (
-                    "The estimate is on the edge of the parameter space, where the standard error "
-                    "and the Wald interval understate the uncertainty."
-                ),
-            )
+            found.note(on_edge, ON_EDGE)
         if self.unknowns == 1:
             found.interval = self._score_intervals(found, sample, level)
         if len(self.names) > self.unknowns:
@@ -1424,9 +1465,7 @@ class MomentEstimator(Estimator):
             mu, sigma = formula(theta) if steady else accurately(formula, theta, tolerance=tolerance)
             return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
 
-        lower, upper = self.ranges[0]
-        scale = np.where(se > 0, se, np.where(estimate == 0, min(upper - lower, 1), abs(estimate)) / n)
-        ends = inverted_test(distance, normal_multiplier(level), estimate, scale, self.ranges[0])
+        ends = inverted_test(distance, normal_multiplier(level), estimate, se, n, self.ranges[0])
         intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
         return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))
 
