@@ -9,6 +9,7 @@ from symstat.algebra.evaluate import float_at, is_slow
 from symstat.algebra.slopes import slope
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
+from symstat.errors import SymstatError
 from symstat.estimation.identification import folding, independent
 from symstat.models.model import Model
 from symstat.moments.expectation import expectation
@@ -21,7 +22,10 @@ def statistics_that_work(model: Model) -> tuple[Expr, ...]:
         return ()
     found = []
     for statistic in (sympy.log(x), sympy.log(x) ** 2, 1 / x):
-        moment = expectation(model, statistic)
+        try:
+            moment = expectation(model, statistic)
+        except SymstatError:
+            break
         if moment.route != "rule":
             break  # a refusal should not wait for slow searches
         if moment.value is not None and not moment.conditions:

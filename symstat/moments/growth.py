@@ -15,6 +15,8 @@ LOG, LOG_LOG = log(T), log(log(T))
 UNSETTLED = sympy.Dummy("c", real=True)
 """The coefficient of terms that could not be found, but are known to be small beside another."""
 
+_DEEPEST = 60
+"""A function's leading form can lead back to the function, with a longer argument each time."""
 _MOST_STEPS = 600
 _MOST_CANCELLATIONS = 5
 _AT_INFINITY: dict[type, Callable[..., Expr]] = {
@@ -64,14 +66,18 @@ class Asymptotics:
     def __init__(self, region: Region) -> None:
         self._region = region
         self._known: dict[Expr, Growth] = {}
-        self._steps = self._cancellations = 0
+        self._steps = self._cancellations = self._depth = 0
 
     def of(self, expression: Expr) -> Growth:
         if expression not in self._known:
             self._steps += 1
-            if self._steps > _MOST_STEPS or expression.has(*NOT_FINITE):
+            if self._steps > _MOST_STEPS or self._depth > _DEEPEST or expression.has(*NOT_FINITE):
                 raise Unknown
-            self._known[expression] = self._find(expression)
+            self._depth += 1
+            try:
+                self._known[expression] = self._find(expression)
+            finally:
+                self._depth -= 1
         return self._known[expression]
 
     def dominant(self, growth: Growth) -> Expr | None:

@@ -20,6 +20,7 @@ def refusal(model, **options):
         ("F(x) = 1 - exp(-(x/s)^2); x > 0", "s > 0"),
         ("w*Poisson(a) + (1-w)*Poisson(b); 0 < w < 1", "a > b"),
         ("f(x) = a*b*exp(-a*b*x); x > 0; a > 0; b > 0", "known b"),
+        ("f(x) = 2*s^10*exp(-(s/x)^2)/(120*x^11) + 8*exp(-x/r)/(5*r*(1+exp(-x/r))^2); x > 0; r > 0; s > 0", "s >"),
         # The gamma function has its minimum at 1.4616, so the mean turns at the shape 2.166.
         ("Weibull(shape=a)", "a < 2.1"),
     ],
