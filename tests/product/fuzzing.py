@@ -3,6 +3,7 @@
 For a long run: python tests/product/fuzzing.py SECONDS [FIRST_SEED]
 """
 
+import faulthandler
 import json
 import random
 import re
@@ -108,6 +109,9 @@ def run(seed):
 def main(seconds, first=0):
     end, seed, faults = time.monotonic() + seconds, first, 0
     while (start := time.monotonic()) < end:
+        # If this input hangs, the last line names it and the stack follows.
+        print(seed, end="\r", file=sys.stderr, flush=True)
+        faulthandler.dump_traceback_later(2 * SLOW_SECONDS, exit=True)
         try:
             run(seed)
             fault = f"took {time.monotonic() - start:.0f} s" if time.monotonic() - start > SLOW_SECONDS else None
@@ -122,6 +126,7 @@ def main(seconds, first=0):
             verb, arguments, options = job(seed)
             print(f"{seed}: {fault}\n    {verb.__name__} {arguments} {options}", flush=True)
         seed, faults = seed + 1, faults + bool(fault)
+    faulthandler.cancel_dump_traceback_later()
     print(f"{seed - first} inputs, {faults} faults")
 
 

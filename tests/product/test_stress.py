@@ -82,11 +82,17 @@ def test_an_unwritable_output_is_named(tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_an_interrupt_gives_no_traceback():
+    def heed_interrupts():  # a background job inherits the order to ignore them
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*COMMAND, "fit", "Poisson(theta)", "-"]
     with subprocess.Popen(
-        [*COMMAND, "fit", "Poisson(theta)", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+        command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed_interrupts
     ) as process:
         process.stdin.write(b"1\n" * 200_000)  # returns once the command is reading
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
-        assert b"Traceback" not in process.stderr.read()
+        # This also closes the input, as Ctrl-C does in a pipeline: Python heeds a signal only once a read returns.
+        _, errors = process.communicate(timeout=60)
+    assert b"Traceback" not in errors
     assert process.returncode != 0
