@@ -9,6 +9,8 @@ TERMS = 20_000
 UNKNOWNS = 8
 DERIVING_SECONDS = 30.0
 """How long reading a model, deriving its estimators or finding a statistic's properties may take."""
+WRITING_SECONDS = 30.0
+"""How long building the steps of one summary or worked solution may take."""
 WORKER_SECONDS = 4.0
 """How long SymPy may search for one integral, sum, root or limit."""
 DATA_LINE_CHARACTERS = 30_000_000

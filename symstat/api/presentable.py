@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.document.steps import Step
 
 Folder = str | os.PathLike[str] | None
@@ -17,6 +19,9 @@ class Presentable:
         # A record's own `repr` comes first among the bases, and would fill the screen.
         if "__repr__" not in vars(cls):
             cls.__repr__ = Presentable.__str__  # type: ignore[assignment,method-assign]
+        # Steps are built on demand, after the verb's own limit has ended, and building them takes algebra too.
+        for name in {"summary", "working"} & vars(cls).keys():
+            setattr(cls, name, time_limit(limits.WRITING_SECONDS, "Writing this out")(vars(cls)[name]))
 
     @classmethod
     def of(cls, record: Any) -> Self:

@@ -8,7 +8,6 @@ user's. A stated range is never changed.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
-from time import monotonic
 
 import sympy
 from sympy import Expr, S, Symbol, oo
@@ -43,15 +42,19 @@ def valid_model(declaration: Declaration) -> Model:
 
 
 def _with_needed_ranges(declaration: Declaration, error: SymstatError) -> Model:
-    deadline = monotonic() + limits.WORKER_SECONDS
     stated = set().union(*(each.free_symbols for each in declaration.ranges))
     free = [symbol for symbol in declaration.parameters if symbol not in stated]
-    search = _Search(declaration, free, deadline)
-    model = search.widest() if free else None
-    if model and not search.is_valid_beyond():
-        return model
-    if model is None and stated:
-        model = _Search(replace(declaration, ranges=()), declaration.parameters, deadline).widest()
+    try:
+        # A search that is cut short counts for nothing: its ranges would depend on the machine's speed.
+        with time_limit(limits.WORKER_SECONDS, "Finding the ranges"):
+            search = _Search(declaration, free)
+            model = search.widest() if free else None
+            if model and not search.is_valid_beyond():
+                return model
+            if model is None and stated:
+                model = _Search(replace(declaration, ranges=()), declaration.parameters).widest()
+    except SymstatError:
+        model = None
     if model is None:
         raise error
     ranges = "; ".join(map(as_text, model.region.constraints))
@@ -61,10 +64,9 @@ def _with_needed_ranges(declaration: Declaration, error: SymstatError) -> Model:
 class _Search:
     """Find one small box of values on which the model is valid, then widen it a cut at a time."""
 
-    def __init__(self, declaration: Declaration, symbols: Sequence[Symbol], deadline: float) -> None:
+    def __init__(self, declaration: Declaration, symbols: Sequence[Symbol]) -> None:
         self.declaration = declaration
         self.cuts = {symbol: _cuts(declaration, symbol) for symbol in symbols}
-        self.deadline = deadline
         self.first: Spans = {}
         self.found: Spans = {}
 
@@ -127,8 +129,6 @@ class _Search:
         ]
 
     def _valid(self, ranges: Sequence[Relational]) -> Model | None:
-        if monotonic() > self.deadline:
-            return None
         try:
             model = assemble(replace(self.declaration, assumed=tuple(ranges)))
             validate(model)
