@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import islice, permutations, product
 
 import sympy
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Dummy, Expr, S, Symbol, check_assumptions
 
+from symstat.algebra.guards import substituted
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking.marking import givens
 from symstat.checking.marking.equations import roots_of
@@ -106,7 +107,7 @@ def _of_subject(reader: Reader, node: Node, subject: Subject, value: Expr) -> It
         yield from with_moment(world, of, value)
         base, order = of.as_base_exp()
         if base == x and order.is_Symbol and order not in sample.region.symbols:
-            yield world.believing({x**each: value.xreplace({order: S(each)}) for each in _USUAL_ORDERS})
+            yield world.believing({x**each: substituted(value, {order: S(each)}) for each in _USUAL_ORDERS})
     elif kind in ("variance", "deviation"):
         variance, true = (value**2, true**2) if kind == "deviation" else (value, true)
         if quantities.is_single(of):
@@ -169,7 +170,7 @@ def _with_slope(world: World, node: Node, subject: Subject, value: Expr) -> Iter
     yield world
     places = [world.sample.moment(1).value, setting.unknowns[0]] if is_open else [at]
     for place in places if true != 0 else ():
-        own, written = ((world.at_population(each) or each).xreplace({at: place}) for each in (true, value))
+        own, written = (substituted(world.at_population(each) or each, {at: place}) for each in (true, value))
         yield _scaled(replace(world, steepness=written / own), None, written**2, own**2)
         if isinstance(node, tree.Derivative):
             yield _scaled(world, None, own**2, written**2)
@@ -213,8 +214,8 @@ def _with_first_equation(world: World, gap: Expr) -> Iterator[dict[Symbol, Expr]
     first = world.sample.mean_of(moment.statistic) - moment.value
     for removed, kept in permutations(world.setting.unknowns):
         for value in roots_of(first, removed)[:1]:
-            for root in roots_of(gap.xreplace({removed: value}), kept):
-                yield {kept: root, removed: value.xreplace({kept: root})}
+            for root in roots_of(substituted(gap, {removed: value}), kept):
+                yield {kept: root, removed: substituted(value, {kept: root})}
             return
 
 
@@ -225,9 +226,10 @@ def repeats(found: Judgement, earlier: Expr) -> bool:
     constants = sorted(earlier.free_symbols - found.view.both.free_symbols - {*world.sample.region.symbols}, key=str)
     numbers = {exactly(each) for each in link.left.walk() if isinstance(each, tree.Number)}
     numbers |= {1 / each for each in numbers if each != 0}
-    choices = product(sorted(numbers | {-each for each in numbers} | {S.One}), repeat=len(constants))
+    values = sorted(numbers | {-each for each in numbers} | {S.One})
+    choices = product(*([each for each in values if check_assumptions(each, constant)] for constant in constants))
     instances = (
-        earlier.xreplace(dict(zip(constants, values, strict=True))) for values in islice(choices, _MOST_INSTANCES)
+        substituted(earlier, dict(zip(constants, values, strict=True))) for values in islice(choices, _MOST_INSTANCES)
     )
     return any(_is_same_mistake(found.view.left - found.view.right, each, world) for each in instances)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import sympy
 from sympy import Dummy
 
+from symstat.algebra import guards
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking.meaning import names
 from symstat.checking.meaning.estimators import estimator
@@ -47,7 +48,7 @@ def defined(reader: Reader, left: Node, right: Node, *, anew: bool) -> World | N
     value = value_of(reader, right)
     if value.is_Matrix:
         return world.adding(names={key: value})
-    value = value ** (1 / value_of(reader, power)) if power else value
+    value = guards.power(value, 1 / value_of(reader, power)) if power else value
     if isinstance(named, tree.Name) and named.name in (named.stem, f"{named.stem}_i") and is_single(value):
         # Y = log X also gives Y_i, and Y_i = log X_i also gives Y.
         value = value.xreplace(dict.fromkeys(random_parts(value), world.setting.observation))

@@ -53,7 +53,7 @@ def _with_size_shown(reading: Reading) -> World | None:
     if n in world.facts or len(places) < 2 or not all(place.is_Integer for place in places) or not gap.has(PowerSum):
         return None
     size = max(places)
-    is_shown = Sample(world.sample.model, size).same(gap.xreplace({n: size}), S.Zero)
+    is_shown = Sample(world.sample.model, size).same(substituted(gap, {n: size}), S.Zero)
     return world.adding(facts={n: size}) if is_shown else None
 
 
@@ -97,7 +97,7 @@ def _with_constant(world: World, symbol: Symbol, value: Expr) -> World | None:
     if not whole or not value.is_real or (symbol.is_positive and not value > 0):
         return None
     others = {key: each for key, each in world.constants.items() if key != symbol} | {symbol: value}
-    if any(relation.xreplace(others) is S.false for relation in region.constraints):
+    if any(substituted(relation, others) is S.false for relation in region.constraints):
         return None
     return world.adding(facts={symbol: value})
 

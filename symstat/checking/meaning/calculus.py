@@ -116,7 +116,7 @@ def _rising(factor: Expr, variable: Symbol, first: Expr, count: Expr) -> Expr:
         return guards.power(factor, count)
     if step.has(variable):
         raise Unsettled("no_value")
-    start = factor.xreplace({variable: first}) / step
+    start = guards.substituted(factor, {variable: first}) / step
     if step.could_extract_minus_sign():
         return (
             guards.power(-step, count)
@@ -203,5 +203,5 @@ def _at_end(reader: Reader, body: Expr, variable: Symbol, end: Expr) -> Expr | N
     zeros = [power for power in value.atoms(sympy.Pow) if power.base == 0]
     if any(reader.region(power).sign(power.exp) != 1 for power in zeros):
         return None
-    value = value.xreplace(dict.fromkeys(zeros, S.Zero))
+    value = guards.substituted(value, dict.fromkeys(zeros, S.Zero))
     return None if value.has(*NOT_FINITE) else value

@@ -7,6 +7,7 @@ import sympy
 from sympy import Basic, Dummy, Expr, Piecewise, S
 from sympy.core.relational import Relational
 
+from symstat.algebra.guards import substituted
 from symstat.algebra.region import Region
 from symstat.checking.meaning import quantities
 from symstat.checking.meaning.reader import Met, Reader
@@ -71,7 +72,7 @@ def _believed_errors(reader: Reader, event: Basic) -> Iterator[Expr]:
         if kind == "probability":
             error = believed - true
             letters = error.free_symbols - {*reader.sample.region.symbols, *reader.setting.without_hats}
-            instances = [error.xreplace(dict.fromkeys(letters, bound)) for bound in bounds] if letters else [error]
+            instances = [substituted(error, dict.fromkeys(letters, bound)) for bound in bounds] if letters else [error]
             yield from (sign * each for each in instances for sign in (1, -1))
 
 
@@ -102,7 +103,8 @@ def _probability(reader: Reader, event: Basic) -> Expr:
         if event.lhs == parts[0] and event.rel_op not in ("==", "!="):
             for_all = event.rel_op.startswith("<") == isinstance(parts[0], Largest)
             each = (event if for_all else event.negated).xreplace({parts[0]: reader.setting.observation})
-            return _probability(reader, each) ** sample.n if for_all else 1 - _probability(reader, each) ** sample.n
+            everyone = _probability(reader, each) ** sample.n
+            return everyone if for_all else 1 - everyone
     if len(parts) > 1 and isinstance(event, sympy.And) and all(map(quantities.is_single, event.args)):
         groups = ([each for each in event.args if each.has(part)] for part in parts)
         return sympy.Mul(*(_probability(reader, sympy.And(*group)) for group in groups))
@@ -159,7 +161,7 @@ def model_function(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
         earlier = len(reader.conditions)
         value = quantities.expectation(reader, sympy.exp(t * variable))
         value = (sympy.log(value) if node.name == "K" else value).diff(t, node.primes)
-        reader.conditions[earlier:] = [each.xreplace({t: argument}) for each in reader.conditions[earlier:]]
+        reader.conditions[earlier:] = [substituted(each, {t: argument}) for each in reader.conditions[earlier:]]
         return reader.quantity(node, "function", Formula((t,), value)(argument))
     is_own = isinstance(variable, Observation)
     if node.name == "F" or not is_own:

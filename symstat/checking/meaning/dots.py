@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sympy
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, oo
 
+from symstat.algebra.guards import substituted
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking.meaning.calculus import over_range
 from symstat.checking.meaning.reader import Met, Reader
@@ -68,5 +69,5 @@ def _continuations(
     return [
         (term, last)
         for term, last in found
-        if all(is_zero(term.xreplace({place: S(at)}) - value, region) for at, value in enumerate(shown))
+        if all(is_zero(substituted(term, {place: S(at)}) - value, region) for at, value in enumerate(shown))
     ]

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
 
-from symstat.algebra.guards import substituted
+from symstat.algebra import guards
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import Unsettled
 from symstat.checking.meaning.world import World
@@ -36,7 +36,7 @@ def quantity(reader: Reader, call: tree.Call, builder: Builder, node: Node) -> A
         reader.met |= Met.LIKELIHOOD | (
             Met.GUESS if call.name == "U" or (not call.arguments and call.name == "l") else Met.NOTHING
         )
-    return substituted(reader.quantity(node, kind, value), values)
+    return guards.substituted(reader.quantity(node, kind, value), values)
 
 
 def is_entry(world: World, node: tree.Name) -> bool:
@@ -61,7 +61,7 @@ def parameter_values(reader: Reader, given: Sequence[Node], builder: Builder) ->
             named = value.xreplace(setting.without_hats)
         base, power = named.as_base_exp()
         if base in setting.unknowns:
-            values[base] = value.base if value.is_Pow and value.exp == power else value ** (1 / power)
+            values[base] = value.base if value.is_Pow and value.exp == power else guards.power(value, 1 / power)
         elif base not in setting.parameters.values() and len(given) == len(setting.unknowns) and setting.model:
             values[setting.unknowns[position]] = value
         elif base not in setting.parameters.values() and not is_random(value) and value != setting.x:

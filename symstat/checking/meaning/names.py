@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 from sympy import Expr, Rational, S, Symbol
 
+from symstat.algebra import guards
 from symstat.checking.meaning import likelihood, quantities
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import Unsettled
@@ -150,7 +151,7 @@ def _moment(reader: Reader, node: tree.Name, builder: Builder) -> Expr | None:
     if node.stem == "mu" and not is_free(reader.world, node):
         order = S.One if plain or node.index is None else builder.build(node.index)
         return reader.quantity(
-            node, "moment", quantities.expectation(reader, observation**order), reader.sample.x**order
+            node, "moment", quantities.expectation(reader, guards.power(observation, order)), reader.sample.x**order
         )
     if node.name in TARGET_WORDS:
         return target(reader, node, node.name)
@@ -274,6 +275,6 @@ def _estimator(reader: Reader, body: Node, builder: Builder) -> Expr:
             if subject.kind == "moment"
             else sympy.sqrt(sample.mean_of(sample.x**2) - sample.mean**2)
         )
-        own = own ** builder.build(body.exponent) if isinstance(body, tree.Power) else own
+        own = guards.power(own, builder.build(body.exponent)) if isinstance(body, tree.Power) else own
         options = [own, *options] if setting.model else [own]
     return reader.choose(("hat", body.text), options)

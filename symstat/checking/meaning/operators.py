@@ -149,7 +149,7 @@ def _by_slip(reader: Reader, operator: str, statistic: Expr) -> Expr | None:
         moved = (
             quantities.expectation(reader, inner) if operator == "E" else quantities.covariance(reader, inner, inner)
         )
-        return statistic.xreplace({parts[0]: scale * moved})
+        return substituted(statistic, {parts[0]: scale * moved})
     if (
         operator == "Var"
         and slip in ("constant_not_squared", "variances_subtracted")

@@ -6,6 +6,7 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Basic, Dummy, Expr, S, Symbol
 
+from symstat.algebra.guards import substituted
 from symstat.algebra.tidy import tidy
 from symstat.checking.meaning.estimators import as_statistic, to_first_order
 from symstat.checking.meaning.reader import Met, Reader
@@ -136,7 +137,7 @@ def _about_one(reader: Reader, large: Callable[..., Value | None], *statistics: 
     """A function of one observation is that of the mean of a sample of one."""
     sample = reader.sample
     found = large(sample, *(in_variable(sample, each).xreplace({sample.x: sample.mean}) for each in statistics))
-    return None if found is None else _taken(reader, found, statistics[0]).xreplace({sample.n: S.One})
+    return None if found is None else substituted(_taken(reader, found, statistics[0]), {sample.n: S.One})
 
 
 def _approximate_mean(reader: Reader, statistic: Expr) -> Expr | None:

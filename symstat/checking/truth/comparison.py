@@ -1,7 +1,7 @@
 """Two values compared: a counterexample is sought first, since it is cheap, and then a proof."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from sympy.core.relational import Relational
 
 from symstat import limits
 from symstat.algebra.evaluate import value_at
+from symstat.algebra.guards import substituted
 from symstat.algebra.region import Region
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.algebra.worker import attempt
@@ -112,7 +113,11 @@ def tried(view: View, chosen: Iterable[Trial]) -> tuple[int, Counterexample | No
         if view.tolerance:
             noise += float(view.tolerance) * (1 + _NUMERIC_NOISE)
         elif abs(gap) <= noise:  # exactly equal, or too close for this precision to say
-            gap = 0 if view.sign == "=" or is_zero(trial.put_in(view.left - view.right).xreplace(trial.point)) else gap
+            gap = (
+                0
+                if view.sign == "=" or is_zero(substituted(trial.put_in(view.left - view.right), trial.point))
+                else gap
+            )
         if _FAILS[view.sign](gap, noise):
             return agreements, _example(view, trial, left, right)
         agreements += 1
@@ -169,7 +174,7 @@ def _is_proved(view: View) -> bool:
     if not values:
         return False
     singles = [part for part in random_parts(gap) if isinstance(part, Observation)][:1]
-    cases = [gap.xreplace({singles[0]: value}) for value in values] if singles else [gap]
+    cases = [substituted(gap, {singles[0]: value}) for value in values] if singles else [gap]
     return all(sized.same(_reduced(view, each, values), S.Zero) for each in cases)
 
 
@@ -213,9 +218,11 @@ def _holds_piece_by_piece(view: View, gap: Expr) -> bool:
         allowed = [
             value
             for value in values
-            if not any(each.xreplace({x: value}) is S.false for each in view.region.constraints)
+            if not any(substituted(each, {x: value}) is S.false for each in view.region.constraints)
         ]
-        return x != view.world.setting.x and all(is_zero(gap.xreplace({x: value}), view.region) for value in allowed)
+        return x != view.world.setting.x and all(
+            is_zero(substituted(gap, {x: value}), view.region) for value in allowed
+        )
     for piece in model.pieces:
         kinds = (sympy.Ge, sympy.Le) if model.discrete else (sympy.Gt, sympy.Lt)
         ends = [
@@ -224,7 +231,7 @@ def _holds_piece_by_piece(view: View, gap: Expr) -> bool:
             if end.is_finite is not False
         ]
         own, region = (
-            (gap.xreplace({x: piece.lower}), view.region)
+            (substituted(gap, {x: piece.lower}), view.region)
             if piece.lower == piece.upper
             else (gap, view.region.restricted(*ends))
         )
@@ -256,7 +263,7 @@ def refuted_for_large_samples(view: View) -> Counterexample | None:
     gap = view.left - view.right
     for trial in trials(view.world, view.region, view.both):
         far = Trial(view.world, trial.point | {n: _VERY_LARGE}, law=trial.law)
-        gaps: list[Any] = [far.value(gap.xreplace({ERROR: S(error)})) for error in (-1000, 0, 1000)]
+        gaps: list[Any] = [replace(far, point=far.point | {ERROR: S(error)}).value(gap) for error in (-1000, 0, 1000)]
         if None not in gaps and all(abs(a - b) < abs(gaps[1]) / 100 for a, b in product(gaps, gaps)):
             shown = Trial(view.world, trial.point | {n: S(100), ERROR: S.Zero}, law=trial.law)
             sides = View("large", view.world, *(side.xreplace({ERROR: S.Zero}) for side in view.both))

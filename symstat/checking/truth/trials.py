@@ -9,11 +9,13 @@ import sympy
 from sympy import Add, Expr, Rational, S, Symbol
 
 from symstat.algebra.evaluate import float_at, value_at
+from symstat.algebra.guards import substituted
 from symstat.algebra.region import Region
 from symstat.checking.meaning.quantities import ANY_VALUE
 from symstat.checking.meaning.setting import at_values
 from symstat.checking.meaning.world import Smooth, World
 from symstat.document.symbols import Expect
+from symstat.errors import SymstatError
 from symstat.sampling.statistic import Observation, is_random
 
 DIGITS = 45
@@ -41,18 +43,24 @@ class Trial:
         return (-1 if self.is_falling else 1) * EXAMPLE_VARIABLE ** (3 if name.name == "g" else 4)
 
     def value(self, expression: Expr) -> Any | None:
-        return value_at(self.put_in(expression), self.point, DIGITS)
+        """None where there is none, or where the numbers grow past the limits."""
+        try:
+            return value_at(self.put_in(expression), self.point, DIGITS)
+        except SymstatError:
+            return None
 
     def put_in(self, expression: Expr) -> Expr:
         if expression.has(Smooth):
             expression = expression.replace(
                 Smooth,
-                lambda name, order, at: (
-                    self.function(name).diff(EXAMPLE_VARIABLE, order).xreplace({EXAMPLE_VARIABLE: at})
+                lambda name, order, at: substituted(
+                    self.function(name).diff(EXAMPLE_VARIABLE, order), {EXAMPLE_VARIABLE: at}
                 ),
             )
         if self.law:
-            expression = expression.xreplace({each: _mean(each.args[0], self.law) for each in expression.atoms(Expect)})
+            expression = substituted(
+                expression, {each: _mean(each.args[0], self.law) for each in expression.atoms(Expect)}
+            )
         if not self.values:
             return expression
         sample = self.world.sample
@@ -63,12 +71,12 @@ class Trial:
 
     def _place(self, index: Expr, size: int) -> Expr:
         places = {symbol: S(min(size, 1 + "ijkl".find(symbol.name) % 4)) for symbol in index.free_symbols}
-        place = index.xreplace({**places, self.world.sample.n: S(size)})
+        place = substituted(index, {**places, self.world.sample.n: S(size)})
         return place if place <= _LARGEST_WRITTEN_OUT else S(len(self.values))
 
 
 def _mean(function: Expr, law: tuple[Expr, ...]) -> Expr:
-    return Add(*(function.xreplace({ANY_VALUE: value}) for value in law)) / len(law)
+    return Add(*(substituted(function, {ANY_VALUE: value}) for value in law)) / len(law)
 
 
 def trials(world: World, region: Region, both: Expr, *, thorough: bool = False) -> Iterator[Trial]:
@@ -137,7 +145,7 @@ def _observations(world: World, point: dict[Expr, Expr], number: int, count: int
     values = []
     for position, step in enumerate(steps):
         piece = pieces[(position + number) % len(pieces)]
-        lower, upper = piece.lower.xreplace(point), piece.upper.xreplace(point)
+        lower, upper = substituted(piece.lower, point), substituted(piece.upper, point)
         if not (lower.is_number and upper.is_number):
             return ()
         if lower.is_infinite and upper.is_infinite:
