@@ -5,20 +5,17 @@ from typing import Any
 from sympy import Add, Basic, Expr, Mul, S
 from sympy.printing.str import StrPrinter
 
+from symstat.algebra.ordering import as_power, factor_key, ordered_terms
+
 
 class _Printer(StrPrinter):  # type: ignore[misc]
     def _as_ordered_terms(self, expr: Add, order: str | None = None) -> list[Expr]:
-        """Falling powers, unless that opens with a minus: `theta**2 + 1`, but `1 + theta - theta**2`."""
-        terms = sorted(expr.args, key=_term_order)
-        if _is_subtracted(terms[0]) and not _is_subtracted(terms[-1]) and terms[-1].is_Number:
-            terms.reverse()
-        leading = next((term for term in terms if not _is_subtracted(term)), terms[0])
-        return [leading, *(term for term in terms if term is not leading)]
+        return list(ordered_terms(expr))
 
     def _print_Mul(self, expr: Any) -> str:
         constant, rest = expr.as_coeff_Mul(rational=True)
         sides: tuple[list[Expr], list[Expr]] = ([], [])
-        for factor in sorted(Mul.make_args(rest), key=_factor_order):
+        for factor in sorted(Mul.make_args(rest), key=lambda each: factor_key(as_power(each))):
             below = bool(factor.is_Pow and factor.exp.is_Number and factor.exp < 0)
             sides[below].append(factor.base**-factor.exp if below else factor)
         above, below_line = (
@@ -48,22 +45,6 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     def _print_Relational(self, expr: Any) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
-
-
-def _is_subtracted(term: Expr) -> bool:
-    return bool(term.as_coeff_Mul()[0].is_extended_negative)
-
-
-def _factor_order(factor: Expr) -> tuple[Any, ...]:
-    base, exponent = factor.as_base_exp()
-    return exponent is S.Half, not factor.is_number, not base.is_Symbol, not base.is_Add, getattr(base, "name", "")
-
-
-def _term_order(term: Expr) -> tuple[Any, ...]:
-    """Higher powers first, then by the alphabet. SymPy's own order costs more than the derivation."""
-    powers = [factor.as_base_exp() for factor in Mul.make_args(term)]
-    names = sorted((base.name, -power.p / power.q) for base, power in powers if base.is_Symbol and power.is_Rational)
-    return term.is_Number, sum(power for _, power in names), names
 
 
 def as_text(expression: Basic) -> str:

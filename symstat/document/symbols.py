@@ -14,18 +14,29 @@ class Notation(Expr):
 
     is_commutative = True
     is_number = False
+    reads_as = "function"
+    """Its place among factors: `letter`, `bracket`, `function` or `open`."""
+    binds_variable = False
 
     def __new__(cls, *arguments: Any) -> Any:
         # Strictly, so that Python's numbers are taken and text is refused.
         return super().__new__(cls, *(sympify(argument, strict=True) for argument in arguments))
 
 
+class _Letter(Notation):
+    reads_as = "letter"
+
+
 class Expect(Notation):
     """`Expect(statistic, x)`: E[statistic]."""
+
+    binds_variable = True
 
 
 class Variance(Notation):
     """`Variance(statistic, x)`: Var[statistic], where the statistic may hold hats and sample means."""
+
+    binds_variable = True
 
 
 class Covariance(Notation):
@@ -40,32 +51,47 @@ class StandardError(Notation):
     """`StandardError(estimator)`."""
 
 
-class Hat(Notation):
+class Hat(_Letter):
     """`Hat(quantity)`: the estimator of a symbol or of an expression."""
 
 
 class SampleMean(Notation):
     """`SampleMean(statistic, x, n)`: X-bar for the statistic `x`, else the statistic's mean over the sample."""
 
+    binds_variable = True
+
+    @property
+    def reads_as(self) -> str:  # type: ignore[override]
+        return "letter" if self.args[0] == self.args[1] else "open"
+
 
 class SampleSum(Notation):
     """`SampleSum(statistic, x, n)`: the sum over i = 1, ..., n."""
+
+    reads_as = "open"
+    binds_variable = True
 
 
 class SampleProduct(Notation):
     """`SampleProduct(statistic, x, n)`: the product over i = 1, ..., n."""
 
+    reads_as = "open"
 
-class SampleMax(Notation):
+
+class SampleMax(_Letter):
     """`SampleMax(x, n)`: the largest value."""
 
 
-class SampleMin(Notation):
+class SampleMin(_Letter):
     """`SampleMin(x, n)`: the smallest value."""
 
 
 class Observed(Notation):
     """`Observed(expression)`: the same with the sample in lower case."""
+
+    @property
+    def reads_as(self) -> str:  # type: ignore[override]
+        return getattr(self.args[0], "reads_as", "letter" if self.args[0].is_Symbol else "bracket")
 
 
 class Between(Notation):
@@ -78,6 +104,8 @@ class Times(Notation):
 
 class Plus(Notation):
     """`Plus(a, b, ...)`: a sum kept as written, in this order."""
+
+    reads_as = "bracket"
 
 
 class Over(Notation):
@@ -92,7 +120,7 @@ class Applied(Notation):
     """`Applied(name, primes, *arguments)`: g(m), g'(mu) or f''(x), for a symbol and a count of primes."""
 
 
-class Rounded(Notation):
+class Rounded(_Letter):
     """`Rounded(value, places)`: a rational number shown as a decimal with exactly that many places."""
 
 
@@ -107,6 +135,8 @@ class Pair(Notation):
 class Bracketed(Notation):
     """`Bracketed(expression)`: in brackets, needed or not."""
 
+    reads_as = "bracket"
+
 
 class Transposed(Notation):
     """`Transposed(matrix)`."""
@@ -120,7 +150,7 @@ class Dots(Notation):
     """`Dots()`: the terms left out of a `Times`, `Plus` or `Listed`."""
 
 
-class Subscripted(Notation):
+class Subscripted(_Letter):
     """`Subscripted(base, index)`: mu_k, for any index."""
 
 

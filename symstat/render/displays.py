@@ -72,7 +72,7 @@ def arranged(display: Display, page: Page) -> Arrangement:
     equations = [_equation(item, page, entries) for item in display.items] + entries
     end = Atom("sign", display.punctuation) if display.punctuation else EMPTY
     has_reasons = any(reason for equation in equations for *_, reason in equation.links)
-    if not has_reasons and (packed := _packed([equation.whole() for equation in equations], page, end)):
+    if not has_reasons and not entries and (packed := _packed([each.whole() for each in equations], page, end)):
         return Arrangement(packed, 0, 0)
     lines = _lines(equations, page, end)
     left = max(page.measure(line.left) for line in lines)
@@ -119,26 +119,33 @@ def _equation(item: Shown, page: Page, entries: list[_Equation]) -> _Equation:
 
 
 def _narrowed(box: Box, page: Page, entries: list[_Equation], head: Box = EMPTY) -> Box:
-    """A matrix that is too wide gets names for its entries, and the entries get lines of their own."""
+    """A matrix that is too wide gets names for its widest entries, and these get lines of their own."""
     items = list(boxes.items_of(box))
     for position, item in enumerate(items):
-        if isinstance(item, Grid) and item.kind != "lines" and page.measure(item) > 0.8 * page.width:
-            is_whole = len(items) == 1 and boxes.is_kind(head, "letter")
-            spare = "CKVW"[len({boxes.leading(entry.head) for entry in entries}) % 4]
-            letter = head if is_whole else Atom("letter", spare)
-            names: dict[Box, Box] = {}
-            for i, line in enumerate(item.rows, 1):
-                for j, cell in enumerate(line, 1):
-                    is_value = item.kind == "matrix" or j == 1
-                    if is_value and cell not in names and page.measure(cell) > 0.5 * page.width / len(line):
-                        names[cell] = boxes.Scripts(
-                            letter, Atom("number", f"{i}{j}" if item.kind == "matrix" else str(i))
-                        )
-                        entries.append(_Equation(names[cell], [(boxes.EQUALS, cell, ())]))
-            items[position] = Grid(
-                item.kind, tuple(tuple(names.get(cell, cell) for cell in line) for line in item.rows)
-            )
+        if isinstance(item, Grid) and item.kind != "lines":
+            is_whole = len(items) == 1 and item.kind == "matrix" and 0 < page.measure(head) < 0.15 * page.width
+            spare = Atom("letter", "CKVW"[len({boxes.leading(entry.head) for entry in entries}) % 4])
+            name = spare if not is_whole else head if boxes.is_kind(head, "letter") else boxes.bracketed(head)
+            beside = min(page.measure(row(head, boxes.EQUALS, boxes.QUAD, boxes.QUAD)), 0.3 * page.width)
+            items[position] = _with_names(item, name, page.width - beside, page, entries)
     return row(*items)
+
+
+def _with_names(grid: Grid, name: Box, room: float, page: Page, entries: list[_Equation]) -> Grid:
+    if page.measure(grid) <= room:
+        return grid
+    indices: dict[Box, str] = {}
+    for i, line in enumerate(grid.rows, 1):
+        for j, cell in enumerate(line if grid.kind == "matrix" else line[:1], 1):
+            indices.setdefault(cell, f"{i}{j}" if grid.kind == "matrix" else str(i))
+    names: dict[Box, Box] = {}
+    for cell in sorted(indices, key=page.measure, reverse=True):
+        names[cell] = boxes.Scripts(name, Atom("number", indices[cell]))
+        grid = Grid(grid.kind, tuple(tuple(names.get(each, each) for each in line) for line in grid.rows))
+        if page.measure(grid) <= room:
+            break
+    entries += [_Equation(names[cell], [(boxes.EQUALS, cell, ())]) for cell in indices if cell in names]
+    return grid
 
 
 def _lines(equations: list[_Equation], page: Page, end: Box) -> list[Line]:
@@ -167,13 +174,15 @@ def _lines_of(equation: _Equation, is_aligned: bool, room: float, page: Page) ->
     has_reasons = any(reason for *_, reason in equation.links)
     widest = max(page.measure(row(*link[:2])) for link in equation.links)
     comfortable = min(room, max(widest, room - (_NARROWEST_REASONS + 0.12) * page.width)) if has_reasons else room
+    is_open = False
     for index, (relation, box, reason) in enumerate(equation.links):
         parts = _fitted(relation, box, equation.framed and index == len(equation.links) - 1, room, page)
-        if index and not reason and len(parts) == 1 and page.measure(row(lines[-1].right, parts[0])) <= comfortable:
+        if is_open and not reason and len(parts) == 1 and page.measure(row(lines[-1].right, parts[0])) <= comfortable:
             lines[-1].right = row(lines[-1].right, parts[0])
             continue
         lines += [Line(EMPTY, part) for part in parts]
         lines[-1].reason = reason
+        is_open = len(parts) == 1  # A relation would be lost at the end of a broken formula.
     if is_aligned:
         lines[0].left = equation.head
     return lines
@@ -189,5 +198,8 @@ def _fitted(relation: Box, box: Box, framed: bool, room: float, page: Page) -> l
 def _ended(box: Box, end: Box) -> Box:
     if boxes.items_of(box)[-1:] == (Atom("sign", "…"),) and end == Atom("sign", "."):
         return box
-    is_framed = box != EMPTY and isinstance(boxes.items_of(box)[-1], Framed) and end != EMPTY
-    return row(box, boxes.THIN, end) if is_framed else row(box, end)
+    *before, last = boxes.items_of(box) or (EMPTY,)
+    if isinstance(last, Grid) and last.kind == "cases" and boxes.is_kind(end, "sign"):
+        *rows, (*cells, where) = last.rows
+        return row(*before, Grid("cases", (*rows, (*cells, _ended(where, end)))))
+    return row(box, boxes.THIN, end) if isinstance(last, Framed) and end != EMPTY else row(box, end)

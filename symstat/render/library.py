@@ -1,9 +1,11 @@
 """Finding templates: the user's own first, then those that ship with symstat."""
 
 import os
+import re
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from symstat.errors import SymstatError
 Folder = str | os.PathLike[str] | None
 
 _ENDINGS = ("j2", "css", "tex")
+_MACRO = re.compile(r"\{%-? macro (\w+).*?\{%-? endmacro -?%\}", re.DOTALL)
 BUILT_IN = Path(str(resources.files("symstat.templates")))
 
 
@@ -49,8 +52,10 @@ class Library:
 
     def macro(self, file: str, name: str) -> Callable[..., str]:
         if file not in self._modules:
-            self._modules[file] = [template.module for template in self._templates(file)]
-        macros = [macro for module in self._modules[file] if (macro := getattr(module, name, None))]
+            self._modules[file] = list(self._modules_of(file))
+        macros: list[jinja2.runtime.Macro] = [
+            macro for module in self._modules[file] if (macro := getattr(module, name, None))
+        ]
         if not macros:
             raise LookupError(f"templates/{file} has no macro {name}")
         first = macros[0]
@@ -64,8 +69,28 @@ class Library:
         with as_text(path.open("rb"), str(path)) as text:
             return text.read().strip()
 
-    def _templates(self, file: str) -> Iterator[jinja2.Template]:
-        return (each.get_template(file) for place, each in self._environments.items() if (place / file).is_file())
+    def _modules_of(self, file: str) -> Iterator[Any]:
+        for place, environment in self._environments.items():
+            if (place / file).is_file():
+                yield _Macros(environment, place / file) if place == BUILT_IN else environment.get_template(file).module
+
+
+class _Macros:
+    """A built-in file, of which each macro is compiled when first used: a solution needs few of them."""
+
+    def __init__(self, environment: jinja2.Environment, path: Path) -> None:
+        self._environment = environment
+        self._sources = {found[1]: found[0] for found in _MACRO.finditer(path.read_text(encoding="utf-8"))}
+        self._siblings = {name: partial(self._call, name) for name in self._sources}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._sources:
+            raise AttributeError(name)
+        template = self._environment.from_string(self._sources[name], self._siblings)
+        return vars(self).setdefault(name, getattr(template.module, name))
+
+    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return getattr(self, name)(*arguments, **keywords)
 
 
 def loader(place: Path) -> jinja2.BaseLoader:

@@ -1,6 +1,7 @@
 """Steps as a document: a string, bytes or a file, in any format."""
 
 import os
+import pkgutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,8 @@ from symstat.document.steps import Step
 from symstat.errors import SymstatError
 from symstat.render.blocks import Formula
 from symstat.render.detail import DETAILS
+from symstat.render.formats import ENDINGS as ENDINGS
+from symstat.render.formats import Format, by_ending, by_name
 from symstat.render.formats.text import TextWriter
 from symstat.render.library import BUILT_IN, Folder, blaming, folders
 from symstat.render.wording import worded
@@ -18,29 +21,12 @@ if TYPE_CHECKING:
 
 Steps = Step | Iterable[Any]
 
-ENDINGS = {"latex": ".tex", "pdf": ".pdf", "html": ".html", "markdown": ".md", "docx": ".docx", "text": ".txt"}
 TEXT_WIDTH = 100
-_FORMATS = {
-    **{name: name for name in (*ENDINGS, "moodle")},
-    **{ending[1:]: name for name, ending in ENDINGS.items()},
-    "word": "docx",
-    "htm": "html",
-    "qmd": "markdown",
-}
 
 
 def format_named(name: str) -> str:
-    """The format that a name or an ending stands for."""
-    if (found := _FORMATS.get(name.lower().removeprefix("."))) is None:
-        raise SymstatError("bad-data", f"There is no format {name!r}. Use one of {', '.join(ENDINGS)}.")
-    return found
-
-
-def format_of(path: str | os.PathLike[str]) -> str:
-    if (found := _FORMATS.get(Path(path).suffix.lower()[1:])) not in ENDINGS:
-        endings = ", ".join(ENDINGS.values())
-        raise SymstatError("bad-data", f"The ending of {path} names no format. Use one of {endings}.")
-    return found
+    """The name of the format that a name or an ending stands for."""
+    return by_name(name).name
 
 
 def render(
@@ -54,17 +40,17 @@ def render(
     colour: bool = False,
 ) -> str:
     """`width` and `colour` are for text. LaTeX has no figures here, as they need files: `save` writes them."""
-    name = format_named(format)
-    if name in ("pdf", "docx"):
-        raise SymstatError("bad-data", f"A {ENDINGS[name]} file is not text. Use save, with that ending.")
-    return _source(steps, name, detail, fragment, templates, None, TextWriter(width, colour))[0]
+    chosen = by_name(format)
+    if chosen.program:
+        raise SymstatError("bad-data", f"A {chosen.endings[0]} file is not text. Use save, with that ending.")
+    return _source(steps, chosen, detail, fragment, templates, None, TextWriter(width, colour))[0]
 
 
 def as_bytes(
     steps: Steps, format: str, *, detail: str = "normal", fragment: bool = False, templates: Folder = None
 ) -> bytes:
     """The content of one file that stands alone."""
-    return _files(steps, format_named(format), detail, fragment, templates, None)[0]
+    return _files(steps, by_name(format), detail, fragment, templates, None)[0]
 
 
 def save(
@@ -79,7 +65,7 @@ def save(
     from symstat.render.files import write_atomically
 
     target = Path(path)
-    content, figures = _files(steps, format_of(path), detail, fragment, templates, target.stem)
+    content, figures = _files(steps, by_ending(path), detail, fragment, templates, target.stem)
     for name, figure in figures.items():
         write_atomically(target.with_name(name), figure)
     write_atomically(target, content)
@@ -88,8 +74,8 @@ def save(
 
 def formula(expression: Any, format: str = "text") -> str:
     """One expression or chain, ready to stand in a sentence of that format."""
-    name, phrase = format_named(format), (Formula(expression),)
-    return TextWriter.plain(phrase) if name == "text" else _writer(name, (BUILT_IN,), True, None).phrase(phrase)
+    writer, phrase = by_name(format).writer, (Formula(expression),)
+    return _writer(writer, (BUILT_IN,), True, None).phrase(phrase) if writer else TextWriter.plain(phrase)
 
 
 def style_sheet() -> str:
@@ -100,43 +86,31 @@ def style_sheet() -> str:
 
 
 def _files(
-    steps: Steps, format: str, detail: str, fragment: bool, templates: Folder, stem: str | None
+    steps: Steps, format: Format, detail: str, fragment: bool, templates: Folder, stem: str | None
 ) -> tuple[bytes, dict[str, bytes]]:
-    if format not in ("pdf", "docx"):
+    if format.program is None:
         source, figures = _source(steps, format, detail, fragment, templates, stem, TextWriter(TEXT_WIDTH))
         return source.encode("utf-8"), figures
     from symstat.render import programs
 
     source, figures = _source(steps, format, detail, False, templates, "figure", TextWriter(TEXT_WIDTH))
-    if format == "docx":
-        return programs.word(source, figures), {}
-    return programs.pdf(source, figures, None if templates is None else folders(templates)[0]), {}
+    return getattr(programs, format.program)(source, figures, None if templates is None else folders(templates)[0]), {}
 
 
 def _source(
-    steps: Steps, format: str, detail: str, fragment: bool, templates: Folder, stem: str | None, text: TextWriter
+    steps: Steps, format: Format, detail: str, fragment: bool, templates: Folder, stem: str | None, text: TextWriter
 ) -> tuple[str, dict[str, bytes]]:
     if detail not in DETAILS:
         raise SymstatError("bad-data", f"There is no detail {detail!r}. Use one of {', '.join(DETAILS)}.")
     places = folders(templates)
     with blaming(places):
         document = worded([steps] if isinstance(steps, Step) else steps, detail, places)
-        if format == "text":
+        if format.writer is None:
             return text.write(document), {}
-        writer = _writer(format, places, fragment, stem)
+        writer = _writer(format.writer, places, fragment, stem)
         return writer.write(document), writer.files
 
 
-def _writer(format: str, places: tuple[Path, ...], fragment: bool, stem: str | None) -> "MarkedUpWriter":
-    # Imported here, so that a summary in the terminal does not wait for them.
-    from symstat.render.formats import html, latex, markdown
-
-    kinds: dict[str, type[MarkedUpWriter]] = {
-        "latex": latex.LatexWriter,
-        "pdf": latex.LatexWriter,
-        "html": html.HtmlWriter,
-        "moodle": html.MoodleWriter,
-        "markdown": markdown.MarkdownWriter,
-        "docx": markdown.WordWriter,
-    }
-    return kinds[format](places, fragment, stem)
+def _writer(name: str, places: tuple[Path, ...], fragment: bool, stem: str | None) -> "MarkedUpWriter":
+    kind: type[MarkedUpWriter] = pkgutil.resolve_name(f"symstat.render.formats.{name}")
+    return kind(places, fragment, stem)

@@ -1,4 +1,7 @@
-"""PDF through the user's TeX, and Word through the user's Pandoc."""
+"""PDF through the user's TeX, and Word through the user's Pandoc.
+
+Each takes the source, the files that it names, and the folder of the user's templates, if there is one.
+"""
 
 import os
 import re
@@ -22,8 +25,8 @@ _NO_PANDOC = (
 _MARKDOWN = "markdown-raw_tex-raw_html-citations-smart-yaml_metadata_block-pandoc_title_block-fancy_lists"
 
 
-def pdf(source: str, files: Mapping[str, bytes], inputs: Path | None = None) -> bytes:
-    """`inputs` is a folder in which the preamble's own packages and pictures are found."""
+def pdf(source: str, files: Mapping[str, bytes], inputs: Path | None) -> bytes:
+    """The preamble's own packages and pictures are found in `inputs`."""
     unicode_engine = re.search(r"^[^%\n]*\{(fontspec|unicode-math|polyglossia)\}", source, re.MULTILINE)
     engines = ("lualatex", "xelatex") if unicode_engine else ("pdflatex",)
     program = next(filter(None, map(shutil.which, engines)), None)
@@ -48,7 +51,7 @@ def pdf(source: str, files: Mapping[str, bytes], inputs: Path | None = None) -> 
         return (folder / "solution.pdf").read_bytes()
 
 
-def word(source: str, files: Mapping[str, bytes]) -> bytes:
+def word(source: str, files: Mapping[str, bytes], _: Path | None) -> bytes:
     program = shutil.which("pandoc")
     if program is None:
         raise SymstatError("bad-data", _NO_PANDOC)

@@ -1,6 +1,7 @@
 """A whole display as one LaTeX formula, reasons included, for MathJax and KaTeX."""
 
 import re
+from dataclasses import replace
 
 from symstat.render.blocks import Phrase
 from symstat.render.displays import Arrangement, Page
@@ -9,6 +10,7 @@ from symstat.render.maths.latex import Dialect
 
 
 def as_one_formula(arrangement: Arrangement, maths: Dialect, page: Page) -> str:
+    maths = replace(maths, displayed=True)
     if arrangement.single is not None:
         return maths.write(arrangement.single)
     rows = []

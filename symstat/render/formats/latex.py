@@ -16,7 +16,7 @@ from symstat.render.maths.latex import Dialect
 from symstat.render.maths.letters import COMMAND_OF
 from symstat.render.pictures import drawn
 
-_MATHS = Dialect(tex=True)
+_INLINE, _DISPLAYED = Dialect(tex=True), Dialect(tex=True, displayed=True)
 _FRAGMENT_EMS = 34.0
 """The line of a plain `article`, the narrowest that is likely to hold a fragment."""
 _TYPEWRITER_EM = 0.5
@@ -81,7 +81,7 @@ class LatexWriter(MarkedUpWriter):
         )
 
     def inline(self, box: Box) -> str:
-        return f"${_MATHS.write(box) or '{}'}$"
+        return f"${_INLINE.write(box) or '{}'}$"
 
     def block(self, block: Block) -> str:
         if isinstance(block, blocks.Paragraph) and block.lead and block.lead.within_part:
@@ -101,14 +101,14 @@ class LatexWriter(MarkedUpWriter):
 
     def display(self, arrangement: Arrangement) -> str:
         if arrangement.single is not None:
-            return self.macro("equation", formula=_MATHS.write(arrangement.single))
+            return self.macro("equation", formula=_DISPLAYED.write(arrangement.single))
         return self.macro(
             "aligned", lines=[text for line in arrangement.lines for text in self._lines(line, arrangement)]
         )
 
     def _lines(self, line: Line, arrangement: Arrangement) -> list[str]:
         # After `&`, TeX would space a leading minus as a subtraction.
-        formula = f"{_MATHS.write(line.left)} &{re.sub('^-', '{-}', _MATHS.write(line.right))}"
+        formula = f"{_DISPLAYED.write(line.left)} &{re.sub('^-', '{-}', _DISPLAYED.write(line.right))}"
         if not line.reason:
             return [formula]
         room = arrangement.room_below if line.reason_below else arrangement.reason_room

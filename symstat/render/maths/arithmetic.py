@@ -6,22 +6,16 @@ from decimal import Decimal
 from enum import IntEnum
 from typing import Any, NamedTuple, Self
 
-from sympy import Expr, S, exp
+from sympy import Expr, Rational, S, exp
 
+from symstat.algebra.ordering import Power, as_power, ordered_terms
 from symstat.document.meaning import rounded
 from symstat.document.symbols import SampleSum
 from symstat.render.maths import boxes
 from symstat.render.maths.boxes import Atom, Box, Fenced, Fraction, Radical, Scripts, bracketed, items_of, leading, row
 from symstat.render.maths.letters import lettering
 from symstat.render.maths.measure import width
-from symstat.render.maths.ordering import (
-    Power,
-    as_quotient,
-    common_denominator,
-    ordered_terms,
-    stands_beside,
-    with_root,
-)
+from symstat.render.maths.quotients import as_quotient, common_denominator, common_multiple, stands_beside, with_root
 
 _WIDEST_EXPONENT = 11
 _WIDEST_SLASHED = 18
@@ -95,14 +89,19 @@ class Arithmetic:
 
     def _Add(self, total: Any) -> Laid:
         if (denominator := common_denominator(total)) > 1:
-            terms = [self.lay(term * denominator) for term in ordered_terms(total)]
-            return self.fraction(added(terms), self.lay(S(denominator)))
+            multiple = common_multiple(total)
+            whole = added([self.lay(term) for term in ordered_terms(total * Rational(denominator, multiple))])
+            above = whole if multiple == 1 else multiplied([self.lay(S(multiple)), whole])
+            return self.fraction(above, self.lay(S(denominator)))
         return added([self.lay(term) for term in ordered_terms(total)])
 
     def _Plus(self, total: Any) -> Laid:
         return added([self.lay(term) for term in total.args or (S.Zero,)])
 
     def _Mul(self, product: Any) -> Laid:
+        base, exponent = as_power(product)
+        if base.is_Symbol and exponent.is_Integer and exponent.p > 0:
+            return self.power(base, exponent)  # by far the commonest
         parts = as_quotient(product)
         if parts.root_above and parts.root_below:
             root = Laid(Radical(self._quotient(parts.root_above, parts.root_below).box), Binding.POWER)
@@ -152,7 +151,6 @@ class Arithmetic:
     def _quotient(self, above: Sequence[Power], below: Sequence[Power]) -> Laid:
         if not below:
             return self._product(above)
-        # A sum or an integral stands beside the fraction, not on it.
         if above and stands_beside(above[-1]):
             return multiplied([self._quotient(above[:-1], below), self.power(*above[-1])])
         return self.fraction(self._storey(above), self._storey(below))
@@ -208,7 +206,8 @@ def multiplied(factors: Sequence[Laid], apart: bool = False) -> Laid:
     parts: list[Box] = []
     for index, factor in enumerate(factors):
         stays_open = factor.binding >= Binding.OPEN and index == len(factors) - 1
-        box = factor.box if stays_open else factor.at_least(Binding.PRODUCT)
+        is_closed = factor.binding >= Binding.PRODUCT
+        box = factor.box if stays_open or is_closed else Fenced("(", factor.box, ")", is_factor=True)
         sign = _between(parts[-1], box) if parts else []
         runs_on = parts and apart and not sign and boxes.is_kind(leading(box), "letter")
         if runs_on and _is_crowded(parts[-1], box):

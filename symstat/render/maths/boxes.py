@@ -1,6 +1,6 @@
 """A formula as it stands on the page. Every bracket that its meaning needs is already in place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal["letter", "word", "number", "name", "text", "sign", "binary", "relation", "comma", "space", "bracket"]
@@ -50,6 +50,8 @@ class Fenced:
     opening: str
     body: "Box"
     closing: str
+    is_factor: bool = field(default=False, compare=False)
+    """Known to be a factor of a product, and not the argument of a function."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,8 +101,10 @@ QUAD = Atom("space", "quad")
 
 def row(*items: Box) -> Box:
     """Side by side. Rows within the row are merged into it."""
-    merged = tuple(part for item in items for part in items_of(item))
-    return merged[0] if len(merged) == 1 else Row(merged)
+    merged: list[Box] = []
+    for item in items:
+        merged += item.items if isinstance(item, Row) else (item,)
+    return merged[0] if len(merged) == 1 else Row(tuple(merged))
 
 
 def items_of(box: Box) -> tuple[Box, ...]:
@@ -126,15 +130,16 @@ def leading(box: Box) -> Box:
     return leading(box.base) if isinstance(box, Scripts) else box
 
 
-def is_tall(box: Box) -> bool:
+def is_tall(box: Box, displayed: bool = False) -> bool:
     """Whether brackets of the ordinary size are too small for it."""
     match box:
+        case Atom():
+            return False
         case Fraction() | Binomial() | Grid():
             return True
         case Large(sign, below):
-            return sign == "∫" or below is not None
+            return displayed or sign == "∫" or below is not None
         case Row(items):
-            return any(map(is_tall, items))
+            return any(is_tall(item, displayed) for item in items)
         case Scripts(body) | Radical(body) | Fenced(_, body) | Accent(_, body) | Framed(body):
-            return is_tall(body)
-    return False
+            return is_tall(body, displayed)

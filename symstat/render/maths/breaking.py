@@ -71,7 +71,7 @@ def _break_cost(before: _Piece, after: _Piece) -> float | None:
     ends_factor = isinstance(last, Fenced | boxes.Fraction | boxes.Radical) or _is_bracket(last, ")]")
     starts_factor = isinstance(first, Fenced | boxes.Large | boxes.Radical) or is_kind(first, "letter", "name")
     is_operator = isinstance(last, boxes.Fraction) and boxes.leading(last.denominator) in _DIFFERENTIALS
-    return depth + 2.5 if ends_factor and not is_operator and (starts_factor or _is_bracket(first, "([")) else None
+    return depth + 4.5 if ends_factor and not is_operator and (starts_factor or _is_bracket(first, "([")) else None
 
 
 _DIFFERENTIALS = (Atom("letter", "d"), Atom("sign", "∂"))
@@ -99,14 +99,23 @@ def _opened(box: Box, depth: int, room: float, measure: Measure) -> Iterator[_Pi
             case boxes.Radical(body):
                 yield from _opened(boxes.Scripts(Fenced("[", body, "]"), None, _HALF), depth, room, measure)
             case boxes.Fraction(above, below) if measure(below) < room - measure(row(boxes.QUAD, boxes.QUAD)):
-                factors = row(boxes.Fraction(boxes.ONE, below), *_as_factor(above))
-                yield from _opened(factors, depth, room, measure)
+                yield from _opened(_beside_fraction(above, below, room, measure), depth, room, measure)
             case boxes.Fraction(above, below):
                 quotient = row(*_as_factor(above)[-1:], boxes.SLASH, Fenced("[", below, "]"))
                 is_last = index + 1 == len(items) or is_kind(items[index + 1], "binary", "relation", "comma")
                 yield from _opened(quotient if is_last else bracketed(quotient), depth, room, measure)
             case _:
                 yield _Piece(item, depth)
+
+
+def _beside_fraction(above: Box, below: Box, room: float, measure: Measure) -> Box:
+    """The long bracket of a product stands beside the fraction, and its short factors stay above the line."""
+    items = items_of(above)
+    for index, item in enumerate(items if _as_factor(above)[0] == boxes.TIMES else ()):
+        is_long = isinstance(item, Fenced) and item.is_factor and measure(item) > measure(above) / 2
+        if is_long and measure(rest := row(*items[:index], *items[index + 1 :])) < room / 2:
+            return row(boxes.Fraction(boxes.ONE if rest == boxes.EMPTY else rest, below), item)
+    return row(boxes.Fraction(boxes.ONE, below), *_as_factor(above))
 
 
 def _as_factor(box: Box) -> list[Box]:

@@ -9,17 +9,16 @@ from sympy import Basic, Expr, S
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
+from symstat.algebra.ordering import as_distance
 from symstat.document import symbols
 from symstat.render.maths import boxes
 from symstat.render.maths.arithmetic import Arithmetic, Binding, Laid, raised, signed
 from symstat.render.maths.boxes import Atom, Box, Fenced, Grid, Large, Scripts, bracketed, row, separated
 from symstat.render.maths.letters import lettering
-from symstat.render.maths.ordering import as_distance
 
 _CONSTANTS = {"Pi": "π", "Exp1": "e", "EulerGamma": "γ", "ImaginaryUnit": "i", "Catalan": "G", "GoldenRatio": "φ"}
 _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": ">"}
 _LETTERED = {
-    "gamma": "Γ",
     "uppergamma": "Γ",
     "lowergamma": "γ",
     "beta": "B",
@@ -88,11 +87,14 @@ class Functions(Arithmetic):
     def _FallingFactorial(self, node: Any) -> Laid:
         return self._RisingFactorial(node, -1)
 
+    def _gamma(self, node: Any) -> Laid:
+        return self._call(Atom("letter", "Γ"), [_term_by_term(node.args[0])])
+
     def _loggamma(self, node: Any) -> Laid:
-        return Laid(row(Atom("name", "log"), self._call(Atom("letter", "Γ"), node.args).box), Binding.OPEN)
+        return Laid(row(Atom("name", "log"), self._gamma(node).box), Binding.OPEN)
 
     def _polygamma(self, node: Any) -> Laid:
-        return self._call(self._differentiated(Atom("letter", "ψ"), node.args[0]), node.args[1:])
+        return self._call(self._differentiated(Atom("letter", "ψ"), node.args[0]), [_term_by_term(node.args[1])])
 
     def _hyper(self, node: Any) -> Laid:
         upper, lower = (separated([self.small.box(each) for each in part], boxes.COMMA) for part in (node.ap, node.bq))
@@ -237,6 +239,15 @@ class Functions(Arithmetic):
         within = self._binding(variable)
         words = row(Atom("text", "the root"), boxes.SPACE, within.box(variable), boxes.SPACE, Atom("text", "of"))
         return Laid(bracketed(row(words, boxes.SPACE, within.box(function), boxes.EQUALS, self.box(S.Zero))))
+
+
+def _term_by_term(argument: Expr) -> Expr:
+    """Γ(1 + 2/k), not Γ((k + 2)/k), so that a family of them looks alike."""
+    sums = [factor for factor in argument.args if factor.is_Add] if argument.is_Mul else []
+    if len(sums) != 1 or not argument.has(sympy.Pow):
+        return argument
+    apart = sympy.Add(*(term * (argument / sums[0]) for term in sums[0].args))
+    return apart if any(term.is_Number for term in apart.args) and apart.is_Add else argument
 
 
 def _upright(name: str) -> Atom:

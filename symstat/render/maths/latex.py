@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from symstat.render.maths import boxes
-from symstat.render.maths.boxes import Atom, Box
+from symstat.render.maths.boxes import Atom, Box, Kind
 from symstat.render.maths.letters import COMMAND_OF, LATEX_FUNCTIONS
 
 _SPECIAL = {
@@ -31,11 +32,12 @@ class Dialect:
     """Pandoc needs `\\overline`, and `\\left` with `\\right`, to build Word's equations."""
     tex: bool = False
     """TeX itself, which takes spacing that the imitations do not."""
+    displayed: bool = False
 
     def write(self, box: Box) -> str:
         match box:
             case Atom():
-                return self._atom(box)
+                return _written_atom(self, box.kind, box.text)
             case boxes.Row(items):
                 return self._row(items)
             case boxes.Scripts(base, below, above):
@@ -67,33 +69,13 @@ class Dialect:
             [_character(part) if index % 2 else rf"\{command}{{{part}}}" for index, part in enumerate(parts) if part]
         )
 
-    def _atom(self, atom: Atom) -> str:
-        match atom.kind:
-            case "name" if atom.text in LATEX_FUNCTIONS:
-                return f"\\{atom.text}"
-            case "name" if atom.text.isalnum() and atom.text.isascii():
-                return rf"\mathrm{{{atom.text}}}" if self.markdown else rf"\operatorname{{{atom.text}}}"
-            case "name" | "text":
-                return self.text(atom.text)
-            case "word":
-                return self.text(atom.text, "mathit" if atom.text.isascii() else "textit")
-            case "space" if self.word and atom.text != "thin":
-                return "\\text{\u2003}" if atom.text == "quad" else "\\text{\xa0}"
-            case "space":
-                return {"thin": r"\ " if self.markdown else r"\,", "word": r"\ ", "quad": r"\quad"}[atom.text]
-            case "bracket" if self.word:
-                return rf"\text{{{atom.text}}}"  # Its partner is on another line, which LibreOffice takes for a fault.
-            case "bracket":
-                return _joined([r"\bigl" if atom.text in "([{⌊⌈" else r"\bigr", _character(atom.text)])
-        return _joined([_character(character) for character in atom.text])
-
     def _row(self, items: tuple[Box, ...], tight: bool = False) -> str:
         parts = []
         for item in items:
-            written = self.write(item)
-            if boxes.is_kind(item, "binary", "relation") and (not tight or written in "<>"):
+            written, kind = self.write(item), item.kind if isinstance(item, Atom) else None
+            if kind in ("binary", "relation") and (not tight or written in "<>"):
                 written = f" {written} "
-            elif boxes.is_kind(item, "comma") or isinstance(item, boxes.Large):
+            elif kind == "comma" or isinstance(item, boxes.Large):
                 written += " "
             parts.append(written)
         joined = _joined(parts).lstrip().replace(r"\quad\quad", r"\qquad")
@@ -114,7 +96,7 @@ class Dialect:
         if box.opening == "|" and self.tex:
             opening, closing = r"\lvert", r"\rvert"
         body = self.write(box.body)
-        if self.word or boxes.is_tall(box.body) or not (box.opening and box.closing):
+        if self.word or boxes.is_tall(box.body, self.displayed) or not (box.opening and box.closing):
             return _joined([r"\left", opening, body, r"\right", closing])
         return _joined([opening, body, closing])
 
@@ -127,6 +109,28 @@ class Dialect:
             body = body.replace(r" \\ ", " \\\\\n")  # GitHub is safest with the pair at a line end.
         name = _ENVIRONMENTS[grid.kind]
         return rf"\begin{{{name}}} {body} \end{{{name}}}"
+
+
+@lru_cache(maxsize=1024)
+def _written_atom(dialect: Dialect, kind: Kind, text: str) -> str:
+    match kind:
+        case "name" if text in LATEX_FUNCTIONS:
+            return f"\\{text}"
+        case "name" if text.isalnum() and text.isascii():
+            return rf"\mathrm{{{text}}}" if dialect.markdown else rf"\operatorname{{{text}}}"
+        case "name" | "text":
+            return dialect.text(text)
+        case "word":
+            return dialect.text(text, "mathit" if text.isascii() else "textit")
+        case "space" if dialect.word and text != "thin":
+            return "\\text{\u2003}" if text == "quad" else "\\text{\xa0}"
+        case "space":
+            return {"thin": r"\ " if dialect.markdown else r"\,", "word": r"\ ", "quad": r"\quad"}[text]
+        case "bracket" if dialect.word:
+            return rf"\text{{{text}}}"  # Its partner is on another line, which LibreOffice takes for a fault.
+        case "bracket":
+            return _joined([r"\bigl" if text in "([{⌊⌈" else r"\bigr", _character(text)])
+    return _joined([_character(character) for character in text])
 
 
 def _character(character: str) -> str:

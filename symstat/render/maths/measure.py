@@ -1,7 +1,9 @@
 """How wide TeX will set a formula, in ems. Estimates from Computer Modern's metrics, erring a little wide."""
 
+from functools import lru_cache
+
 from symstat.render.maths import boxes
-from symstat.render.maths.boxes import Atom, Box
+from symstat.render.maths.boxes import Atom, Box, Kind
 
 _LETTERS = {
     **dict.fromkeys("ijltℓ", 0.4),
@@ -23,16 +25,16 @@ def text_width(text: str) -> float:
 
 def width(box: Box | None, small: bool = False) -> float:
     match box:
+        case Atom():
+            return _atom_width(box.kind, box.text, small)
+        case boxes.Row():
+            return sum([width(item, small) for item in box.items])
         case None:
             return 0.0
-        case Atom():
-            return _atom_width(box, small)
-        case boxes.Row(items):
-            return sum(width(item, small) for item in items)
         case boxes.Scripts(base, below, above):
             return width(base, small) + _SCRIPT * max(width(below, True), width(above, True)) + 0.03
         case boxes.Fenced(_, body, _):
-            return width(body, small) + (1.8 if boxes.is_tall(body) else 0.78)
+            return width(body, small) + (1.8 if boxes.is_tall(body, displayed=True) else 0.78)
         case boxes.Fraction(above, below):
             return max(width(above, small), width(below, small)) + 0.3
         case boxes.Binomial(above, below):
@@ -52,20 +54,21 @@ def width(box: Box | None, small: bool = False) -> float:
             return 1.0 + sum(1.0 + max(map(width, column)) for column in zip(*rows, strict=True))
 
 
-def _atom_width(atom: Atom, small: bool) -> float:
-    match atom.kind:
+@lru_cache(maxsize=1024)
+def _atom_width(kind: Kind, text: str, small: bool) -> float:
+    match kind:
         case "letter":
-            return _LETTERS.get(atom.text, 0.82 if atom.text.isupper() else 0.58)
+            return _LETTERS.get(text, 0.82 if text.isupper() else 0.58)
         case "binary":
-            return (0.3 if atom.text == "·" else 0.78) + (0 if small else 0.45)
+            return (0.3 if text == "·" else 0.78) + (0 if small else 0.45)
         case "relation":
             return 0.8 if small else 1.35
         case "space":
-            return _SPACES[atom.text]
+            return _SPACES[text]
         case "sign":
-            return 1.35 if atom.text in "…⋯" else 1.0 if atom.text == "∞" else 0.78 if atom.text == "−" else 0.5
+            return 1.35 if text in "…⋯" else 1.0 if text == "∞" else 0.78 if text == "−" else 0.5
         case "bracket":
             return 0.65
         case "comma":
             return 0.45
-    return text_width(atom.text) + (0.3 if atom.kind in ("name", "word") else 0)
+    return text_width(text) + (0.3 if kind in ("name", "word") else 0)
