@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, permutations, product
+from itertools import permutations
 
 import sympy
-from sympy import Dummy, Expr, S, Symbol, check_assumptions
+from sympy import Dummy, Expr, S, Symbol
 
 from symstat.algebra.guards import substituted
 from symstat.algebra.tidy import is_zero, tidy
@@ -16,15 +16,14 @@ from symstat.checking.meaning.estimators import as_statistic, at_data, at_estima
 from symstat.checking.meaning.meanings import value_of
 from symstat.checking.meaning.reader import Reader, Subject
 from symstat.checking.meaning.world import Formula, World
-from symstat.checking.truth.decimals import exactly
-from symstat.checking.truth.judging import Judge, Judgement
+from symstat.checking.truth.judging import Judge
 from symstat.checking.truth.views import Reading, is_number
 from symstat.notation import tree
 from symstat.notation.tree import Node
+from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
 from symstat.sampling.statistic import PowerSum, is_random, random_parts
 
-_MOST_INSTANCES = 30
 _MOST_SOLVED_FOR = 3
 _USUAL_ORDERS = (1, 2, 3, 4)
 
@@ -121,11 +120,44 @@ def _of_subject(reader: Reader, node: Node, subject: Subject, value: Expr) -> It
         yield from _with_slope(world.adding(values={(kind, true): value}), node, subject, value)
     else:
         found = world.adding(values={(kind, true): value})
+        if kind in ("function", "probability") and world.sample.model:
+            yield from _with_distribution(found, node, true, value)
         if kind in ("integral", "sum") and of is not None and (function := _averaged(reader, of, true)) is not None:
             yield from with_moment(found, function, value)
         if kind == "information":
             found = _scaled(found, None, true, value)
         yield from _with_maximum(found, kind, node, value) if "likelihood" in kind and not value.has(x) else [found]
+
+
+def _with_distribution(world: World, node: Node, true: Expr, value: Expr) -> Iterator[World]:
+    """A wrong density, distribution function, tail or generating function is a belief about the whole model."""
+    sample, x = world.sample, world.sample.x
+    assert sample.model is not None
+    true, value = (each.xreplace({world.setting.x: x}) for each in (true, value))
+    letters = sympy.Tuple(true, value).free_symbols - {*sample.region.symbols}
+    if len(letters) > 1:
+        return
+    if letters and getattr(node, "name", "") == "M" and not getattr(node, "primes", 0):
+        generating = Formula(tuple(letters), value)
+        moments = {x**order: generating.slope(order)(S.Zero) for order in _USUAL_ORDERS}
+        yield world.believing(moments).adding(functions={("M", 0): generating})
+        return
+    forms = [_densities(each.xreplace(dict.fromkeys(letters, x)), sample) for each in (true, value)]
+    for own, written in zip(*forms, strict=True):
+        for piece in sample.model.pieces:
+            if own != 0 and is_zero(own - piece.formula, sample.region.extended([x], sample.within_support(x))):
+                mistaken = replace(piece, formula=written, cdf=None)
+                yield world.believing_pieces(mistaken if each is piece else each for each in sample.model.pieces)
+
+
+def _densities(function: Expr, sample: Sample) -> list[Expr]:
+    """The density, if the function is that, a distribution function or a tail."""
+    x = sample.x
+    if sample.model and sample.model.discrete:
+        changes = [function - substituted(function, {x: x + step}) for step in (1, -1)]
+    else:
+        changes = [function.diff(x)]
+    return [function, *changes, *(-each for each in changes)]
 
 
 def _averaged(reader: Reader, body: Expr, true: Expr) -> Expr | None:
@@ -217,33 +249,3 @@ def _with_first_equation(world: World, gap: Expr) -> Iterator[dict[Symbol, Expr]
             for root in roots_of(substituted(gap, {removed: value}), kept):
                 yield {kept: root, removed: substituted(value, {kept: root})}
             return
-
-
-def repeats(found: Judgement, earlier: Expr) -> bool:
-    """Whether a false link is an earlier one again, perhaps with its own numbers for the free constants."""
-    assert found.view is not None
-    world, link = found.reading.world, found.reading.link
-    constants = sorted(earlier.free_symbols - found.view.both.free_symbols - {*world.sample.region.symbols}, key=str)
-    numbers = {exactly(each) for each in link.left.walk() if isinstance(each, tree.Number)}
-    numbers |= {1 / each for each in numbers if each != 0}
-    values = sorted(numbers | {-each for each in numbers} | {S.One})
-    choices = product(*([each for each in values if check_assumptions(each, constant)] for constant in constants))
-    instances = (
-        substituted(earlier, dict(zip(constants, values, strict=True))) for values in islice(choices, _MOST_INSTANCES)
-    )
-    return any(_is_same_mistake(found.view.left - found.view.right, each, world) for each in instances)
-
-
-def _is_same_mistake(gap: Expr, earlier: Expr, world: World) -> bool:
-    """Whether a false link is an earlier one with the same added to both sides, or both divided by a constant."""
-    frozen = world.sample.frozen(sympy.Tuple(gap, earlier))
-    own, theirs = frozen.expression
-    if theirs == 0 or frozen.expression.has(quantities.Opaque):
-        return False
-    if is_number(theirs) and not frozen.parts:
-        return is_zero(own**2 - theirs**2)
-    ratio = tidy(own / theirs, frozen.region)
-    if frozen.parts:
-        return not ratio.has(*frozen.parts, S.NaN) and ratio != 0
-    sign, rest = ratio.as_coeff_Mul()
-    return bool(abs(sign) == 1 and (rest == 1 or rest.as_base_exp()[0] == world.sample.n))

@@ -132,7 +132,7 @@ class Chain:
         self.met |= found.reading.left_met if link.left is link.head else Met.NOTHING
         self._note_results(found)
         if found.holds:
-            self.memory.accept(found)
+            self.memory.accept(judge, found)
             turned = {node for node, pick in found.reading.reader.picks.items() if pick}
             left, right = (side and _as_read(side, turned) for side in (plain.left, plain.right))
             return replace(plain, left=left, right=right, notes=found.notes)

@@ -3,16 +3,22 @@
 import sympy
 from sympy import Dummy, Expr, Poly
 
+from symstat.algebra.guards import applied
 from symstat.sampling.statistic import random_parts
 
 
 def roots_of(gap: Expr, unknown: Expr) -> list[Expr]:
-    """Where an expression is zero, if it is linear or quadratic in the unknown or in a power of it."""
+    """Where an expression is zero, if it is linear or quadratic in the unknown, its root, its log or its exp."""
     u = Dummy("u", positive=True)
     parts = random_parts(gap)
     held = {part: Dummy(real=True) for part in parts} | {unknown: u}
     top = sympy.together(gap.xreplace(held)).as_numer_denom()[0]
     back = {symbol: part for part, symbol in held.items()}
+    inner = [each for each in top.atoms(sympy.log, sympy.exp) if each.has(u)]
+    if len(inner) == 1 and not (outer := top.xreplace({inner[0]: (v := Dummy(real=True))})).has(u):
+        inverse = sympy.exp if isinstance(inner[0], sympy.log) else sympy.log
+        gaps = (inner[0].args[0] - applied(inverse, root) for root in roots_of(outer, v))
+        return [root for each in gaps for root in roots_of(each.xreplace(back), unknown)]
     if any(power.base == u and power.exp.is_Rational and power.exp.q == 2 for power in top.atoms(sympy.Pow)):
         return [root**2 for root in roots_of(top.xreplace({u: u**2}).xreplace(back), unknown)]
     if not top.is_polynomial(u) or not top.has(u) or sympy.count_ops(top) > 200 or sympy.degree(top, u) > 3:

@@ -1,14 +1,17 @@
 """What is true so far in a text, and what its writer believes."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import islice
 
 from sympy import Expr
 
 from symstat.checking.marking import beliefs
 from symstat.checking.marking.matching import after_equation
+from symstat.checking.marking.rules import Rule, repeats, rules_of
 from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.meaning.world import World
 from symstat.checking.truth.decimals import Results, approximately, whole_decimal
@@ -17,6 +20,7 @@ from symstat.notation.tree import Node, Number, rewritten
 
 _MOST_BELIEFS = 16
 _MOST_GAPS = 20
+_MOST_REREAD = 4
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,9 @@ class Memory:
     """The latest first."""
     gaps: list[tuple[Expr, int]] = field(default_factory=list)
     """By how much each false link fails, with the line of its mistake."""
+    rules: list[Rule] = field(default_factory=list)
+    accepted: deque[Judge] = field(default_factory=lambda: deque(maxlen=_MOST_REREAD))
+    """The latest true links, to which a false rule may yet be applied."""
     miscalculated: list[tuple[Number, Number, int]] = field(default_factory=list)
     """Each false decimal, with the right one and the line of its mistake."""
     results: Results = field(default_factory=Results)
@@ -50,8 +57,9 @@ class Memory:
                 self.beliefs[position] = replace(belief, world=change(belief.world) or belief.world)
         return True
 
-    def accept(self, found: Judgement) -> None:
+    def accept(self, judge: Judge, found: Judgement) -> None:
         """A true link may fix the estimator, or show whether I stands for one observation or for all."""
+        self.accepted.append(judge)
         if (change := after_equation(found)) is not None:
             self.has_equation = self.change(change)
         reader, n = found.reading.reader, self.world.sample.n
@@ -69,8 +77,13 @@ class Memory:
                     return replace(belief, world=change(belief.world)) if change else belief, there
         for earlier, line in self.gaps[-_MOST_GAPS:] if found.view else ():
             with suppress(*FAILURES):
-                if beliefs.repeats(found, earlier):
+                if repeats(found, earlier):
                     return Belief(self.world, line), found
+        for rule in self.rules[-_MOST_GAPS:]:
+            with suppress(*FAILURES):
+                for applying in rule.applied(judge, (judge.link.left, judge.link.right)):
+                    if replace(applying, is_lenient=True).judge().holds:
+                        return Belief(self.world, rule.line), found
         for written, right, line in self.miscalculated[-_MOST_GAPS:]:
             with suppress(*FAILURES):
                 if _holds_when_corrected(judge, written, right):
@@ -85,6 +98,10 @@ class Memory:
             with suppress(*FAILURES):
                 for world in beliefs.believing(replace(judge, world=start.world)):
                     added.append(Belief(world, start.line))
+        with suppress(*FAILURES):
+            for rule in rules_of(judge, carried.line if carried else line):
+                self.rules.append(rule)
+                added += self._reread(rule) if rule.is_algebra and not carried else ()
         self.beliefs = [*added, *(each for each in self.beliefs if each != carried)][:_MOST_BELIEFS]
         if view := found.view:
             self.has_equation |= view.kind in ("population", "maximum")
@@ -94,6 +111,12 @@ class Memory:
             if written and view.is_numeric and (true := approximately(view.left)) is not None:
                 right = replace(written, value=round(Fraction(true), written.places or 0))
                 self.miscalculated.append((written, right, carried.line if carried else line))
+
+    def _reread(self, rule: Rule) -> Iterator[Belief]:
+        """After `E[X] = Gamma(a + 1)/Gamma(a)`, a false value of Gamma(a + 1) is a belief about the mean."""
+        for judge in self.accepted:
+            for applying in islice(rule.applied(replace(judge, world=self.world), [judge.link.right]), 1):
+                yield from (Belief(world, rule.line) for world in beliefs.believing(applying))
 
 
 def _holds_when_corrected(judge: Judge, written: Number, right: Number) -> bool:

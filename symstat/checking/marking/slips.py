@@ -57,20 +57,22 @@ def _calls(reading: Reading) -> list[tree.Call]:
     ]
 
 
-def _in_operators(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
-    called = {call.name for call in _calls(reading)}
+def slips_in_operators(judge: Judge) -> Iterator[str]:
+    called = {call.name for call in _calls(judge.read("leading"))}
     for name, operators in _IN_OPERATORS.items():
         if called & set(operators) and replace(judge, slip=name).seems_true():
-            squares = any(
-                isinstance(tree.bare(call.arguments[0]), tree.Power) for call in _calls(reading) if call.name == "E"
-            )
-            slopes = any(call.primes for call in _calls(reading))
-            special = {
-                "E_through_function": squares and "square_of_mean",
-                "constant_not_squared": slopes and "slope_not_squared",
-            }
-            yield Slip(special.get(name) or name)
-    if any(call.primes for call in _calls(reading)) and replace(judge, slip="slope_at_parameter").seems_true():
+            yield name
+
+
+def _in_operators(judge: Judge, reading: Reading, view: View) -> Iterator[Slip]:
+    squares = any(isinstance(tree.bare(call.arguments[0]), tree.Power) for call in _calls(reading) if call.name == "E")
+    slopes = any(call.primes for call in _calls(reading))
+    special = {
+        "E_through_function": squares and "square_of_mean",
+        "constant_not_squared": slopes and "slope_not_squared",
+    }
+    yield from (Slip(special.get(name) or name) for name in slips_in_operators(judge))
+    if slopes and replace(judge, slip="slope_at_parameter").seems_true():
         yield Slip("slope_at_parameter")
 
 

@@ -6,8 +6,9 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, oo
 from symstat.algebra import guards
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import NOT_FINITE
-from symstat.checking.meaning import chances, names, quantities
+from symstat.checking.meaning import names, quantities
 from symstat.checking.meaning.estimators import as_statistic
+from symstat.checking.meaning.events import taken
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import Unsettled
 from symstat.checking.meaning.world import Smooth
@@ -106,7 +107,7 @@ def over_range(reader: Reader, kind: str, body: Expr, variable: Symbol, lower: E
     region = reader.region(sympy.Tuple(body.xreplace({variable: Symbol("_")}), lower, upper))
     found = (integral if kind == "integral" else series)(body, variable, lower, upper, region)
     reader.convergence += found.conditions
-    return chances.taken(reader, found, sympy.Tuple(body, lower, upper))
+    return taken(reader, found, sympy.Tuple(body, lower, upper))
 
 
 def _rising(factor: Expr, variable: Symbol, first: Expr, count: Expr) -> Expr:

@@ -77,9 +77,9 @@ def _log_likelihood(world: World) -> Expr:
     """On the parameters that allow the sample. A belief about it passes to the likelihood and the score."""
     from symstat.likelihood.function import likelihood_of
 
-    if world.setting.model is None:
+    if world.sample.model is None:
         raise Unsettled("needs_model")
-    likelihood = likelihood_of(world.setting.model)
+    likelihood = likelihood_of(world.sample.model)
     pairs = zip(likelihood.logs, likelihood.conditions, strict=True)
     terms = (each if where is sympy.true else each * sympy.Piecewise((1, where), (0, True)) for each, where in pairs)
     total = world.sample.total_of(sympy.Add(*terms))

@@ -52,7 +52,7 @@ def call(reader: Reader, node: tree.Call, builder: Builder) -> Any:
         return None
     if node.name == "Gamma" and node.primes:
         variable = sympy.Dummy(positive=True)
-        return Formula((variable,), sympy.gamma(variable).diff(variable, node.primes))(builder.build(node.arguments[0]))
+        return Formula((variable,), sympy.gamma(variable)).slope(node.primes)(builder.build(node.arguments[0]))
     if node.name in (*ANY_FUNCTION, *chances.MODEL_FUNCTIONS) or node.primes:
         argument = builder.build(node.arguments[0])
         reader.met |= Met.NOTHING if node.name in ANY_FUNCTION else Met.GUESS
@@ -66,11 +66,9 @@ def _defined(reader: Reader, node: tree.Call, arguments: list[Expr]) -> Expr:
     formula = functions[node.name, order]
     if len(arguments) != len(formula.variables) or (node.primes and len(arguments) > 1):
         raise node.refusal(f"{node.name} was defined with other arguments.")
-    if node.primes > order:
-        formula = Formula(formula.variables, formula.body.diff(formula.variables[0], node.primes - order))
     if reader.slip == "slope_at_parameter" and node.primes:
         arguments = [reader.setting.unknowns[0]]
-    return _slope(reader, node, formula(*arguments), arguments[0])
+    return _slope(reader, node, formula.slope(node.primes - order)(*arguments), arguments[0])
 
 
 def _slope(reader: Reader, node: tree.Call, value: Expr, argument: Expr) -> Expr:

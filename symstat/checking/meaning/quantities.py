@@ -11,6 +11,7 @@ from symstat.algebra.tidy import tidy
 from symstat.checking.meaning.estimators import as_statistic, to_first_order
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import Unsettled
+from symstat.checking.meaning.world import Smooth
 from symstat.document.symbols import Expect
 from symstat.sampling import asymptotic, exact, jensen
 from symstat.sampling.sample import Sample
@@ -83,7 +84,11 @@ def expectation(reader: Reader, statistic: Expr) -> Expr:
         reader.met |= Met.NONLINEAR
         if (approximate := _approximate_mean(reader, statistic)) is not None:
             return approximate
-    found = None if statistic.has(*hats) else exact.expectation(sample, statistic)
+    found = (
+        None
+        if statistic.has(*hats) or (sample.model and statistic.has(Smooth))
+        else exact.expectation(sample, statistic)
+    )
     return _term_by_term(reader, statistic) if found is None else _taken(reader, found, statistic)
 
 
@@ -101,7 +106,9 @@ def covariance(reader: Reader, first: Expr, second: Expr, *, delta: bool = False
         if (approximate := _approximate_covariance(reader, first, second, single, delta)) is not None:
             return scale * approximate
     found = (
-        None if _has_believed_means(reader) or (first * second).has(*hats) else exact.covariance(sample, first, second)
+        None
+        if _has_believed_means(reader) or (first * second).has(*hats, *([Smooth] if sample.model else []))
+        else exact.covariance(sample, first, second)
     )
     if found is not None:
         return scale * _taken(reader, found, sympy.Tuple(first, second))

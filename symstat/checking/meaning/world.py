@@ -14,6 +14,7 @@ from symstat.algebra.region import Region
 from symstat.checking.meaning.setting import Setting, Unsettled
 from symstat.estimation.derivation import derive
 from symstat.estimation.record import Derivation
+from symstat.models.model import Piece
 from symstat.notation.tree import Number
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
@@ -58,6 +59,14 @@ class Formula:
     def __call__(self, *arguments: Expr) -> Expr:
         return substituted(self.body, dict(zip(self.variables, arguments, strict=True)))
 
+    def slope(self, order: int) -> "Formula":
+        return Formula(self.variables, self.body.diff(self.variables[0], order)) if order else self
+
+
+def with_functions(expression: Basic, formula_of: Callable[[Symbol], Formula]) -> Any:
+    """With a formula for each function that the text leaves open."""
+    return expression.replace(Smooth, lambda name, order, at: formula_of(name).slope(order)(at))
+
 
 @dataclass(frozen=True, eq=False)
 class World:
@@ -98,6 +107,12 @@ class World:
         earlier = dict(self.sample.believed) if isinstance(self.sample, MistakenSample) else {}
         sample = MistakenSample(self.sample.model, believed=tuple({**earlier, **moments}.items()))
         return replace(self, sample=sample, estimators={})
+
+    def believing_pieces(self, pieces: Iterable[Piece]) -> Self:
+        """With another density, and nothing that was derived from the true one."""
+        assert self.sample.model is not None
+        model = replace(self.sample.model, pieces=tuple(pieces), generating=None, components=(), family=None)
+        return replace(self, sample=MistakenSample(model), estimators={})
 
     def knows(self, name: str) -> bool:
         return name in self.names or any(name == own for own, _ in self.functions)

@@ -55,6 +55,8 @@ class Judge(Readings):
             and self.world.has_numbers
         )
         found = self._under(self._modes(first, approximates))
+        if found.holds and _lacks_linear_term(found):
+            return Judgement(None, first, notes=(reason("no_linear_term"),))
         if not found.holds and Met.NONLINEAR in first.met and self.link.sign == "=" and not approximates:
             return self._for_large_samples(found)
         return self._within_rounding(found) if found.holds is False else found
@@ -120,8 +122,9 @@ class Judge(Readings):
             del failed[1]
         unsure = next((each for each in failed if each.holds is None), None)
         if unsure or not failed:
+            lacking = "no_value" if self.world.setting.model else "needs_model"
             is_opaque = sympy.Tuple(reading.left, reading.right).has(Opaque)
-            return replace(unsure or Judgement(None, reading), notes=(reason("no_value" if is_opaque else "no_proof"),))
+            return replace(unsure or Judgement(None, reading), notes=(reason(lacking if is_opaque else "no_proof"),))
         missing = sympy.Tuple(reading.left, reading.right).has(Missing)
         return replace(failed[0], notes=(reason("missing", is_left=reading.left.has(Missing)),) if missing else ())
 
@@ -203,6 +206,14 @@ def _doubted_in_vain(failed: Sequence[Judgement]) -> View | None:
     """The general view, where it is unsettled though the link fails at the population's moments."""
     outcomes = [(each.view and each.view.kind, each.holds) for each in failed[:2]]
     return failed[1].view if outcomes == [("population", False), ("general", None)] else None
+
+
+def _lacks_linear_term(found: Judgement) -> bool:
+    """`g(Xbar) ≈ g(mu)` is true as a moment equation, and false as a Taylor form."""
+    link, subjects = found.reading.link, found.reading.reader.subjects
+    applied = [subjects.get(tree.bare(side)) for side in (link.left, link.right)]
+    is_at_estimate = found.view is not None and found.view.kind == "population"
+    return link.sign == "≈" and is_at_estimate and all(each and each.kind == "function" for each in applied)
 
 
 def _has_population_view(reading: Reading) -> bool:

@@ -13,7 +13,7 @@ from symstat.algebra.guards import substituted
 from symstat.algebra.region import Region
 from symstat.checking.meaning.quantities import ANY_VALUE
 from symstat.checking.meaning.setting import at_values
-from symstat.checking.meaning.world import Smooth, World
+from symstat.checking.meaning.world import Formula, Smooth, World, with_functions
 from symstat.document.symbols import Expect
 from symstat.errors import SymstatError
 from symstat.sampling.statistic import Observation, is_random
@@ -51,12 +51,7 @@ class Trial:
 
     def put_in(self, expression: Expr) -> Expr:
         if expression.has(Smooth):
-            expression = expression.replace(
-                Smooth,
-                lambda name, order, at: substituted(
-                    self.function(name).diff(EXAMPLE_VARIABLE, order), {EXAMPLE_VARIABLE: at}
-                ),
-            )
+            expression = with_functions(expression, lambda name: Formula((EXAMPLE_VARIABLE,), self.function(name)))
         if self.law:
             expression = substituted(
                 expression, {each: _mean(each.args[0], self.law) for each in expression.atoms(Expect)}

@@ -12,7 +12,7 @@ from symstat.algebra.tidy import is_zero, tidy
 from symstat.checking.meaning.estimators import as_statistic, at_data, at_estimate, estimator
 from symstat.checking.meaning.quantities import Opaque, in_variable, is_single
 from symstat.checking.meaning.reader import Met, Reader
-from symstat.checking.meaning.world import World
+from symstat.checking.meaning.world import Smooth, World
 from symstat.checking.truth.comparison import View
 from symstat.notation.tree import Node
 from symstat.sampling import asymptotic, growth
@@ -127,6 +127,8 @@ def _may_be_at_estimate(reading: Reading) -> bool:
         return False
     if not any(random):
         return True
+    if all(side.has(Smooth) for side in sides):
+        return False  # an equation in a function that is left open determines nothing
     if world.method == "likelihood" and _has_closed_maximum(world) and (hatted or link.is_alone or 0 in sides):
         return False
     if not (hatted or any(plain) or Met.HAT in reading.reader.met):

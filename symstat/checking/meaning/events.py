@@ -1,0 +1,158 @@
+"""The probability of an event about the sample."""
+
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, Dummy, Expr, S
+from sympy.core.relational import Relational
+
+from symstat.algebra.guards import substituted
+from symstat.algebra.region import Region
+from symstat.checking.meaning import quantities
+from symstat.checking.meaning.reader import Met, Reader
+from symstat.checking.meaning.setting import Unsettled
+from symstat.checking.meaning.world import within_steps
+from symstat.models.model import Model
+from symstat.moments.expectation import probability
+from symstat.moments.record import Evaluation
+from symstat.sampling.laws import law_of_sum
+from symstat.sampling.sample import Sample
+from symstat.sampling.statistic import Largest, Observation, PowerSum, Smallest, is_random, random_parts
+
+_MOST_LISTED_VALUES, _MOST_LISTED_OBSERVATIONS = 25, 4
+
+
+def taken(reader: Reader, found: Evaluation, of: Basic) -> Expr:
+    reader.met |= Met.OPERATOR
+    reader.conditions += found.conditions
+    return quantities.Missing.of(of) if found.value is None else found.value
+
+
+def model_of(reader: Reader) -> Model:
+    if reader.sample.model is None:
+        raise Unsettled("needs_model")
+    return reader.sample.model
+
+
+def probability_of(reader: Reader, event: Basic) -> Expr:
+    parts = random_parts(event)
+    if event in (S.true, S.false):
+        return S(int(bool(event)))
+    if reader.mode == "chebyshev" and (bound := _by_chebyshev(reader, event)) is not None:
+        return bound
+    found = None
+    if len(parts) > 1:
+        found = _of_several(reader, event, parts)
+    elif parts and reader.sample.model:
+        found = _of_one(reader, event, parts[0])
+    return _left_open(reader, event) if found is None else found
+
+
+def _left_open(reader: Reader, event: Basic) -> Expr:
+    """An event and its complement share one symbol."""
+    reader.met |= Met.NONLINEAR | Met.OPERATOR | Met.SAMPLING
+    if isinstance(event, Relational) and (event := event.canonical).rel_op in (">", ">=", "!="):
+        return 1 - quantities.Opaque.of(event.negated)
+    return quantities.Opaque.of(event)
+
+
+def _of_one(reader: Reader, event: Basic, part: Expr) -> Expr | None:
+    """An event about one observation, extreme or sum."""
+    if isinstance(part, Largest | Smallest) and isinstance(event, Relational):
+        # The maximum is below a bound, and the minimum above one, just when every observation is.
+        event = event if event.lhs == part else event.reversed
+        if event.lhs == part and event.rel_op not in ("==", "!="):
+            for_all = event.rel_op.startswith("<") == isinstance(part, Largest)
+            each = (event if for_all else event.negated).xreplace({part: reader.setting.observation})
+            everyone = probability_of(reader, each) ** reader.sample.n
+            return everyone if for_all else 1 - everyone
+    if isinstance(part, PowerSum) and part.is_plain:
+        return _of_sum(reader, reader.sample, event, part, part.of(reader.sample.x))
+    if isinstance(part, Observation) and not event.has(*reader.setting.without_hats):
+        return _under(reader, model_of(reader), event, part)
+    return None
+
+
+def _of_sum(reader: Reader, sample: Sample, event: Basic, total: Expr, term: Expr) -> Expr | None:
+    law = None if event.has(sympy.Abs) or sample.model is None else law_of_sum(sample, term)
+    return law and _under(reader, law.model, event.xreplace({total: law.shape.shift + law.shape.scale * total}), total)
+
+
+def _of_several(reader: Reader, event: Basic, parts: list[Any]) -> Expr | None:
+    """Single observations are independent. Their sum may have a known law, or else the first is taken as given."""
+    if not all(isinstance(part, Observation) for part in parts) or event.has(*reader.setting.without_hats):
+        return None
+    if isinstance(event, sympy.And) and all(map(quantities.is_single, event.args)):
+        groups = ([each for each in event.args if each.has(part)] for part in parts)
+        return sympy.Mul(*(probability_of(reader, sympy.And(*group)) for group in groups))
+    if reader.sample.model is None:
+        return None
+    first, *others = parts
+    if (found := _value_by_value(reader, event, first, others)) is not None:
+        return found
+    in_total = event.xreplace({first: first - Add(*others)})
+    if not in_total.has(*others):
+        return _of_sum(reader, Sample(reader.sample.model, len(parts)), in_total, first, reader.sample.x)
+    given, earlier = Dummy("y", **reader.sample.x.assumptions0), len(reader.conditions)
+    reader.ranges[given] = reader.sample.support
+    chance = probability_of(reader, event.xreplace({first: given}))
+    del reader.ranges[given]
+    if chance.has(quantities.Opaque) or any(each.has(given) for each in reader.conditions[earlier:]):
+        del reader.conditions[earlier:]
+        return None
+    return quantities.expectation(reader, chance.xreplace({given: first}))
+
+
+def _value_by_value(reader: Reader, event: Basic, first: Expr, others: list[Expr]) -> Expr | None:
+    """For a discrete model, where all but a few values of the first observation settle the event."""
+    lower, upper = reader.sample.support
+    if not model_of(reader).discrete or not lower.is_Integer or len(others) >= _MOST_LISTED_OBSERVATIONS:
+        return None
+    lowest = {part: lower + Dummy(integer=True, nonnegative=True) for part in (first, *others)}
+    for count in range(_MOST_LISTED_VALUES):
+        is_past = upper.is_Integer and lower + count > upper
+        beyond = S.false if is_past else substituted(event, lowest | {first: lowest[first] + count})
+        if beyond in (S.true, S.false):
+            terms = (
+                probability_of(reader, sympy.Eq(first, value))
+                * probability_of(reader, substituted(event, {first: value}))
+                for value in map(S, range(lower, lower + count))
+            )
+            return Add(*terms, probability_of(reader, sympy.And(beyond, first >= lower + count)))
+    return None
+
+
+def _under(reader: Reader, model: Model, event: Basic, observed: Expr) -> Expr:
+    """Where `observed` has the model's distribution."""
+    sample = reader.sample
+    # The engine takes the model's variable for the observation, so a bound named x needs another name.
+    event = event.xreplace({reader.setting.x: sample.x})
+    for side in (side for relation in event.atoms(Relational) for side in relation.args):
+        if side.is_Symbol and side not in sample.region.symbols and side not in reader.ranges:
+            reader.conditions += on_support(model, side)
+    renamed = {each: Dummy(each.name, **each.assumptions0) for each in (sample.x, model.variable)}
+    region = reader.region(event)
+    symbols, constraints = (
+        tuple(each.xreplace(renamed) for each in part) for part in (region.symbols, region.constraints)
+    )
+    event = event.xreplace({**renamed, observed: model.variable})
+    found = probability(model, event, Region(symbols, constraints, region.integers))
+    return taken(reader, found, event).xreplace({new: old for old, new in renamed.items()})
+
+
+def _by_chebyshev(reader: Reader, event: Basic) -> Expr | None:
+    """P(|U| > c) is E[U^2]/c^2, less a gap that is not negative."""
+    if (
+        not isinstance(event, Relational)
+        or event.rel_op in ("==", "!=")
+        or not isinstance(event.gts, sympy.Abs)
+        or is_random(event.lts)
+    ):
+        return None
+    reader.conditions.append(sympy.Gt(event.lts, 0, evaluate=False))
+    square = quantities.expectation(reader, quantities.statistic_of(reader, event.gts.args[0] ** 2))
+    return square / event.lts**2 - sympy.Symbol(f"gap#{event}", nonnegative=True)
+
+
+def on_support(model: Model, value: Expr) -> list[Relational]:
+    return within_steps(Sample(model), value) if model.discrete else Sample(model).within_support(value)
