@@ -37,6 +37,13 @@ def as_text(
         raise SymstatError("bad-data", f"{name} is not {encoding} text{_place(error)}. {fix}") from None
 
 
+def doubt_about(text: io.TextIOWrapper, name: str, fix: str = "Save it as UTF-8.") -> str | None:
+    """What to tell the user of a text whose encoding was not named. Only Unicode can be told from its bytes."""
+    if text.encoding.lower().startswith("utf"):
+        return None
+    return f"{name} is not Unicode, so it was read as Western European (cp1252), and its letters may be wrong. {fix}"
+
+
 def _place(error: UnicodeError) -> str:
     if not isinstance(error, UnicodeDecodeError):
         return ""

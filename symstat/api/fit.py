@@ -1,11 +1,14 @@
 """`fit`: estimates, standard errors and intervals from data."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, overload
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.api.assessment import Assessing, Comparing
 from symstat.api.derive import Derivation, Texts, derive
 from symstat.api.presentable import Presentable
@@ -107,12 +110,16 @@ def program_for(
     model: str | Model, moments: Texts | None = None, targets: Texts = (), method: str = "moments"
 ) -> Program:
     """The compiled estimator that `fit`, `simulate` and `export` share."""
-    texts = tuple((each,) if isinstance(each, str) else tuple(each or ()) for each in (moments, targets))
+    listed = (() if not each else each for each in (moments, targets))
+    texts = tuple(
+        (each,) if isinstance(each, str) or not isinstance(each, Iterable) else tuple(each) for each in listed
+    )
     plain = isinstance(model, str | Model) and all(isinstance(text, str) for text in (*texts[0], *texts[1], method))
     return (_program if plain else _program.__wrapped__)(model, *texts, method)
 
 
 @lru_cache(maxsize=256)
+@time_limit(limits.DERIVING_SECONDS, "Deriving this model")
 def _program(model: str | Model, moments: tuple[str, ...], targets: tuple[str, ...], method: str) -> Program:
     derived = derive(model, moments=moments, targets=targets, method=method)
     if isinstance(derived, Derivation):
@@ -121,4 +128,6 @@ def _program(model: str | Model, moments: tuple[str, ...], targets: tuple[str, .
         from symstat.numeric.likelihood import program as likelihood_program
 
         program = likelihood_program(derived)
-    return replace(program, record=derived)
+    # A bare record was read from its text, and only the public Model knows how to be pickled.
+    declared = model if isinstance(model, str | Presentable) else model.text
+    return replace(program, record=derived, remake=partial(program_for, declared, moments, targets, method))

@@ -19,10 +19,22 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.5
 """A file that is read sooner than this gets no progress bar."""
 
+
+def column_option(name: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Given twice it is refused, since someone who writes --by site --by week expects both to count."""
+
+    def only(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
+        if len(set(given)) > 1:
+            raise click.BadParameter("Give one column. Run the command for each, or join them in a new column.")
+        return given[0] if given else None
+
+    return click.option(name, metavar="C", multiple=True, callback=only, help=help)
+
+
 _OPTIONS = (
     click.option("--values", metavar="LIST", help="The data themselves, in place of a file: 9,5."),
-    click.option("--column", metavar="C", help="The column of values, by name or position; 'all' for every number."),
-    click.option("--counts", metavar="C", help="The column of frequencies; with --values, a list of them."),
+    column_option("--column", "The column of values, by name or position; 'all' for every number."),
+    column_option("--counts", "The column of frequencies; with --values, a list of them."),
     click.option("--sheet", metavar="S", help="The sheet of a workbook, by name or position."),
     click.option("--header", metavar="LINE", type=click.IntRange(min=0), help="The line of column names; 0 for none."),
     click.option(
@@ -34,7 +46,7 @@ _OPTIONS = (
         default="check",
         help="Whether a row that may be a total is refused, left out or used.",
     ),
-    click.option("--encoding", metavar="NAME", help="Needed unless it is UTF-8, UTF-16 or cp1252."),
+    click.option("--encoding", metavar="NAME", help="Of a file that is not UTF-8 or UTF-16, such as cp1250."),
 )
 
 

@@ -7,6 +7,7 @@ import click
 
 import symstat
 from symstat.cli.estimator import estimator_options
+from symstat.cli.output import say_saved
 
 
 @click.command()
@@ -38,4 +39,4 @@ def export(model: str, path: Path | None, **options: Any) -> None:
         click.echo(source, nl=False)
     else:
         write_atomically(path, source)
-        click.echo(f"Saved {click.format_filename(path)}", err=True)
+        say_saved(path)

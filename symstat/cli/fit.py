@@ -8,16 +8,16 @@ from typing import Any
 import click
 
 import symstat
-from symstat.cli.data import DataChoice, data_options, progress_bar
+from symstat.cli.data import DataChoice, column_option, data_options, progress_bar
 from symstat.cli.estimator import estimator_options
-from symstat.cli.output import Output, output_options
+from symstat.cli.output import Output, output_options, refuse_unless_images, say_saved
 
 
 @click.command()
 @click.argument("model")
 @click.argument("file", required=False)
 @data_options
-@click.option("--by", metavar="C", help="Fit each group of this column apart; with --values, a list of labels.")
+@column_option("--by", "Fit each group of this column apart; with --values, a list of labels.")
 @click.option("--skip-missing", is_flag=True, help="Leave out rows with a missing value, and count them.")
 @estimator_options
 @click.option("--compare", is_flag=True, help="Set moments and likelihood side by side.")
@@ -67,6 +67,7 @@ def fit(
         raise click.UsageError("--compare gives both methods as text or JSON, without --method, --plot or --csv.")
     if assess and (as_csv or compare or data_choice.options.by):
         raise click.UsageError("--assess judges one fit, so it does not go with --by, --compare or --csv.")
+    refuse_unless_images(plot)
     if file is None and data_choice.values is None and not sys.stdin.isatty():
         file = "-"
     with progress_bar("Reading") as progress:
@@ -84,5 +85,4 @@ def fit(
         output.emit(assessment.with_fit())
     else:
         output.emit(result)
-    if plot is not None:
-        click.echo(f"Saved {click.format_filename(plot)}", err=True)
+    say_saved(plot)

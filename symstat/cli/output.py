@@ -37,8 +37,7 @@ class Output:
             self.print(result.working(), detail)
         else:
             self.print(result.summary())
-        for path in self.paths:
-            click.echo(f"Saved {click.format_filename(path)}", err=True)
+        say_saved(*self.paths)
 
     def print(self, steps: Any, detail: str = "normal") -> None:
         from symstat.render.output import TEXT_WIDTH, render
@@ -48,6 +47,19 @@ class Output:
         colour = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         text = render(steps, detail=detail, templates=self.templates, width=width, colour=colour)
         click.echo(text, nl=False)
+
+
+def say_saved(*paths: Path | str | None) -> None:
+    for path in filter(None, paths):
+        click.echo(f"Saved {click.format_filename(path)}", err=True)
+
+
+def refuse_unless_images(*paths: str | None) -> None:
+    """Before the work, not after it."""
+    from symstat.api.figures import image_kind
+
+    for path in filter(None, paths):
+        image_kind(path)
 
 
 def with_named_infinities(value: Any) -> Any:

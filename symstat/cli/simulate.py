@@ -7,7 +7,7 @@ import click
 import symstat
 from symstat.cli.data import progress_bar
 from symstat.cli.estimator import estimator_options
-from symstat.cli.output import Output, output_options
+from symstat.cli.output import Output, output_options, refuse_unless_images, say_saved
 
 
 def _truth(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
@@ -49,10 +49,7 @@ def simulate(
       symstat simulate "f(x) = theta*x^(theta-1); 0 < x < 1; theta > 0" --true theta=2 --plot estimates.svg
       symstat simulate "Gamma(shape=a, rate=b)" --true a=2 --true b=1/2 --method likelihood --reps 2000
     """
-    from symstat.api.figures import image_kind
-
-    for path in filter(None, (plot, plot_intervals)):
-        image_kind(path)  # before the work, not after it
+    refuse_unless_images(plot, plot_intervals)
     with progress_bar("Simulating") as progress:
         result = symstat.simulate(model, truth, progress=progress, **settings)
     if plot is not None:
@@ -60,3 +57,4 @@ def simulate(
     if plot_intervals is not None:
         result.plot_intervals(plot_intervals)
     output.emit(result)
+    say_saved(plot, plot_intervals)

@@ -10,6 +10,7 @@ from symstat.document.steps import Figure, step
 from symstat.errors import SymstatError
 from symstat.figures import models, sampling
 from symstat.figures.style import brief, panels
+from symstat.numeric.labels import label_text
 from symstat.numeric.record import Fit, GroupedFit
 from symstat.numeric.runtime.samples import frequencies
 from symstat.simulation.located import Located
@@ -54,7 +55,7 @@ def group_estimates(ax: Any, fits: GroupedFit[Any], name: str, spell: Spelling) 
     rows = [[fits.found.estimate[row, at], *fits.found.interval[:, row, at]] for at in positions.values()]
     pooled = fits.pooled.estimates[name]
     rows.append([pooled.estimate, *(pooled.interval or (np.nan, np.nan))])
-    labels = [*map(str, positions), "pooled"]
+    labels = [*map(label_text, positions), "pooled"]
     models.separate_and_pooled(
         ax, labels, np.array(rows, dtype=float), spell(fits.program.targets[row].shown), fits.level
     )
@@ -83,7 +84,7 @@ def _group_panels(axes: Sequence[Any], fits: GroupedFit[Any], spell: Spelling) -
     pooled = Located(fits.model, fits.pooled.parameters)
     span = models.span_of([pooled, *own.values()], frequencies(*fits.pooled.data.arrays()))
     for ax, (label, located) in zip(axes, own.items(), strict=True):
-        title, data = brief(f"{fits.column or ''} {label}".strip()), frequencies(*fits[label].data.arrays())
+        title, data = brief(f"{fits.column or ''} {label_text(label)}".strip()), frequencies(*fits[label].data.arrays())
         models.against_data(
             ax, [("own fit", located), ("pooled", pooled)], data, _across(fits.pooled, spell), title, span
         )

@@ -5,7 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from symstat.figures.style import BLUE, DATA, DATA_EDGE, INK, SMALL, VERMILION, brief, finish, histogram, series
+from symstat.figures.style import (
+    BLUE,
+    DATA,
+    DATA_EDGE,
+    INK,
+    SMALL,
+    VERMILION,
+    brief,
+    finish,
+    histogram,
+    lettering,
+    series,
+)
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.simulation.goodness import order_statistics
 from symstat.simulation.located import Located
@@ -75,7 +87,7 @@ def separate_and_pooled(ax: Any, labels: Sequence[str], rows: Floats, quantity: 
             if (endless := np.isinf(true[part])).any():
                 ax.plot(end[endless], places[part][endless], arrow, color=colour, markersize=5 if few else 1.5)
     shown = slice(None) if few else slice(-1, None)
-    ax.set_yticks(places[shown], [brief(each) for each in labels[shown]], fontsize=SMALL, parse_math=False)
+    ax.set_yticks(places[shown], [brief(each) for each in labels[shown]], fontsize=SMALL, **lettering(*labels[shown]))
     ax.set_ylim(count - 0.5, -0.5)
     finish(ax, f"{quantity}, with its {100 * level:g}% interval")
 

@@ -1,6 +1,7 @@
 """What the figures share. Series differ in line and marker as well as in colour, so they survive printing in grey."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from typing import Any
 
@@ -34,18 +35,35 @@ def brief(label: str) -> str:
     return label if len(label) <= _LONGEST_LABEL else f"{label[:half]}…{label[1 - half :]}"
 
 
+def lettering(*labels: str) -> dict[str, Any]:
+    """For users' text: it is not read as mathematics, and letters that the usual font lacks come from other fonts."""
+    from matplotlib import font_manager, rcParams
+
+    def lacking(letters: set[int], path: str) -> set[int]:
+        return {letter for letter in letters if not font_manager.get_font(path).get_char_index(letter)}
+
+    families = list(rcParams["font.family"])
+    wanted = {ord(letter) for label in labels for letter in label if letter.isprintable()}
+    wanted = lacking(wanted, font_manager.findfont(font_manager.FontProperties()))
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name) if wanted else ():
+        usable = font.weight == 400 and font.style == "normal" and not font.name.startswith("Last")
+        with suppress(OSError, RuntimeError):  # Matplotlib's list can name a font that is gone or has no outlines.
+            if usable and (left := lacking(wanted, font.fname)) != wanted:
+                families, wanted = [*families, font.name], left
+    return {"parse_math": False, "fontfamily": families}
+
+
 def finish(ax: Any, across: str = "", up: str = "", title: str = "", legend: bool = False) -> None:
-    """Labels may be users' text, so none is read as mathematics."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=SMALL)
-    ax.set_xlabel(across, fontsize=SMALL + 1, parse_math=False)
-    ax.set_ylabel(up, fontsize=SMALL + 1, parse_math=False)
-    ax.set_title(title, fontsize=SMALL + 1, parse_math=False)
+    ax.set_xlabel(across, fontsize=SMALL + 1, **lettering(across))
+    ax.set_ylabel(up, fontsize=SMALL + 1, **lettering(up))
+    ax.set_title(title, fontsize=SMALL + 1, **lettering(title))
     for axis in (ax.xaxis, ax.yaxis):
         axis.get_offset_text().set_fontsize(SMALL)
     if legend:
         for text in ax.legend(fontsize=SMALL, frameon=False).get_texts():
-            text.set_parse_math(False)
+            text.set(**lettering(text.get_text()))
 
 
 def panels(figure: Any, count: int, columns: int) -> Sequence[Any]:

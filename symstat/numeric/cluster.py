@@ -8,8 +8,9 @@ import dask
 import numpy as np
 
 from symstat.errors import SymstatError
+from symstat.numeric.labels import coded
 from symstat.numeric.runtime.data import BadValue, as_numbers
-from symstat.numeric.sources import Chunk, Result, Source, coded
+from symstat.numeric.sources import Chunk, Result, Source
 from symstat.tables.record import NO_GROUP
 
 

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from typing import Any
 
 import numpy as np
 from sympy import Expr, Integral, Piecewise, S, Sum, Symbol
 
 from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.algebra.evaluate import true_at, value_at
 from symstat.algebra.roots import Root
 from symstat.errors import SymstatError
@@ -28,6 +29,9 @@ _FLOAT_DIGITS = 15
 _HAS_LONG_FORM = {*LONG_FUNCTIONS, "abs", "zeta", "where", "inf", "nan", "equal", "not_equal"}
 _FLOAT_CONSTANT = re.compile(r"\w\([\d /,-]+\)|\b\d+\*\*\(|\d\.\d")
 
+compiling_limit = partial(time_limit, limits.DERIVING_SECONDS, "Preparing this model's formulas")
+"""Formulas are derived when first needed, which is after the limit on deriving has ended."""
+
 
 class Formulas:
     """A model's functions as attributes, each derived and compiled when first used."""
@@ -38,7 +42,8 @@ class Formulas:
     def __getattr__(self, name: str) -> Formulae:
         if name.startswith("_") or name not in self._makers:
             raise AttributeError(name)
-        function = vars(self)[name] = compiled(name, self._makers[name]())
+        with compiling_limit():
+            function = vars(self)[name] = compiled(name, self._makers[name]())
         return function
 
 
@@ -80,6 +85,7 @@ def limited_patience() -> Iterator[None]:
         _patience.reset(token)
 
 
+@time_limit(limits.DERIVING_SECONDS, "Computing one value of this model")
 def _in_time(expression: Expr, point: Mapping[Symbol, Any], digits: int) -> Any:
     left = _patience.get(None)
     if left is None or not expression.has(Integral, Sum, Root):
@@ -124,6 +130,7 @@ def _numerically(expression: Expr, symbols: tuple[Symbol, ...]) -> Callable[...,
     return function
 
 
+@compiling_limit()
 def vectorised(arguments: Sequence[Symbol], expressions: Sequence[Expr]) -> Callable[..., tuple[Floats, ...]]:
     """The expressions as one function of arrays, in plain floats. No power may have a negative base."""
     function = compiled("vectorised", Formula(tuple(arguments), tuple(expressions), density=True))

@@ -11,21 +11,25 @@ from numpy.typing import NDArray
 from symstat import limits
 from symstat.errors import SymstatError
 from symstat.numeric.grouping import Groups, reduce_groups, usable
-from symstat.numeric.runtime.estimator import Estimator
+from symstat.numeric.program import Program
 from symstat.numeric.runtime.samples import Part, Reducer, Rows, Sample, joined_parts, refuse_if_empty
 from symstat.numeric.runtime.sums import PowerSums, pooled_sums
 from symstat.numeric.sources import Chunk, Source
 
 
 class Dataset:
-    def __init__(self, source: Source, estimator: Estimator, skip_missing: bool) -> None:
-        self.source, self.reducer = source, estimator.reducer(skip_missing)
-        self._estimator = estimator
+    def __init__(self, source: Source, program: Program, skip_missing: bool) -> None:
+        self._arguments = source, program, skip_missing
+        self.source, self._estimator = source, program.estimator
+        self.reducer = self._estimator.reducer(skip_missing)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dataset, self._arguments
 
     def sample(self) -> Sample:
         """All the rows as one sample."""
         sample = joined_parts(list(self.source.each(partial(_part, self.reducer))))
-        return replace(sample, rows=lambda _: self.rows(None)) if self.keeps_rows else sample
+        return replace(sample, rows=partial(_rows_of, self, [None])) if self.keeps_rows else sample
 
     def groups(self) -> "Grouped":
         job = partial(reduce_groups, self.reducer, self._estimator.moving_support or not self._estimator.orders)
@@ -75,6 +79,10 @@ def _part(reducer: Reducer, chunk: Chunk) -> Part:
     return reducer.part(chunk.values, chunk.counts)
 
 
+def _rows_of(dataset: Dataset, codes: Any, position: int) -> Rows:
+    return dataset.rows(codes[position])
+
+
 class Grouped:
     """The groups that have data, as samples in order."""
 
@@ -84,7 +92,7 @@ class Grouped:
         self.skipped, self.extremes = groups.skipped, groups.extremes
         self.codes = groups.n.nonzero()[0]
         chosen = slice(None) if len(self.codes) == len(groups.n) else self.codes
-        rows = (lambda index: dataset.rows(int(self.codes[index]))) if dataset.keeps_rows else None
+        rows = partial(_rows_of, dataset, self.codes) if dataset.keeps_rows else None
         self.sample = chosen_samples(Sample(groups.n, groups.sums, groups.lowest, groups.highest), chosen, rows)
 
     @cached_property
@@ -97,7 +105,7 @@ class Grouped:
     @np.errstate(all="ignore")
     def pooled(self) -> Sample:
         lowest, highest = np.array(self.extremes)[:, None]
-        sums, rows = [pooled_sums([each]) for each in self.sample.sums], lambda _: self._dataset.rows(None)
+        sums, rows = [pooled_sums([each]) for each in self.sample.sums], partial(_rows_of, self._dataset, [None])
         n = self.sample.n.sum(keepdims=True)
         return Sample(n, sums, lowest, highest, self.sample.rows and rows, skipped=self.skipped)
 

@@ -13,6 +13,7 @@ from sympy import S
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
 from symstat.numeric.bundling import bundle
+from symstat.numeric.compiling import compiling_limit
 from symstat.numeric.layout import docstring, listed
 from symstat.numeric.printing import Formula, print_formula
 from symstat.numeric.program import Program
@@ -23,6 +24,7 @@ _ADVISORY = ("spread_noise", "curvatures")
 """Formulas behind notes, which a module can do without."""
 
 
+@compiling_limit()
 def module_source(program: Program) -> str:
     wanted = [(kind.__module__, kind.__name__) for kind in (program.kind, Support, Span)]
     callers = bundle(wanted).definitions

@@ -1,12 +1,14 @@
 """Run a program on data."""
 
 from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symstat.errors import SymstatError
-from symstat.numeric.dataset import Data, Dataset
+from symstat.numeric.dataset import Data, Dataset, Grouped
 from symstat.numeric.program import Program
 from symstat.numeric.record import Estimated, GroupedFit, OneFit
 from symstat.numeric.resampling import bootstrap, sandwich, use_covariances
@@ -29,24 +31,34 @@ class Fitting:
         normal_multiplier(self.level)
         if self.se not in ("model", "sandwich", "bootstrap"):
             raise SymstatError("syntax", f'se is "model", "sandwich" or "bootstrap", not {self.se!r}.')
+        if self.se == "bootstrap" and not (self.seed is None or (isinstance(self.seed, Integral) and self.seed >= 0)):
+            raise SymstatError("bad-data", f"The seed must be a whole number, from 0 up, not {self.seed!r}.")
 
     def one(self, source: Source, kind: type[OneFit]) -> OneFit:
-        dataset = Dataset(source, self.program.estimator, self.skip_missing)
+        dataset = Dataset(source, self.program, self.skip_missing)
         return self._whole(dataset, dataset.sample(), kind)
 
     def by_group(self, source: Source, kind: type[OneFit]) -> GroupedFit[OneFit]:
-        dataset = Dataset(source, self.program.estimator, self.skip_missing)
+        dataset = Dataset(source, self.program, self.skip_missing)
         groups = dataset.groups()
         found, covariances = self._estimated(dataset, groups.sample, groups.codes)
-
-        def build(position: int | None) -> OneFit:
-            if position is None:
-                return self._whole(dataset, groups.pooled(), kind)
-            data = Data(dataset, groups.sample, position, int(groups.codes[position]))
-            return self._fit(data, found, covariances, [], kind)
-
+        build = partial(self._group, dataset, groups, found, covariances, kind)
         notes = (*source.notes, *self.program.estimator.data_notes(groups.skipped, groups.extremes))
         return GroupedFit(self.program, self.level, self.se, groups, found, notes, source.by_column, build)
+
+    def _group(
+        self,
+        dataset: Dataset,
+        groups: Grouped,
+        found: Estimates,
+        covariances: Floats | None,
+        kind: type[OneFit],
+        position: int | None,
+    ) -> OneFit:
+        if position is None:
+            return self._whole(dataset, groups.pooled(), kind)
+        data = Data(dataset, groups.sample, position, int(groups.codes[position]))
+        return self._fit(data, found, covariances, [], kind)
 
     def _whole(self, dataset: Dataset, sample: Sample, kind: type[OneFit]) -> OneFit:
         notes = self.program.estimator.data_notes(sample.skipped, (sample.lowest[0], sample.highest[0]))

@@ -14,7 +14,7 @@ from symstat.errors import SymstatError
 from symstat.estimation.record import Target
 from symstat.models.model import Model
 from symstat.numeric.bounds import margins, moving_ends, placing, range_of, support_of, where_holding
-from symstat.numeric.compiling import Formulas, limited_patience
+from symstat.numeric.compiling import Formulas, compiling_limit, limited_patience
 from symstat.numeric.printing import Formula
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.estimator import Estimator
@@ -42,9 +42,14 @@ class Program:
     """The moment `Derivation` behind it, if there is one."""
     record: Any = None
     """What `derive` gives for the same request."""
+    remake: Callable[[], "Program"] | None = None
+    """Repeats the request. Compiled functions cannot be pickled, so this is pickled in their place."""
 
     def __post_init__(self) -> None:
         refuse_open_constants(self.model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.remake, ()
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -64,6 +69,7 @@ class Program:
         return dict(self.formulas) | {name: maker for name, maker in common.items() if name not in self.formulas}
 
     @cached_property
+    @compiling_limit()
     def all_settings(self) -> dict[str, Any]:
         return {
             "names": self.names,

@@ -1,5 +1,6 @@
 """The results of fitting: of one sample, and of each of several groups."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,7 @@ from sympy import Symbol
 from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.numeric.dataset import Data, Grouped
+from symstat.numeric.labels import label_text, plain_label
 from symstat.numeric.program import Program
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.estimator import as_dictionary
@@ -149,6 +151,7 @@ class GroupedFit(Mapping[Hashable, OneFit], Generic[OneFit]):
         return self.build(None)
 
     def __getitem__(self, label: Hashable) -> OneFit:
+        label = plain_label(label)
         if label in self.failures:
             raise KeyError(f"{label!r} has no fit. {self.failures[label]}")
         return self.build(self.groups.positions[label])
@@ -160,7 +163,12 @@ class GroupedFit(Mapping[Hashable, OneFit], Generic[OneFit]):
         return len(self.groups.positions) - len(self.failures)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"groups": {label: self._group(label) for label in self.labels}, "notes": list(self.notes)}
+        """A label that JSON cannot take as a key, such as a date or a tuple, is written as text."""
+        keys = [label if isinstance(label, str | int | float) else label_text(label) for label in self.labels]
+        if len(set(keys)) < len(keys):
+            twice = next(key for key, count in Counter(keys).items() if count > 1)
+            raise SymstatError("ambiguous", f"Two groups have labels that read {twice!r}. Give labels of one type.")
+        return {"groups": dict(zip(keys, map(self._group, self.labels), strict=True)), "notes": list(self.notes)}
 
     def _group(self, label: Hashable) -> dict[str, Any]:
         position, names = self.groups.positions[label], self.program.names

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symstat.errors import SymstatError
-from symstat.numeric.runtime.data import BadValue, as_column, is_missing
+from symstat.numeric.labels import coded
+from symstat.numeric.runtime.data import BadValue
 from symstat.numeric.runtime.samples import BLOCK, as_rows, in_blocks
-from symstat.tables.record import NO_GROUP, Block, Table
+from symstat.tables.record import Block, Table
 
 Result = TypeVar("Result")
 
@@ -106,31 +107,6 @@ def source_of(data: Any, counts: Any, by: Any) -> Source:
 
         return DaskSource(data, counts, by)
     return ArraySource(data, counts, by)
-
-
-def coded(by: Any) -> tuple[NDArray[np.intp], Sequence[Hashable]]:
-    """A code for each row, and the label for each code. Numbers come in order, and others as they first appear."""
-    if isinstance(by, list | tuple) and by and isinstance(by[0], tuple):  # as from zip(sites, years)
-        by = np.fromiter(by, object, len(by))
-    column = as_column(by, "group labels")
-    if column.dtype.kind in "iu" and len(column):
-        least, greatest = int(column.min()), int(column.max())
-        if greatest - least < len(column) + 1000 and greatest < 2**62:  # Nearly codes already: no sorting is needed.
-            first = 0 if 0 <= least < 1000 else least
-            codes = column.astype(np.intp, copy=False)
-            return codes - first if first else codes, range(first, greatest + 1)
-    if column.dtype.kind in "iufbmM":
-        distinct, codes = np.unique(column, return_inverse=True)
-        labels = list(distinct) if column.dtype.kind in "mM" else distinct.tolist()
-        return np.where(column == column, codes, NO_GROUP), labels
-    items = column.tolist()
-    try:
-        positions = dict.fromkeys(items, NO_GROUP)
-    except TypeError:
-        raise SymstatError("bad-data", "Group labels must be numbers or text.") from None
-    labels = [label for label in positions if not is_missing(label)]
-    positions |= {label: code for code, label in enumerate(labels)}
-    return np.fromiter(map(positions.__getitem__, items), np.intp, len(items)), labels
 
 
 def _name(column: Any) -> str | None:

@@ -11,11 +11,12 @@ def flattened(result: dict[str, Any]) -> list[tuple[Any, ...]]:
     """The header, then the rows, of the dictionary of a fit or of groups."""
     if "groups" not in result:
         return [_COLUMNS, *_rows(result)]
-    return [("group", *_COLUMNS), *((label, *row) for label, one in result["groups"].items() for row in _rows(one))]
+    rows = ((label, *row) for label, one in result["groups"].items() for row in _rows(one, *result["notes"]))
+    return [("group", *_COLUMNS), *rows]
 
 
-def _rows(fit: dict[str, Any]) -> list[tuple[Any, ...]]:
-    no_ends, notes = (None, None), " ".join(fit["notes"])
+def _rows(fit: dict[str, Any], *shared_notes: str) -> list[tuple[Any, ...]]:
+    no_ends, notes = (None, None), " ".join([*shared_notes, *fit["notes"]])
     return [
         (
             fit["n"],

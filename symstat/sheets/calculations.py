@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from sympy import Expr, sqrt
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.algebra.evaluate import float_at
 from symstat.api.fit import Fit
 from symstat.document.steps import Step, step
@@ -25,6 +27,7 @@ class Worked:
     numbers: tuple[Number, ...]
 
 
+@time_limit(limits.WRITING_SECONDS, "Writing out this problem")
 def worked(questions: Sequence[Question], fits: Sequence[Fit | None]) -> tuple[Worked, ...]:
     """Each calculation is written out once, in the first part that needs it."""
     given: set[Hashable] = set()

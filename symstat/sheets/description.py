@@ -2,13 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from symstat import limits
-from symstat.decoding import as_text
+from symstat.decoding import as_text, doubt_about
 from symstat.sheets import keys
 from symstat.sheets.choices import PLACEHOLDER, Choice, read_choice
 from symstat.sheets.keys import Entries, Key
@@ -82,6 +82,7 @@ class Description:
     title: str
     instructions: str
     problems: tuple[Problem, ...]
+    notes: tuple[str, ...] = ()
 
 
 def read_file(path: Path) -> Description:
@@ -89,6 +90,7 @@ def read_file(path: Path) -> Description:
     try:
         with path.open("rb") as file, as_text(file, str(path)) as text:
             content = text.read(limits.SHEET_BYTES + 1)
+            doubt = doubt_about(text, str(path))
         if len(content) > limits.SHEET_BYTES:
             raise key.mistake(f"A sheet's file may have {limits.SHEET_BYTES:,} bytes at most.", "limit")
         table = tomllib.loads(content)
@@ -97,7 +99,7 @@ def read_file(path: Path) -> Description:
     except (ValueError, RecursionError) as error:
         hint = " Put text with LaTeX in single quotes." * ("\\" in str(error) or "hex" in str(error))
         raise key.mistake(f"This is not valid TOML: {error}.{hint}") from None
-    return read_table(table, key, path.parent)
+    return replace(read_table(table, key, path.parent), notes=(doubt,) if doubt else ())
 
 
 def read_table(table: Mapping[str, Any], key: Key, folder: Path) -> Description:
@@ -156,7 +158,7 @@ def _problem(table: object, key: Key, folder: Path) -> Problem:
 
 def _part(table: object, key: Key, method: str) -> Part:
     if isinstance(table, str):
-        raise key.mistake(f'Write a part in braces, as in {{ ask = "{table[:40]}" }}.')
+        table = {"ask": table}
     ask = Entries(table, key).word("ask", _KEYS_OF_ASKS)
     entries = Entries(table, key, ("ask", "marks", "text", *_KEYS_OF_ASKS[ask]))
     marks = keys.number(entries.table.get("marks", 1), key / "marks")

@@ -7,6 +7,8 @@ import numpy as np
 from sympy import Expr, S, Symbol
 from sympy.core.relational import Relational
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.algebra.evaluate import float_at
 from symstat.api.fit import fit
 from symstat.document.meaning import meaning, rounded
@@ -32,6 +34,7 @@ class Fields:
     """Where to evaluate the formulas."""
 
 
+@time_limit(limits.WRITING_SECONDS, "Setting a quiz on this problem")
 def fields(drawn: Drawn, position: int, generator: np.random.Generator) -> Fields:
     question, numbers = drawn.plan.questions[position], drawn.worked[position].numbers
     if numbers:

@@ -6,6 +6,9 @@ from typing import Literal
 
 from sympy import Expr, Symbol, sqrt
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
+from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
 from symstat.api.likelihood import compare
 from symstat.api.model import as_model
@@ -55,6 +58,7 @@ class Plan:
     questions: tuple[Question, ...]
 
 
+@time_limit(limits.DERIVING_SECONDS + limits.WRITING_SECONDS, "Working out this problem")
 def plan(problem: Problem, constants: Constants) -> Plan:
     with (problem.key / "model").blamed():
         model = as_model(filled(problem.model, constants, formula=True))
@@ -233,12 +237,14 @@ class _Planner:
             raise (part.key / "statistic").mistake(
                 "This key is missing: with chosen `moments`, write the estimator out."
             )
+        has_hat = not part.statistic and of in (*self._unknowns, *dict(self.model.reported))
+        statistic = part.statistic or (f"\\hat{{{of}}}" if has_hat else self._plug_in(of))
         with (part.key / "statistic" if part.statistic else part.key).blamed():
-            found = properties(self.model, part.statistic or f"\\hat{{{of}}}", target=of, method=part.method).readable
+            found = properties(self.model, statistic, target=of, method=part.method).readable
         same = [each.ask for each in self.parts if (each.statistic, each.of) == (part.statistic, part.of)]
-        estimator = {} if part.statistic else method.target(of) if of not in self._unknowns else method.estimator
+        estimator = {} if part.statistic else method.estimator
         known = self._moments_given() if ("moments", "groundwork") in (*self.given, *estimator) else frozenset()
-        working = Working(found, None if part.statistic else found.shown, known, "mse" in same or "consistency" in same)
+        working = Working(found, found.shown if has_hat else None, known, "mse" in same or "consistency" in same)
         name, key = working.name, (part.statistic or part.method, of)
         own = {"bias": (*working.groundwork, working.expectation_part, working.bias_part)}
         if part.ask != "bias":
@@ -260,7 +266,7 @@ class _Planner:
             part,
             asked=part.ask,
             name=name,
-            definition=found.shown if part.statistic else None,
+            definition=None if has_hat else found.shown,
             target=read_target(self.model, of).shown,
             exact=exact,
         )
@@ -268,6 +274,11 @@ class _Planner:
         return Question(part, wording, self._new(units), formulas, (), verdict)
 
     _bias = _mse = _consistency = _property
+
+    def _plug_in(self, target: str) -> str:
+        """The target with a hat on each unknown, as a user would type it."""
+        hats = {each: Symbol(f"\\hat{{{each.name}}}") for each in self.model.unknowns}
+        return as_text(read_target(self.model, target).quantity.xreplace(hats))
 
     def _moments_given(self) -> frozenset[Expr]:
         derivation = self.methods["moments"].record

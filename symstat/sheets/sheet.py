@@ -31,6 +31,9 @@ class Sheet:
         self._drawers = [Drawer(problem, seed) for problem in description.problems]
         self.variants = tuple(tuple(each.draw(number) for each in self._drawers) for number in range(1, variants + 1))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sheet, (self.description, len(self.variants), self.seed)
+
     def questions(self, variant: int = 1, format: str = "latex", **options: Any) -> str:
         """As `latex`, `html`, `markdown` or `text`. The options are `fragment` and `templates`."""
         return render(self._paper(variant, solved=False), format, **options)
@@ -63,7 +66,8 @@ class Sheet:
             {"variant": number, "problems": [_as_dictionary(each) for each in problems]}
             for number, problems in enumerate(self.variants, 1)
         ]
-        return {"title": self.description.title, "seed": self.seed, "variants": variants}
+        notes = list(self.description.notes)
+        return {"title": self.description.title, "seed": self.seed, "variants": variants, "notes": notes}
 
     def save(
         self,
@@ -104,7 +108,8 @@ class Sheet:
         distinct = tuple(len(set(versions)) for versions in zip(*self.variants, strict=True))
         title, count = self.description.title, len(self.variants)
         summary = step("sheet.summary", name=title, count=count, seed=self.seed, rows=rows, distinct=distinct)
-        return render(summary).rstrip("\n")
+        notes = step("sheet.notes", notes=self.description.notes)
+        return render(step("document.whole", parts=(summary, notes))).rstrip("\n")
 
     def _paper(self, variant: int, solved: bool) -> Step:
         _check("The variant", variant, 1, len(self.variants))

@@ -42,7 +42,8 @@ class Drawn:
 
     @cached_property
     def worked(self) -> tuple[Worked, ...]:
-        return worked(self.plan.questions, self.fits)
+        with self.problem.key.blamed():
+            return worked(self.plan.questions, self.fits)
 
 
 @dataclass
@@ -88,7 +89,8 @@ class Drawer:
         texts = (text for text, key in self.problem.texts() if key != self.problem.key / "story")
         identity = tuple(constants[name] for text in texts for name in PLACEHOLDER.findall(text))
         if identity not in self.plans:
-            self.plans[identity] = plan(self.problem, constants)
+            with self.problem.key.blamed():
+                self.plans[identity] = plan(self.problem, constants)
         return self.plans[identity]
 
 

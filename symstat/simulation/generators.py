@@ -5,6 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from symstat.numeric.runtime.accuracy import Floats
+
+Sampler = Callable[[np.random.Generator, int], Floats]
+"""Draws that many values."""
+
 GENERATORS: dict[str, Callable[[np.random.Generator, dict[str, float], Any], Any]] = {
     "Bernoulli": lambda rng, v, size: rng.random(size) < v["p"],
     "Binomial": lambda rng, v, size: rng.binomial(round(v["N"]), v["p"], size),

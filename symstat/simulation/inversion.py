@@ -6,8 +6,9 @@ a heavy tail is light, and every size of number is within reach of one grid.
 """
 
 import math
+import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from types import SimpleNamespace
@@ -17,10 +18,12 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symstat.algebra.evaluate import float_at
+from symstat.algebra.guards import substituted
 from symstat.algebra.slopes import slope
 from symstat.models.model import Model, Piece
 from symstat.numeric.compiling import vectorised
 from symstat.numeric.runtime.accuracy import Floats
+from symstat.simulation.generators import Sampler
 from symstat.simulation.truth import Values
 
 _LOG_REACH = 700.0
@@ -31,13 +34,14 @@ _LARGEST_COUNT = 1e11
 """Beyond it, ratios of factorials have no correct digits."""
 _TABLE_SIZES = (64, 1024, 65536)
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(5)
+_GENERATOR_LENT = threading.Lock()
+"""While it draws, UNU.RAN keeps the caller's generator in state that all threads share."""
 
 
 @dataclass(frozen=True)
 class Part:
     probability: float
-    inverse: Callable[[Floats], Floats]
-    """From uniform numbers to values."""
+    draw: Sampler
 
 
 def parts_of(model: Model, values: Values) -> list[Part]:
@@ -67,7 +71,11 @@ def _tabled(places: Floats, masses: Floats) -> list[Part]:
     if not len(places):
         return []
     table = DiscreteGuideTable(masses)
-    return [Part(float(masses.sum()), lambda u: places[np.clip(table.ppf(u), 0, len(places) - 1).astype(int)])]
+
+    def draw(generator: np.random.Generator, size: int) -> Floats:
+        return places[np.clip(table.ppf(generator.random(size)), 0, len(places) - 1).astype(int)]
+
+    return [Part(float(masses.sum()), draw)]
 
 
 def _of_run(piece: Piece, x: Symbol, values: Values, missing: float) -> Iterator[Part]:
@@ -92,7 +100,7 @@ def _of_run(piece: Piece, x: Symbol, values: Values, missing: float) -> Iterator
 
 
 def _rounded(part: Part, start: float) -> Part:
-    return Part(part.probability, lambda u: start + np.rint(part.inverse(u) - start))
+    return Part(part.probability, lambda generator, size: start + np.rint(part.draw(generator, size) - start))
 
 
 def _of_interval(piece: Piece, x: Symbol, values: Values) -> Iterator[Part]:
@@ -113,7 +121,7 @@ def _kinks(formula: Expr, x: Symbol) -> Iterator[Expr]:
     for function in formula.atoms(sympy.Abs, sympy.sign, sympy.Max, sympy.Min):
         inner = function.args[0] - (function.args[1] if len(function.args) > 1 else 0)
         if (rate := slope(inner, x)) != 0 and not rate.has(x):
-            yield -inner.xreplace({x: S.Zero}) / rate
+            yield -substituted(inner, {x: S.Zero}) / rate
 
 
 def _from_end(formula: Expr, x: Symbol, end: Expr, direction: int, reach: float, values: Values) -> Iterator[Part]:
@@ -127,7 +135,8 @@ def _from_end(formula: Expr, x: Symbol, end: Expr, direction: int, reach: float,
         height = function(size, *numbers)[0] * size
         return np.where((height > 0) & (height < np.inf), height, 0.0)
 
-    if any(each.has(distance) and each.xreplace({distance: S.Zero}) == 0 for each in shifted.atoms(sympy.Add)):
+    at_end = {**values, distance: 0}
+    if any(each.has(distance) and float_at(each, at_end) == 0 for each in shifted.atoms(sympy.Add)):
         density = _continued(density, math.log(_CANCELLING * (abs(origin) or min(reach, 1))))  # type: ignore[assignment]
     hints = [math.log(gap) for value in numbers if 0 < (gap := direction * (value - origin)) < reach]
     edges = _grid(density, min(math.log(reach), _LOG_REACH), hints)
@@ -138,8 +147,8 @@ def _from_end(formula: Expr, x: Symbol, end: Expr, direction: int, reach: float,
     for first, last in starts_and_stops:
         if (probability := float(masses[first:last].sum())) > 1e3 * _NEGLIGIBLE:
             peak = first + int(heights[first : last + 1].argmax())
-            inverse = _inverse(density, edges[first], edges[peak], edges[last], probability / heights[peak])
-            yield Part(probability, lambda u, f=inverse: origin + direction * np.exp(f(u)))  # type: ignore[misc]
+            ends, width = (edges[first], edges[last]), probability / heights[peak]
+            yield Part(probability, _inverting(density, ends, edges[peak], width, origin, direction))
 
 
 def _continued(density: Callable[[Floats], Floats], floor: float) -> Callable[[Floats], Floats]:
@@ -164,14 +173,25 @@ def _grid(density: Callable[[Floats], Floats], top: float, hints: list[float]) -
     return np.union1d(coarse, fine[fine < top])
 
 
-def _inverse(
-    density: Callable[[Floats], Floats], lower: float, peak: float, upper: float, width: float
-) -> Callable[[Floats], Floats]:
+def _inverting(
+    density: Callable[[Floats], Floats], ends: Sequence[float], peak: float, width: float, origin: float, direction: int
+) -> Sampler:
+    """The density is that of the logarithm of the distance from the origin."""
     from scipy.stats.sampling import NumericalInversePolynomial
 
     height = float(density(np.float64(peak)))  # type: ignore[arg-type]
     standard = SimpleNamespace(pdf=lambda z: float(density(peak + width * z)) / height)
-    domain = (lower - peak) / width, (upper - peak) / width
+    domain = [(end - peak) / width for end in ends]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         sampler = NumericalInversePolynomial(standard, center=0.0, domain=domain, u_resolution=1e-7)
-    return lambda u: peak + width * sampler.ppf(u)
+
+    def draw(generator: np.random.Generator, size: int) -> Floats:
+        with _GENERATOR_LENT:
+            drawn: Floats = sampler.rvs(size, generator)
+        # In place, as four temporary arrays would take a third as long as the drawing.
+        drawn *= width
+        drawn += peak
+        np.exp(drawn, out=drawn)
+        return (np.add if direction > 0 else np.subtract)(origin, drawn, out=drawn)
+
+    return draw

@@ -1,20 +1,20 @@
 """Random values from a model at given values of its parameters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from sympy import Symbol
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.algebra.evaluate import float_at
 from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.numeric.runtime.accuracy import Floats
-from symstat.simulation.generators import GENERATORS
-from symstat.simulation.inversion import Part, parts_of
+from symstat.simulation.generators import GENERATORS, Sampler
+from symstat.simulation.inversion import parts_of
 from symstat.simulation.truth import Values
-
-Sampler = Callable[[np.random.Generator, int], Floats]
 
 _MOST_MASS_LOST = 1e-5
 
@@ -34,6 +34,7 @@ def refuse_without_formula(model: Model) -> None:
 
 
 @lru_cache(maxsize=64)
+@time_limit(limits.DERIVING_SECONDS, "Preparing to draw from this model")
 def _sampler(model: Model, items: tuple[tuple[Symbol, float], ...]) -> Sampler:
     values = dict(items)
     if model.components:
@@ -72,11 +73,7 @@ def _by_inversion(model: Model, values: Values) -> Sampler:
     total = sum(part.probability for part in parts)
     if abs(total - 1) > _MOST_MASS_LOST:
         raise _cannot_draw(values, f"the probability that could be located is {total:.6g}, not 1")
-    return _mixed([part.probability for part in parts], list(map(_inverting, parts)))
-
-
-def _inverting(part: Part) -> Sampler:
-    return lambda generator, size: part.inverse(generator.random(size))
+    return _mixed([part.probability for part in parts], [part.draw for part in parts])
 
 
 def _mixed(weights: Sequence[float], samplers: Sequence[Sampler]) -> Sampler:

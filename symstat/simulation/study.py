@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from symstat import limits
+from symstat.algebra.clock import time_limit
 from symstat.algebra.evaluate import float_at, true_at
 from symstat.numeric.program import Program
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.results import Estimates
 from symstat.numeric.runtime.sums import PowerSums, pooled_sums
-from symstat.simulation.samplers import Sampler, sampler
+from symstat.simulation.generators import Sampler
+from symstat.simulation.samplers import sampler
 from symstat.simulation.truth import Values
 
 KEPT = 20_000
@@ -115,6 +118,7 @@ def study(
     return Study(program, truth, reps, seed, level, tuple(runs))
 
 
+@time_limit(limits.DERIVING_SECONDS, "Computing the standard error at the true values")
 def _standard_error(program: Program, name: str, truth: Values, n: int) -> float | None:
     estimate, point = program.record.estimates[name], {**truth, program.model.sample_size: n}
     if estimate.n_variance is None or not all(true_at(condition, point) for condition in estimate.conditions):

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
@@ -60,7 +59,9 @@ def convert_columns(table: Any, names: list[str], first_row: int, selection: Sel
 
 def _floats(column: Any) -> NDArray[np.float64]:
     """By way of the buffers, since Arrow's own conversions import pandas, which takes longer than most files."""
-    array = column.combine_chunks().cast(pa.float64(), safe=False)
+    array = column.combine_chunks()
+    if array.type != pa.float64():  # even a cast that changes nothing imports all Arrow's functions
+        array = array.cast(pa.float64(), safe=False)
     values = np.frombuffer(array.buffers()[1], np.float64, len(array), 8 * array.offset).copy()
     if array.null_count:
         values[np.from_dlpack(array.is_null().cast(pa.uint8())).astype(bool)] = np.nan
@@ -68,6 +69,8 @@ def _floats(column: Any) -> NDArray[np.float64]:
 
 
 def _holds(content: bytes, pattern: str) -> bool:
+    import pyarrow.compute as pc
+
     offsets = pa.py_buffer(np.array([0, len(content)], np.int64))
     text = pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(content)])
     return bool(pc.match_substring_regex(text, pattern)[0].as_py())

@@ -28,7 +28,7 @@ class Pass:
     def __init__(self, grid: Grid, layout: Layout, selection: Selection, options: Options) -> None:
         self._grid, self._layout, self._selection, self._options = grid, layout, selection, options
         self._numbers = NumberReader(grid, layout, selection.numbers, options)
-        self._labels = Labels()
+        self.labels = Labels()
         self._summed = selection.numbers[-1]
         self._sum = totals.RunningSum()
         self._watch_totals = options.totals != "keep" and grid.names is None
@@ -62,7 +62,7 @@ class Pass:
         progress(1.0)
 
     def notes(self) -> list[str]:
-        notes = [*self._numbers.notes, *self._labels.notes()]
+        notes = [*self._numbers.notes, *self.labels.notes()]
         for reason, rows in self._left_out.items():
             listed = ", ".join(map(str, rows[:_LISTED])) + (" and more" if len(rows) > _LISTED else "")
             notes.append(f"Left out {reason}: {self._grid.row_word}{'s' if len(rows) > 1 else ''} {listed}.")
@@ -79,9 +79,9 @@ class Pass:
             self._sum.add(float(present.sum()), len(present), int(np.count_nonzero(present)))
         self._previous = None
         rows = np.arange(arrays.first_row, arrays.first_row + len(summed), dtype=np.int64)
-        codes = np.array([self._labels[label] for label in arrays.labels], np.intp)
+        codes = np.array([self.labels[label] for label in arrays.labels], np.intp)
         groups = None if arrays.groups is None else codes[arrays.groups]
-        return Block(arrays.values, rows, arrays.counts, groups, self._labels.names)
+        return Block(arrays.values, rows, arrays.counts, groups, self.labels.names)
 
     def _from_rows(self, rows: list[Row]) -> Iterator[Block]:
         for row in rows:
@@ -94,7 +94,7 @@ class Pass:
                 np.array(numbers, np.int64),
                 None if self._selection.counts is None else np.array(counts, np.float64),
                 None if self._selection.groups is None else np.array(groups, np.intp),
-                self._labels.names,
+                self.labels.names,
             )
 
     def _take(self, row: Row) -> None:
@@ -116,7 +116,7 @@ class Pass:
             summed = self._numbers.read(row, selection.counts)
         if not math.isnan(summed):
             self._sum.add(summed, 1, summed != 0)
-        group = 0 if selection.groups is None else self._labels[row.cell(selection.groups)]
+        group = 0 if selection.groups is None else self.labels[row.cell(selection.groups)]
         return self._kept.append((row.number, value, summed, group))
 
     def _check_width(self, row: Row) -> None:

@@ -11,6 +11,7 @@ from symstat.tables.options import EVERY_NUMBER, NO_COUNTS, Options
 
 _COUNT_NAME = re.compile(r"n|f|fx|observed|number|tally|anzahl|.*(counts?|freqs?|frequency|frequencies|häufigkeit)")
 _INDEX_NAME = re.compile(r"|#|i|id|no|nr|obs|observation|row|index|case|unnamed0|indexlevel0")
+_UNIT = re.compile(r"[(\[].*[)\]]$")
 _LISTED = 12
 
 
@@ -43,10 +44,13 @@ class Chooser:
     def _find(self, wanted: str) -> int:
         names = self._layout.names
         positions = list(range(len(names)))
-        matches = [position for position in positions if names[position] == wanted.strip()] or [
-            position for position in positions if names[position] and name_key(names[position]) == name_key(wanted)
-        ]
-        matches = matches or [position for position in positions if str(position + 1) == wanted]
+        key = name_key(wanted)
+        matches = (
+            [position for position in positions if names[position] == wanted.strip()]
+            or [position for position in positions if names[position] and name_key(names[position]) == key]
+            or [position for position in positions if str(position + 1) == wanted]
+            or [position for position in positions if key and name_key(_UNIT.sub("", names[position])) == key]
+        )
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -103,9 +107,10 @@ class Chooser:
             return self._frequency_advice(
                 tallies[0], spell("column", self.name(tallies[0])), "to fit that column itself"
             )
+        numbering = self._layout.header is not None and is_row_count(self._layout.body[:_LISTED], candidates[0])
         message = (
             f"Several columns of {self._grid.name} hold numbers: {self._list(candidates)}. "
-            f"Choose one, as in {spell('column', self.name(candidates[0]))}."
+            f"Choose one, as in {spell('column', self.name(candidates[numbering]))}."
         )
         if len(candidates) == 2 and self._options.counts is None and self._is_whole(candidates[1]):
             message += f" For a frequency table, use {spell('counts', self.name(candidates[1]))}."

@@ -11,9 +11,12 @@ from symstat.errors import SymstatError
 from symstat.tables.cells import Row
 from symstat.tables.grid import HEAD_ROWS, Arrays, Grid, Request
 from symstat.tables.separators import DECLARED, NO_SEPARATOR, records
-from symstat.tables.text import HEAD_CHARACTERS, Text, lines_of
+from symstat.tables.text import Text, lines_of
 
-_SMALL = 2 * HEAD_CHARACTERS
+_FEW_LINES = 2 * HEAD_ROWS
+"""A piece with no more is not halved again."""
+_SMALL_FILE_BYTES = 1 << 17
+"""Up to this size, reading row by row is quicker than importing Arrow."""
 
 
 def delimited_grid(text: Text, lines: list[str], separator: str) -> Grid:
@@ -45,7 +48,7 @@ class _Pieces:
 
     def halve(self, piece: str) -> bool:
         middle = piece.find("\n", len(piece) // 2) + 1
-        if len(piece) <= _SMALL or not 0 < middle < len(piece):
+        if piece.count("\n") <= _FEW_LINES or not 0 < middle < len(piece):
             return False
         self._waiting += [piece[middle:], piece[:middle]]
         return True
@@ -56,7 +59,7 @@ def _scan(text: Text, separator: str, request: Request) -> Iterator[list[Row] | 
     line = 1
     while pieces.remain():
         piece = pieces.take()
-        if line > HEAD_ROWS and pieces.remain() and text.source.size > 2 * _SMALL:
+        if line > HEAD_ROWS and pieces.remain() and text.source.size > _SMALL_FILE_BYTES:
             from symstat.tables.arrow import convert_text
 
             if arrays := convert_text(piece, line, separator, request):

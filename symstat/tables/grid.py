@@ -62,6 +62,8 @@ class Grid:
     names: list[str] | None = None
     """Column names that the format keeps apart from the rows."""
     notes: list[str] = field(default_factory=list)
+    doubt: str | None = None
+    """What to say of letters whose encoding had to be guessed."""
 
     def place(self, row: int) -> str:
         return f"{self.row_word} {row} of {self.name}"

@@ -1,18 +1,16 @@
 """From a file of any format to a table."""
 
 import csv
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from symstat.errors import SymstatError
-from symstat.tables.assembly import Pass
-from symstat.tables.columns import Chooser
 from symstat.tables.delimited import delimited_grid
 from symstat.tables.grid import HEAD_ROWS, Grid
-from symstat.tables.layout import find_layout, turned_upright
 from symstat.tables.lists import is_list, list_grid, typed_grid
 from symstat.tables.options import Mark, Options, Progress, Spelling, Totals, as_keyword
-from symstat.tables.record import Block, Table
+from symstat.tables.passes import table_of
+from symstat.tables.record import Table
 from symstat.tables.separators import find_separator
 from symstat.tables.source import Readable, Source, locate
 from symstat.tables.text import Text
@@ -61,7 +59,7 @@ def read_table(
         header: The line that holds the column names, or 0 if none does. Default: found from the first lines.
         decimal: The decimal mark. Default: the one that the numbers show.
         totals: Whether a row that may be a total or a mean is refused ("check"), left out ("drop") or used ("keep").
-        encoding: The encoding of a text file. Default: UTF-8, UTF-16 or Windows-1252, whichever fits.
+        encoding: The encoding of a text file. Default: UTF-8 or UTF-16 if it fits, or else cp1252, with a note.
         name: What messages call the data.
         progress: Called with the share of the file that has been read, from 0 to 1.
         spell: How a message writes one of these options with its value.
@@ -70,8 +68,7 @@ def read_table(
         raise SymstatError("bad-data", "decimal must be '.' or ',', and totals must be 'check', 'drop' or 'keep'.")
     column, counts, by, sheet = (None if choice is None else str(choice) for choice in (column, counts, by, sheet))
     options = Options(column, counts, by, sheet, header, decimal, totals, encoding, spell)
-    grid, options = _open_grid(locate(data, name), options)
-    return _table(turned_upright(grid, options), options, progress)
+    return table_of(partial(_open_grid, locate(data, name), options), progress)
 
 
 def typed_table(values: str, name: str, options: Options) -> Table:
@@ -79,25 +76,7 @@ def typed_table(values: str, name: str, options: Options) -> Table:
     lists = {"values": values, "counts": options.counts, "by": options.by}
     grid = typed_grid(name, {title: text for title, text in lists.items() if text is not None}, options)
     counts, by = (None if lists[title] is None else title for title in ("counts", "by"))
-    return replace(_table(grid, replace(options, column="values", counts=counts, by=by), None), column=None)
-
-
-def _table(grid: Grid, options: Options, progress: Progress | None) -> Table:
-    layout = find_layout(grid, options)
-    chooser = Chooser(grid, layout, options)
-    selection = chooser.choose()
-    first_notes = [*grid.notes, *chooser.notes]
-    if layout.skipped:
-        first_notes.append(f"The data start in {grid.place(layout.body[0].number)}, below other text.")
-    notes = list(first_notes)
-
-    def blocks() -> Iterator[Block]:
-        reading = Pass(grid, layout, selection, options)
-        yield from reading.blocks(progress or (lambda _: None))
-        notes[:] = [*first_notes, *reading.notes()]
-
-    names = [None if position is None else layout.names[position] or None for position in selection]
-    return Table(grid.name, blocks, names[0], names[1], names[2], grid.row_word, notes)
+    return replace(table_of(lambda: (grid, replace(options, column="values", counts=counts, by=by))), column=None)
 
 
 def _open_grid(source: Source, options: Options) -> tuple[Grid, Options]:
@@ -118,10 +97,10 @@ def _open_grid(source: Source, options: Options) -> tuple[Grid, Options]:
         if start.lower().startswith(signature.lower()):
             raise SymstatError("bad-data", f"{source.name} is {kind}. Save the data as CSV, xlsx or Parquet.")
     text = Text(source, options)
-    lines, complete = text.head()
+    lines, complete, doubt = text.head()
     if is_list(lines, complete, options):
-        return list_grid(text, lines, options), replace(options, column=None)
+        return replace(list_grid(text, lines, options), doubt=doubt), replace(options, column=None)
     try:
-        return delimited_grid(text, lines, find_separator(lines[:HEAD_ROWS], options)), options
+        return replace(delimited_grid(text, lines, find_separator(lines[:HEAD_ROWS], options)), doubt=doubt), options
     except csv.Error as error:
         raise SymstatError("bad-data", f"{source.name} cannot be read as a table: {error}.") from error

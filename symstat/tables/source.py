@@ -8,8 +8,9 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from symstat.errors import SymstatError
 
@@ -31,7 +32,7 @@ class Source:
 def locate(data: Readable, name: str | None) -> Source:
     """A text is a path on this machine and nothing else: never a pattern or an address."""
     if isinstance(data, bytes):
-        return Source(name or "the input", len(data), lambda: io.BytesIO(data))
+        return Source(name or "the input", len(data), partial(io.BytesIO, data))
     if not isinstance(data, str | os.PathLike):
         return _copy_of(data, name or "the input")
     path = Path(data).absolute()
@@ -42,7 +43,7 @@ def locate(data: Readable, name: str | None) -> Source:
         if path.is_dir():
             raise SymstatError("bad-data", f"{name} is a folder, not a data file.")
         if path.is_file():
-            return Source(name, path.stat().st_size, lambda: path.open("rb"))
+            return Source(name, path.stat().st_size, partial(path.open, "rb"))
         with path.open("rb") as pipe:
             return _copy_of(pipe, name)
 
@@ -53,14 +54,24 @@ def _copy_of(stream: BinaryIO, name: str) -> Source:
         raise SymstatError("bad-data", f"Open {name} in binary mode, or give its path.")
     with _reporting(name):
         handle, path = tempfile.mkstemp(prefix="symstat-")
-
-        def opener() -> BinaryIO:
-            return open(path, "rb")
-
-        weakref.finalize(opener, os.unlink, path)
+        opener = _Temporary(Path(path))
         with open(handle, "wb") as copy:
             shutil.copyfileobj(stream, copy)
             return Source(name, copy.tell(), opener)
+
+
+class _Temporary:
+    """Opens a file that is deleted with it. A pickle outlives the file, so it holds the content."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        weakref.finalize(self, path.unlink)
+
+    def __call__(self) -> BinaryIO:
+        return self._path.open("rb")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (io.BytesIO, self._path.read_bytes())
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from symstat import limits
-from symstat.decoding import as_text
+from symstat.decoding import as_text, doubt_about
 from symstat.errors import SymstatError
 from symstat.tables.options import Options, Progress
 from symstat.tables.source import Source
@@ -23,13 +23,14 @@ class Text:
     source: Source
     options: Options
 
-    def head(self) -> tuple[list[str], bool]:
-        """The first lines, and whether they are the whole text."""
+    def head(self) -> tuple[list[str], bool, str | None]:
+        """The first lines, whether they are the whole text, and any doubt about their encoding."""
         with self._open() as (text, _):
             start = text.read(HEAD_CHARACTERS).removeprefix("\ufeff")
             complete = not text.read(1)
+            doubt = None if self.options.encoding else doubt_about(text, self.source.name, self._fix("cp1250"))
         lines = lines_of(start)
-        return (lines if complete or len(lines) == 1 else lines[:-1]), complete
+        return (lines if complete or len(lines) == 1 else lines[:-1]), complete, doubt
 
     def pieces(self, progress: Progress) -> Iterator[str]:
         """The whole text. The last piece is never a scrap, so that it holds any rows of totals together."""
@@ -51,16 +52,18 @@ class Text:
             )
         return start + rest
 
+    def _fix(self, encoding: str) -> str:
+        example = self.options.spell("encoding", encoding)
+        return f"Save it as a workbook or as CSV UTF-8, or name its encoding, as in {example}."
+
     @contextmanager
     def _open(self) -> Iterator[tuple[io.TextIOWrapper, BinaryIO]]:
-        example = self.options.spell("encoding", "cp1252")
-        fix = f"Save it as a workbook or as CSV UTF-8, or name its encoding, as in {example}."
         with self.source.open() as file:
             packed = file.read(2) == b"\x1f\x8b"
             file.seek(0)
             content = io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file
             try:
-                with as_text(content, self.source.name, fix, self.options.encoding) as text:
+                with as_text(content, self.source.name, self._fix("cp1252"), self.options.encoding) as text:
                     yield text, file
             except (EOFError, zlib.error) as error:
                 raise SymstatError("bad-data", f"{self.source.name} is damaged or cut short: {error}.") from error

@@ -13,6 +13,8 @@ from symstat.tables.grid import BATCH_ROWS, HEAD_ROWS, Grid, Request
 from symstat.tables.options import Options
 from symstat.tables.source import Source
 
+_FEWEST_ROWS = 5
+
 
 def workbook_grid(source: Source, options: Options) -> Grid:
     try:
@@ -48,7 +50,7 @@ def _check_size(source: Source) -> None:
 
 
 def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[CalamineSheet, list[str]]:
-    """The sheet asked for, or else the first that has the named columns, or else the first with numbers."""
+    """The sheet asked for, or else the first that has the named columns, or else the first with data."""
     titles = book.sheet_names
     if options.sheet is not None:
         for position, title in [*((0, title) for title in titles), *enumerate(titles, 1)]:
@@ -58,10 +60,15 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[
             "bad-data", f"{name} has no sheet {quoted(options.sheet)}. It has {', '.join(map(quoted, titles))}."
         )
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    cells = {title: {cell for row in _head(_load(book, title)) for cell in row.cells} for title in visible}
-    with_numbers = [title for title in visible if any(map(is_number, cells[title]))]
+    heads = {title: _head(_load(book, title)) for title in visible}
+    heights = {title: sum(any(map(is_number, row.cells)) for row in head) for title, head in heads.items()}
+    # A cover or a page of notes holds a year or a version, and the data are on a far longer sheet.
+    least = min(_FEWEST_ROWS, max(heights.values(), default=0) / _FEWEST_ROWS)
+    with_numbers = sorted(filter(heights.get, visible), key=lambda title: heights[title] < least)
     wanted = set(map(name_key, options.named))
-    with_columns = [title for title in with_numbers if wanted <= set(map(name_key, cells[title]))]
+    with_columns = [
+        title for title in with_numbers if wanted <= {name_key(cell) for row in heads[title] for cell in row.cells}
+    ]
     if not titles:
         raise SymstatError("bad-data", f"{name} has no sheets.")
     chosen = (with_columns or with_numbers or titles)[0]

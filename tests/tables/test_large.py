@@ -14,7 +14,7 @@ ROWS = 12_000
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     monkeypatch.setattr(text, "_PIECE_CHARACTERS", 1 << 16)
-    monkeypatch.setattr(delimited, "_SMALL", 1 << 12)
+    monkeypatch.setattr(delimited, "_SMALL_FILE_BYTES", 1 << 13)
 
 
 @pytest.fixture

@@ -8,18 +8,28 @@ from typing import Any
 import numpy as np
 
 from symstat.numeric.runtime.accuracy import Floats, Formulae, accurately
+from symstat.numeric.runtime.results import normal_multiplier
 from symstat.numeric.runtime.roots import refine
 
 _SIDES = np.array([[-1.0], [1.0]])
 _STRIDES = np.cumprod([0.6] + [1.5] * 8 + [4.0] * 14)
+_FISHER = (((1, 1), 4), ((5, 16, 3), 96), ((3, 19, 17, -15), 384), ((79, 776, 1482, -1920, -945), 92160))
 
 
 @lru_cache(maxsize=4096)
 def student_multiplier(n: float, level: float) -> float:
     """t(n - 1) sqrt(n/(n - 1)), which makes the interval for a normal mean exact."""
-    from scipy.special import stdtrit
+    if n <= 1:
+        return math.inf
+    z, step = normal_multiplier(level), 1 / (n - 1)
+    if step * (1 + z * z) < 1 / 250:
+        # Fisher's series is then right to the last digit, and saves the import of SciPy.
+        t = z * (1 + sum(step**k * np.polyval(top, z * z) / bottom for k, (top, bottom) in enumerate(_FISHER, 1)))
+    else:
+        from scipy.special import stdtrit
 
-    return float(-stdtrit(n - 1, (1 - level) / 2) * math.sqrt(n / (n - 1))) if n > 1 else math.inf
+        t = -stdtrit(n - 1, (1 - level) / 2)
+    return float(t * math.sqrt(n * step))
 
 
 def unbounded_wald(

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sympy import Abs, Dummy, Expr, Integral, Rational, S, Sum, Symbol, exp, sqrt
+from sympy import Abs, Derivative, Dummy, Expr, Integral, Rational, S, Subs, Sum, Symbol, exp, sqrt
 
 from symstat.algebra.evaluate import close, float_at, value_at
+from symstat.algebra.guards import substituted
 from symstat.algebra.rational import size
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.meaning import meaning, rounded
 from symstat.document.symbols import Hat, Over, Plus, StandardError, Times
+from symstat.errors import SymstatError
 from symstat.estimation.record import Target
 from symstat.numeric.functions import Functions
 from symstat.numeric.record import Fit
@@ -72,6 +74,13 @@ class Ledger:
 
     def with_numbers(self, formula: Expr) -> Expr:
         return formula.xreplace({key: value for key, value in self.shown.items() if isinstance(key, Expr)})
+
+    def exactly(self, formula: Expr) -> Expr | None:
+        """The formula at the numbers as shown, unless exact arithmetic on them would be too large."""
+        try:
+            return substituted(_plain(formula), {key: meaning(value) for key, value in self.shown.items()})
+        except SymstatError:
+            return None
 
     def with_names(self, formula: Expr) -> Expr:
         names = {taken.key: taken.name for taken in self.taken} | {key: key for key in formula.atoms(StandardError)}
@@ -212,7 +221,7 @@ def interval_kind(fit: Fit) -> str:
 
 def _can_be_shown(formula: Expr) -> bool:
     """Whether a reader could put numbers into it."""
-    return size(formula) <= _LONGEST_SUBSTITUTED and not formula.has(Integral, Sum)
+    return size(formula) <= _LONGEST_SUBSTITUTED and not formula.has(Integral, Sum, Derivative, Subs)
 
 
 def _plain(formula: Expr) -> Expr:

@@ -31,7 +31,7 @@ def _calculation(ledger: Ledger, head: Expr, key: Expr) -> Chain:
     if formula is None:
         return chain(head, result, answer=True)
     numbers = ledger.with_numbers(formula)
-    value = meaning(numbers) if numbers.has(Over) and not isinstance(numbers, Over) else None
+    value = ledger.exactly(formula) if numbers.has(Over) and not isinstance(numbers, Over) else None
     fraction = value if value is not None and value.is_Rational and 1 < value.q < 10**5 else None
     repeated = numbers.func is result.func and meaning(numbers) == meaning(result)
     return chain(head, ledger.with_names(formula), None if repeated else numbers, fraction, result, answer=True)

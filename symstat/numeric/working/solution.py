@@ -3,6 +3,7 @@
 from typing import Any
 
 from symstat.document.steps import Step, step
+from symstat.numeric.labels import label_text
 from symstat.numeric.record import Fit, GroupedFit
 from symstat.numeric.working.ledger import interval_kind, ledger_of
 from symstat.numeric.working.observations import data_table, sums
@@ -17,7 +18,7 @@ def whole(fit: Fit, derivation: Step) -> Step:
 
 
 def whole_by_group(fits: GroupedFit[Any], derivation: Step) -> Step:
-    worked = [(str(label), fit) for label, fit in fits.items()] if len(fits) <= _MOST_GROUPS_WORKED else []
+    worked = [(label_text(label), fit) for label, fit in fits.items()] if len(fits) <= _MOST_GROUPS_WORKED else []
     groups = tuple((label, _numbers(fit), conclusion(fit)) for label, fit in worked)
     return step("fit.by_group", derivation=derivation, column=fits.column, groups=groups, table=group_table(fits))
 

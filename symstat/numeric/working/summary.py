@@ -6,6 +6,7 @@ from typing import Any
 from symstat.document.steps import Step, step
 from symstat.errors import SymstatError
 from symstat.models.working import statement
+from symstat.numeric.labels import label_text
 from symstat.numeric.record import Estimated, Fit, GroupedFit
 from symstat.numeric.working.rounding import estimate_places, places_for, shown, shown_interval
 
@@ -40,9 +41,9 @@ def group_summary(fits: GroupedFit[Any]) -> Step:
 
 
 def group_table(fits: GroupedFit[Any]) -> Step:
-    some = {str(label): fits[label] for label in islice(fits, _MOST_GROUPS_SHOWN)}
-    notes = [(str(label), failure.message) for label, failure in fits.failures.items()]
-    notes += [(label, note) for label, fit in some.items() for note in fit.notes]
+    some = [(label_text(label), fits[label]) for label in islice(fits, _MOST_GROUPS_SHOWN)]
+    notes = [(label_text(label), failure.message) for label, failure in fits.failures.items()]
+    notes += [(label, note) for label, fit in some for note in fit.notes]
     try:
         pooled = (fits.pooled.n, tuple(_rows(fits.pooled))) if len(fits.labels) > 1 else None
     except SymstatError:
@@ -51,7 +52,7 @@ def group_table(fits: GroupedFit[Any]) -> Step:
         "fit_summary.groups",
         column=fits.column,
         level=fits.level,
-        groups=tuple((label, fit.n, tuple(_rows(fit))) for label, fit in some.items()),
+        groups=tuple((label, fit.n, tuple(_rows(fit))) for label, fit in some),
         pooled=pooled,
         more=len(fits) - len(some),
         notes=fits.notes,

@@ -1,11 +1,14 @@
 """The numbers that a solution takes from the data: means, central moments and extremes, with their sums."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from sympy import Add, Expr, Rational, Symbol
+from sympy import Abs, Add, Dummy, Expr, Rational, Symbol
 
+from symstat.algebra.guards import substituted
 from symstat.document.symbols import Observed, SampleMax, SampleMean, SampleMin, SampleSum
+from symstat.errors import SymstatError
 from symstat.estimation.working.names import Names
 from symstat.numeric.compiling import vectorised
 from symstat.numeric.record import Fit
@@ -38,13 +41,19 @@ def few_rows(fit: Fit, most: int) -> Rows | None:
     return rows if len(rows[0]) <= most else None
 
 
-def exact_sum(fit: Fit, statistic: Expr) -> Rational | None:
-    """Of a polynomial over the data as they were typed."""
+def exact_sum(fit: Fit, statistic: Expr, earlier: Mapping[Expr, Rational] | None = None) -> Rational | None:
+    """Of a polynomial over the data as they were typed. It may hold `earlier` numbers from the data."""
     x, rows = fit.model.variable, few_rows(fit, _MOST_ROWS_ADDED_EXACTLY)
-    if rows is None or not statistic.replace(lambda part: part.func.__name__ == "Abs", lambda part: x).is_polynomial(x):
+    if rows is None:
         return None
-    pairs = zip(*frequencies(*rows), strict=True)
-    total = Add(*(int(count) * statistic.xreplace({x: as_typed(value)}) for value, count in pairs))
+    try:
+        statistic = substituted(statistic, earlier or {})
+        if not statistic.replace(lambda part: part.func is Abs, lambda part: x).is_polynomial(x):
+            return None
+        pairs = zip(*frequencies(*rows), strict=True)
+        total = Add(*(int(count) * substituted(statistic, {x: as_typed(value)}) for value, count in pairs))
+    except SymstatError:  # too many digits, so floats will do
+        return None
     return total if total.is_Rational else None
 
 
@@ -80,13 +89,16 @@ def _in_closed_forms(fit: Fit) -> list[Taken]:
             extreme = (data.sample.highest if isinstance(node, SampleMax) else data.sample.lowest)[data.position]
             taken.append(Taken(node, Observed(node), as_typed(extreme), is_exact=True))
             continue
-        statistic = node.args[0].xreplace({each.key: each.value for each in taken})
-        if statistic.free_symbols != {x} or data.sample.rows is None:
+        earlier = {each.key: each.value for each in taken}
+        stand_ins = {key: Dummy() for key in earlier}
+        general = node.args[0].xreplace(stand_ins)
+        if general.free_symbols - set(stand_ins.values()) != {x} or data.sample.rows is None:
             continue
-        total = exact = exact_sum(fit, statistic)
+        total = exact = exact_sum(fit, node.args[0], earlier)
         if total is None:
             values, counts = data.arrays()
-            total = as_typed(np.sum(vectorised([x], [statistic])(values)[0] * (1 if counts is None else counts)))
+            terms = vectorised([x, *stand_ins.values()], [general])(values, *map(float, earlier.values()))[0]
+            total = as_typed(np.sum(terms * (1 if counts is None else counts)))
         averaged = isinstance(node, SampleMean)
         value = total / fit.n if averaged else total
         taken.append(Taken(node, Observed(node), value, node.args[0], 1, exact is not None, averaged))
