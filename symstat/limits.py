@@ -3,7 +3,9 @@
 MODEL_CHARACTERS = 20_000
 NESTING = 60
 DIGITS = 2_000
-"""The most digits that an exact number may have, written or computed."""
+"""The most digits that an exact number in a formula may have."""
+WORKING_DIGITS = 300_000
+"""The most digits that a power or a factorial may reach in the course of the work."""
 TERMS = 20_000
 """The most terms that an expansion may produce."""
 UNKNOWNS = 8

@@ -7,19 +7,23 @@ as Ctrl-C would. Nothing can interrupt a single huge power: `guards.py` keeps th
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from math import inf
 from time import monotonic, sleep
 from traceback import walk_stack
 from types import FrameType
+from typing import Any, TypeVar
 
+from symstat import limits
 from symstat.errors import SymstatError
 
 _WATCH_SECONDS = 0.1
 """How often the watcher looks, and how long it leaves a thread to stop by itself."""
 _MATHEMATICS = ("sympy.", "mpmath.", "symstat.")
 _PLUMBING = (__name__, "symstat.algebra.worker")
+_Value = TypeVar("_Value")
 
 
 class _OutOfTime(BaseException):
@@ -107,3 +111,8 @@ def time_limit(seconds: float, job: str) -> Iterator[None]:
         if monotonic() > outer:
             raise
         raise SymstatError("limit", f"{job} takes more than {seconds:g} seconds, which is the limit.") from None
+
+
+def on_demand(find: Callable[[Any], _Value]) -> "cached_property[_Value]":
+    """A part of a result that is derived when first asked for, which is after the verb's own limit has ended."""
+    return cached_property(time_limit(limits.DERIVING_SECONDS, "Deriving this result")(find))

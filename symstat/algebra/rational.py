@@ -21,6 +21,9 @@ _Key = tuple[Expr, Expr]
 """A base and the symbolic part of its exponent."""
 
 _HIGHEST_POWER = 2_000
+_HIGHEST_DEGREE = 100_000
+"""Of a polynomial, and of a root: `x^0.123` is a power of a root of x, but `x^0.123456789` a variable of its own."""
+_HIGHEST_FACTORED = 500
 _LONGEST_SHIFT = 200
 """`b^(x + k)` is `b^x b^k` up to this k, and beyond it a variable of its own."""
 
@@ -85,6 +88,8 @@ def _product(first: Polynomial, second: Polynomial) -> Polynomial:
 
 def _power(polynomial: Polynomial, power: int) -> Polynomial:
     terms = len(polynomial)
+    if power > 1 and polynomial.total_degree() * power > _HIGHEST_DEGREE:
+        raise _too_many_terms()
     if terms > 1 and power > 1:
         by_degree = 1
         for degree in polynomial.degrees():
@@ -92,6 +97,20 @@ def _power(polynomial: Polynomial, power: int) -> Polynomial:
         if power > _HIGHEST_POWER or min(by_degree, comb(terms + power - 1, power)) > limits.TERMS:
             raise _too_many_terms()
     return polynomial**power
+
+
+def factors_of(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """The constant, and the factors with their powers.
+
+    At a high degree only repeated factors are split off: FLINT would take hours, and cannot be interrupted.
+    """
+    check_time()
+    if polynomial.total_degree() > _HIGHEST_FACTORED:
+        constant, parts = polynomial.factor_squarefree()
+        if any(part.total_degree() > _HIGHEST_FACTORED for part, _ in parts):
+            return constant, parts
+    constant, parts = polynomial.factor()
+    return constant, parts
 
 
 class Ring:
@@ -136,10 +155,14 @@ class Ring:
 
     def coefficients(self, polynomial: Polynomial, index: int) -> list[Polynomial]:
         """The coefficients of one variable's powers, from the constant term up."""
-        groups: list[dict[tuple[int, ...], Any]] = [{} for _ in range(max(polynomial.degrees()[index], 0) + 1)]
+        groups, zero = self._by_power(polynomial, index), self._one * 0
+        return [groups.get(power, zero) for power in range(max(groups, default=0) + 1)]
+
+    def _by_power(self, polynomial: Polynomial, index: int) -> dict[int, Polynomial]:
+        groups: dict[int, dict[tuple[int, ...], Any]] = {}
         for exponents, coefficient in polynomial.terms():
-            groups[exponents[index]][(*exponents[:index], 0, *exponents[index + 1 :])] = coefficient
-        return [self.context.from_dict(group) for group in groups]
+            groups.setdefault(int(exponents[index]), {})[(*exponents[:index], 0, *exponents[index + 1 :])] = coefficient
+        return {power: self.context.from_dict(group) for power, group in groups.items()}
 
     def expression(self, polynomial: Polynomial) -> Expr:
         """The polynomial, expanded."""
@@ -152,7 +175,7 @@ class Ring:
 
     def _lower(self, polynomial: Polynomial, index: int, base: Expr) -> Ratio:
         total, radicand, degree = self.whole(0), self._convert(base), self._roots[base]
-        for power, coefficient in enumerate(self.coefficients(polynomial, index)):
+        for power, coefficient in self._by_power(polynomial, index).items():
             total += self.whole(coefficient * self.variables[index] ** (power % degree)) * radicand ** (power // degree)
         return total
 
@@ -233,6 +256,9 @@ def _split_power(expression: Expr) -> tuple[Expr, Exponent, tuple[tuple[Expr, Fr
             terms.append((rest, Fraction(multiple.p, multiple.q)))
     if (abs(constant) > _HIGHEST_POWER and base.is_Rational) or (abs(constant) > _LONGEST_SHIFT and terms):
         return expression, 1, ()
+    if constant.denominator > _HIGHEST_DEGREE // 4:
+        whole, part = divmod(constant, 1)
+        return base, whole, (*terms, (Rational(part.numerator, part.denominator), Fraction(1)))
     return base, constant, tuple(terms)
 
 
@@ -254,7 +280,7 @@ def _common_unit(exponents: set[Exponent]) -> Exponent:
     if len(exponents) == 1:
         return next(iter(exponents))
     unit = Fraction(gcd(*(each.numerator for each in exponents)), lcm(*(each.denominator for each in exponents)))
-    if max(max(exponents), -min(exponents)) > 50 * _HIGHEST_POWER * unit:
+    if max(max(exponents), -min(exponents)) > _HIGHEST_DEGREE * unit:
         raise _too_many_terms()
     return -unit if max(exponents) < 0 else unit
 

@@ -166,7 +166,7 @@ class Region:
                 if first > last:
                     return None
                 point[symbol] = S(generator.randint(min(first + 1, last), last))
-            elif lower < upper and upper - lower >= 1e-9 * min(abs(lower), abs(upper)):
+            elif _has_room(lower, upper):
                 point[symbol] = _between(lower, upper, generator, reach, _DENOMINATORS[position % len(_DENOMINATORS)])
             else:
                 return None
@@ -206,11 +206,18 @@ def _conjuncts(relation: Basic | bool) -> Iterable[Basic]:
     return relation.args if isinstance(relation, sympy.And) else [relation]
 
 
+def _has_room(lower: float, upper: float) -> bool:
+    """Whether floats can tell points between the two from the ends."""
+    size = min(abs(lower), abs(upper))
+    return upper - lower > max(1e-9 * size, 1e-250) if size < inf else lower < upper
+
+
 def _between(lower: float, upper: float, generator: random.Random, reach: _Reach, denominator: int) -> Expr:
     distance = 2 ** generator.uniform(*reach.distances)
     if upper - lower < inf:
         value = lower + (upper - lower) / (1 + 2 ** generator.uniform(-reach.odds, reach.odds))
     elif lower > -inf or upper < inf:
+        distance *= max(1.0, 1e-9 * min(abs(lower), abs(upper)))  # or it would be lost in rounding
         value = lower + distance if lower > -inf else upper - distance
     else:
         value = generator.choice((-1, 1)) * distance

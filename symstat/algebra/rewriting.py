@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
-from symstat.algebra.rational import Ratio, Ring, exponent_terms, is_rational, ring_of
+from symstat.algebra.rational import Ratio, Ring, exponent_terms, factors_of, is_rational, ring_of
 from symstat.algebra.region import Region
 
 GAMMA_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta, sympy.RisingFactorial, sympy.FallingFactorial)
@@ -80,7 +80,7 @@ def _positive_factors(expression: Expr, region: Region) -> tuple[list[tuple[Expr
     ratio = ring.ratio(expression)
     positive, rest = [], S.One
     for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
-        constant, factors = polynomial.factor()
+        constant, factors = factors_of(polynomial)
         rest *= Rational(int(constant.p), int(constant.q)) ** side
         for factor, count in factors:
             part, power = ring.expression(factor), S(side * int(count))

@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from symstat.algebra.evaluate import float_at
-from symstat.algebra.rational import is_rational, ring_of
+from symstat.algebra.rational import factors_of, is_rational, ring_of
 from symstat.algebra.signs import Prover
 
 
@@ -92,7 +92,7 @@ def _as_bounds(positive: Expr, symbol: Symbol, prover: Prover) -> tuple[list[Exp
     if [generator for generator in ring.generators if generator.has(symbol)] != [symbol]:
         return None
     index, ratio = ring.generators.index(symbol), ring.ratio(positive)
-    constant, factors = (ratio.top * ratio.bottom).factor()
+    constant, factors = factors_of(ratio.top * ratio.bottom)
     direction, changing = 1 if constant > 0 else -1, []
     for factor in (factor for factor, power in factors if power % 2):
         sign = prover.sign(ring.expression(factor))

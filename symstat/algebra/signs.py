@@ -10,7 +10,7 @@ from sympy import Expr, Rational, S, Symbol, oo
 
 from symstat.algebra.evaluate import value_at
 from symstat.algebra.positivity import INFINITE, NEGATIVE, NOT_NEGATIVE, POSITIVE, ZERO, Bounds, Sign, between_bounds
-from symstat.algebra.rational import is_rational, ring_of, size
+from symstat.algebra.rational import factors_of, is_rational, ring_of, size
 
 _POSITIVE_FOR_POSITIVE_ARGUMENTS = (
     sympy.gamma,
@@ -116,7 +116,7 @@ class Prover:
             return ZERO
         signs: list[Sign | None] = []
         for polynomial in (ratio.top, ratio.bottom):
-            constant, factors = polynomial.factor()
+            constant, factors = factors_of(polynomial)
             signs.append(POSITIVE if constant > 0 else NEGATIVE)
             for factor, power in factors:
                 found = self._of_irreducible(ring.expression(factor))

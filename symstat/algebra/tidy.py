@@ -8,7 +8,7 @@ from math import prod
 import sympy
 from sympy import Add, Expr, Mul, Rational, S
 
-from symstat.algebra.rational import Polynomial, Ratio, Ring, is_rational, ring_of, size
+from symstat.algebra.rational import Polynomial, Ratio, Ring, factors_of, is_rational, ring_of, size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import GAMMA_LIKE, canonical
 
@@ -77,7 +77,7 @@ def factored(ring: Ring, ratio: Ratio, region: Region) -> Expr:
     factors: list[tuple[Expr, int]] = []
     undecided = []
     for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
-        content, irreducibles = polynomial.factor()
+        content, irreducibles = factors_of(polynomial)
         constant *= Rational(int(content.p), int(content.q)) ** side
         for factor, power in _rejoined(irreducibles):
             part = ring.expression(factor)

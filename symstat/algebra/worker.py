@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 from symstat import limits
+from symstat.algebra.clock import check_time
 
 Search = Literal["integrate", "summation", "solve", "limit", "simplify"]
 
@@ -116,6 +117,7 @@ if hasattr(os, "register_at_fork"):
 
 def attempt(name: Search, *args: Any, seconds: float = limits.WORKER_SECONDS, **options: Any) -> Any | None:
     """What the SymPy function of that name returns, or None if it fails or takes longer than `seconds`."""
+    check_time()
     try:
         return _searcher.call(name, *args, seconds=seconds, **options)
     except Stopped:

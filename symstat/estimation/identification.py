@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 
 from symstat.algebra.evaluate import value_at
 from symstat.algebra.matrices import determinant
+from symstat.algebra.rational import factors_of
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope
@@ -64,7 +65,7 @@ def folding(values: Sequence[Expr], unknowns: Sequence[Symbol], region: Region) 
     count = len(unknowns)
     ring, entries = in_one_ring([slope(value, unknown) for value in values for unknown in unknowns], region)
     ratio = determinant(ring, [entries[start : start + count] for start in range(0, len(entries), count)])
-    factors = [each for side in (ratio.top, ratio.bottom) for each in side.factor()[1]]
+    factors = [each for side in (ratio.top, ratio.bottom) for each in factors_of(side)[1]]
     parts = [(factored(ring, ring.whole(factor), region), power % 2) for factor, power in factors]
     # A sign that depends only on known constants is fixed in any one problem.
     changing = [(part, odd) for part, odd in parts if part.has(*unknowns) and not region.apparent_sign(part)]

@@ -7,7 +7,7 @@ from math import gcd
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol, pi
 
-from symstat.algebra.rational import Polynomial, Ratio, Ring
+from symstat.algebra.rational import Polynomial, Ratio, Ring, factors_of
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.tidy import factored, tidy, written
 from symstat.estimation.attained import Attained
@@ -62,7 +62,7 @@ def cleared(equation: Equation, unknown: Symbol, region: Attained, thorough: boo
 
 def vanishing_factor(ring: Ring, ratio: Ratio, unknown: Symbol, region: Attained) -> Cleared | None:
     """The factor of the numerator that holds the unknown and is zero at the estimate."""
-    factors = (Cleared(ring, factor, ratio.bottom) for factor, _ in ratio.top.factor()[1])
+    factors = (Cleared(ring, factor, ratio.bottom) for factor, _ in factors_of(ratio.top)[1])
     found = [factor for factor in factors if factor.carriers(unknown) and len(factor.polynomial) > 1]
     if len(found) > 1 or len(ratio.top) > len(found[0].polynomial if found else ()):
         found = [factor for factor in found if _vanishes(factor, region)]

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 from sympy import Expr, ImmutableMatrix, Symbol
 from sympy.core.relational import Relational
 
+from symstat.algebra.clock import on_demand
 from symstat.algebra.text import as_text
 from symstat.estimation.attained import Attained
 from symstat.estimation.variance import DeltaMethod
@@ -136,7 +136,7 @@ class Derivation:
         """The covariance matrix of the matched statistics; None where it is infinite everywhere."""
         return self.delta.spread
 
-    @cached_property
+    @on_demand
     def n_covariance(self) -> ImmutableMatrix | None:
         """n times the asymptotic covariance matrix of the unknowns' estimators; None where infinite everywhere."""
         return self.delta.matrix(range(len(self.model.unknowns)))

@@ -5,14 +5,14 @@ with gradient h has the weights w = h D^-1 on the sample means, and n times its 
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import combinations_with_replacement, islice
 
 from sympy import Add, Dummy, Expr, ImmutableMatrix
 from sympy.core.relational import Relational
 
+from symstat.algebra.clock import on_demand
 from symstat.algebra.matrices import dot, inverse, times
-from symstat.algebra.rational import Ratio, size
+from symstat.algebra.rational import Ratio, factors_of, size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope
@@ -76,7 +76,7 @@ class DeltaMethod:
         region = self._region.restricted(*conditions)
         try:
             ratio = dot(self._ring, self._weighted_spread(first), self._weights[second])
-            if self._count == 1 or sum(len(factor) for factor, _ in ratio.top.factor()[1]) <= _MOST_TERMS:
+            if self._count == 1 or sum(len(factor) for factor, _ in factors_of(ratio.top)[1]) <= _MOST_TERMS:
                 return self._expression(ratio, region)
         except SymstatError as error:
             if error.code != "limit":
@@ -92,7 +92,7 @@ class DeltaMethod:
             return None
         return ImmutableMatrix([[self.covariance(min(i, j), max(i, j)) for j in positions] for i in positions])
 
-    @cached_property
+    @on_demand
     def spread(self) -> ImmutableMatrix | None:
         """S; None where any of it is infinite everywhere."""
         if self.conditions(*range(self._count)) is None:

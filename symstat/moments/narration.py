@@ -191,7 +191,7 @@ def _one_of_a_kind(reasons: Sequence[Step]) -> Step:
     first = reasons[0]
     if len(reasons) == 1:
         return first
-    if first.key == "moments.by_standard":
+    if first.key == "moments.by_standard" and len({tuple(dict(each.values["values"])) for each in reasons}) == 1:
         rows = zip(*(reason.values["values"] for reason in reasons), strict=True)
         values = tuple((row[0][0], tuple(dict.fromkeys(value for _, value in row))) for row in rows)
         return because("by_standard", name=first.values["name"], values=values)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import sympy
+from mpmath import nstr
 from sympy import Add, Expr, Mul, S, Symbol, oo
 
 from symstat.algebra.evaluate import close, context, value_at
@@ -108,10 +109,10 @@ def _total_and_remedy(model: Model, total: Expr) -> str:
     if total.has(sympy.Integral, sympy.Sum):
         point = _samples(model.region)[0]
         value = value_at(total, point, 12)
-        if value is None:
+        if not value:
             return "a value that could not be computed, so it could not be shown to be 1."
         at = f" at {_where(point)}" if point else ""
-        return f"{float(value):.6g}{at}, not 1. Multiplying by {1 / float(value):.6g} would mend it{at and ' there'}."
+        return f"{nstr(value, 6)}{at}, not 1. Multiplying by {nstr(1 / value, 6)} would mend it{at and ' there'}."
     total = tidy(total, model.region)
     if total is S.Zero:
         return "0, not 1."

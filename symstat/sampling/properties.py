@@ -1,13 +1,13 @@
 """The expectation, variance, bias, mean squared error and consistency of one statistic."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import sympy
 from sympy import Expr, S
 from sympy.core.relational import Relational
 
+from symstat.algebra.clock import on_demand
 from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
@@ -57,11 +57,11 @@ class Properties:
         """None where it is infinite."""
         return self.spread.value
 
-    @cached_property
+    @on_demand
     def bias(self) -> Expr | None:
         return self.target and self._tidy(self.expectation - self.target.quantity)
 
-    @cached_property
+    @on_demand
     def mse(self) -> Expr | None:
         if self.bias is None or self.variance is None:
             return None
@@ -69,7 +69,7 @@ class Properties:
         first = None if self.exact or not self.sample.n.is_Symbol else growth.leading(whole, self.sample.n, self.region)
         return whole if first is None else self._tidy(first.coefficient * self.sample.n**first.power)
 
-    @cached_property
+    @on_demand
     def consistency(self) -> Consistency | None:
         mse = self.mse if self.exact else None
         return consistency(self.sample, self.statistic, self.target.quantity, mse) if self.target else None
@@ -79,17 +79,17 @@ class Properties:
         """None without a target, for a given sample size, or where it is not settled."""
         return self.consistency.verdict if self.consistency else None
 
-    @cached_property
+    @on_demand
     def limit(self) -> Limit | None:
         return probability_limit(self.sample, self.statistic)
 
-    @cached_property
+    @on_demand
     def jensen(self) -> jensen.Direction | None:
         """Where the expectation exists, and no formula shows the side on which it lies."""
         plain = self.exact_expectation and (self.bias is None or self.region.sign(self.bias) is not None)
         return None if plain or self.undefined else jensen.direction(self.sample, self.statistic)
 
-    @cached_property
+    @on_demand
     def bias_sign(self) -> int | None:
         """For every sample size and all parameters, where that is proved."""
         if self.bias is None or self.target is None:
@@ -99,19 +99,19 @@ class Properties:
         gap = self.jensen and self.region.sign(self.jensen.bound - self.target.quantity, weak=True)
         return self.jensen.sign if self.jensen and gap in (0, self.jensen.sign) else None
 
-    @cached_property
+    @on_demand
     def unbiased_multiple(self) -> Expr | None:
         """The known constant c for which c T is unbiased, where T is not."""
         if not (self.target and self.exact_expectation) or 0 in (self.bias, self.expectation, self.target.quantity):
             return None
         return self._if_known(self.target.quantity / self.expectation)
 
-    @cached_property
+    @on_demand
     def unbiased_shift(self) -> Expr | None:
         """The known constant c for which T + c is unbiased, where T is not."""
         return self._if_known(-self.bias) if self.bias and self.exact_expectation else None
 
-    @cached_property
+    @on_demand
     def best_multiple(self) -> Expr | None:
         """The known constant c for which c T has the least mean squared error."""
         if not (self.target and self.exact and self.variance) or 0 in (self.expectation, self.target.quantity):
@@ -119,7 +119,7 @@ class Properties:
         best = self._if_known(self.target.quantity * self.expectation / (self.variance + self.expectation**2))
         return best if best is not None and size(best) <= _LONGEST_MULTIPLE else None
 
-    @cached_property
+    @on_demand
     def readable(self) -> "Properties":
         """These results or, where they are hypergeometric series and say little to a reader, their leading terms."""
         if not (self.exact and self.variance is not None and self.variance.has(sympy.hyper)):
@@ -132,13 +132,13 @@ class Properties:
         given = (self.sample, self.statistic, self.shown, self.target)
         return Properties(*given, first, spread, plain, False, False, self.conditions, has_series=True)
 
-    @cached_property
+    @on_demand
     def second_order(self) -> bool:
         """Whether the first-order delta method would give the variance as zero."""
         found = None if self.exact else asymptotic.expansion(self.sample, self.statistic)
         return bool(found and found.is_stationary)
 
-    @cached_property
+    @on_demand
     def undefined_at(self) -> Expr | None:
         """A value at which a constant sample leaves the statistic undefined."""
         return exact.undefined_at(self.sample, self.statistic) if self.undefined else None
@@ -148,13 +148,13 @@ class Properties:
         """Whether the statistic was named by a hat."""
         return bool(self.shown.has(Hat))
 
-    @cached_property
+    @on_demand
     def constants(self) -> tuple[Expr, ...]:
         """The letters of the statistic that are neither parameters nor the sample size."""
         general = [each for each in self.statistic.free_symbols if each not in self.sample.region.symbols]
         return tuple(sorted(general, key=str))
 
-    @cached_property
+    @on_demand
     def region(self) -> Region:
         return self.sample.region.restricted(*self.conditions)
 
