@@ -77,6 +77,15 @@ class Figure:
     size: tuple[float, float] = (6.0, 3.4)
 
 
+def with_chains(part: Any, change: Callable[[Chain], Chain]) -> Any:
+    """The same working with each chain changed."""
+    if isinstance(part, Chain):
+        return change(part)
+    if isinstance(part, Step):
+        return Step(part.key, {name: with_chains(value, change) for name, value in part.values.items()})
+    return tuple(with_chains(item, change) for item in part) if type(part) is tuple else part
+
+
 def chains_in(part: object) -> Iterator[Chain]:
     """Every chain in a piece of working, in reading order."""
     if isinstance(part, Chain):

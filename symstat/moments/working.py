@@ -1,17 +1,22 @@
 """The working for a model's moments, by the plan that a lecturer would choose for them together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sympy import Expr, S
+from sympy import Derivative, Expr, S, Symbol
 
+from symstat.algebra.grouping import regrouped
 from symstat.algebra.region import Region
 from symstat.algebra.tidy import tidy
-from symstat.document.steps import Step, chain
-from symstat.document.symbols import Expect, Raised, Variance
+from symstat.document.meaning import meaning
+from symstat.document.steps import Chain, Step, chain, with_chains
+from symstat.document.symbols import Applied, Expect, Raised, Variance
 from symstat.models.model import Model
+from symstat.models.working import support
+from symstat.moments.calculus import Outcome
 from symstat.moments.display import capital, minus, plus, times
 from symstat.moments.lesson import Lesson
-from symstat.moments.narration import grouped
+from symstat.moments.narration import Account, grouped
 from symstat.moments.shortcuts import SHORTCUTS
 from symstat.moments.task import because, unused_symbol
 
@@ -30,7 +35,7 @@ def moment_steps(model: Model, statistics: Sequence[Expr], answers: Sequence[Exp
     lesson = Lesson(
         model, model.region, answers=frozenset(statistics[: len(model.unknowns)] if answers is None else answers)
     )
-    steps = _steps(lesson, statistics)
+    steps = [*_density(lesson, statistics), *_steps(lesson, statistics)]
     if (
         x in statistics
         and x**2 in statistics
@@ -38,7 +43,32 @@ def moment_steps(model: Model, statistics: Sequence[Expr], answers: Sequence[Exp
         and lesson.outcome(x).value != 0
     ):
         steps.append(_variance(lesson))
-    return grouped(steps)
+    return grouped(with_chains(each, lambda shown: _with_result_grouped(shown, model.region)) for each in steps)
+
+
+def _with_result_grouped(shown: Chain, region: Region) -> Chain:
+    if not shown.links or (result := regrouped(shown.links[-1].expression, region)) == shown.links[-1].expression:
+        return shown
+    return replace(shown, links=(*shown.links[:-1], replace(shown.links[-1], expression=result)))
+
+
+def _density(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
+    """Of a model that was stated by its distribution function, if the working uses it."""
+    model, x = lesson.model, lesson.model.variable
+    if model.discrete or model.components or not model.pieces or model.pieces[0].cdf is None:
+        return []
+    if all(lesson.outcome(each).worked.move.name == "survival" for each in statistics):
+        return []
+    density, rate = Applied(Symbol("f"), 0, x), Applied(Symbol("F"), 1, x)
+    pieces = (
+        (
+            chain(density, rate, piece.formula, where={density: piece.formula, rate: Derivative(piece.cdf, x)}),
+            support(piece, x, False),
+        )
+        for piece in model.pieces
+        if piece.cdf is not None
+    )
+    return [because("density", pieces=tuple(pieces))]
 
 
 def _steps(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
@@ -54,7 +84,44 @@ def _steps(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
         if steps := shortcut(lesson, orders):
             rest = [each for each in statistics if each not in {x**order for order in orders}]
             return steps + [step for each in rest for step in lesson.directly(each)]
-    return [step for each in statistics for step in lesson.directly(each)]
+    return _by_pieces(lesson, statistics) or [step for each in statistics for step in lesson.directly(each)]
+
+
+def _by_pieces(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
+    """Pieces that need different methods are worked one at a time, not side by side."""
+    outcomes = [lesson.outcome(each) for each in statistics]
+    if len(lesson.model.pieces) < 2 or not outcomes or not all(map(_is_plain_sum, outcomes)):
+        return []
+    if len({tuple(move.name for move in part.moves()) for _, part in outcomes[0].worked.parts}) < 2:
+        return []
+    steps: list[Step] = []
+    methods: set[str] = set()
+    for statistic, outcome in zip(statistics, outcomes, strict=True):
+        worked, known = outcome.worked, _methods(outcome) <= methods
+        (split,), values = worked.move.tell().lines, [tidy(part.value, outcome.region) for _, part in worked.parts]
+        multiples = (tidy(multiple, outcome.region) for multiple, _ in worked.parts)
+        added = plus(tidy(worked.move.value, outcome.region), *map(times, multiples, values))
+        if known:
+            alike = steps.pop().values["chains"] if steps[-1].key == "moments.alike" else ()
+            steps.append(because("alike", chains=(*alike, lesson.chain(statistic, split.expression, added))))
+            continue
+        methods |= _methods(outcome)
+        whole = chain(lesson.head(statistic), split.expression, where=lesson.meanings(statistic))
+        steps.append(because("piece_by_piece", whole=whole, discrete=lesson.model.discrete, first=not steps))
+        for (_, part), value in zip(worked.parts, values, strict=True):
+            steps += lesson.narrator.tell(Account(part.task.shown, part, value))
+        steps.append(because("pieces_added", total=lesson.chain(statistic, added)))
+    return steps
+
+
+def _is_plain_sum(outcome: Outcome) -> bool:
+    worked = outcome.worked
+    is_by_rule = outcome.value is not None and worked.route == "rule" and not outcome.conditions
+    return is_by_rule and worked.move.name == "definition" and len(worked.parts) > 1
+
+
+def _methods(outcome: Outcome) -> set[str]:
+    return {move.name for move in outcome.worked.moves()}
 
 
 def _by_components(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
@@ -75,7 +142,12 @@ def _by_components(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
     ]
     for index, each in enumerate(lessons):
         piece = each.model.pieces[0] if len(each.model.pieces) == 1 else None
-        introduction = {"letter": each.name, "formula": piece and piece.formula, "discrete": model.discrete}
+        introduction = {
+            "letter": each.name,
+            "formula": piece and piece.formula,
+            "support": piece and support(piece, model.variable, model.discrete),
+            "discrete": model.discrete,
+        }
         if any(_is_alike(each, earlier, statistics) for earlier in lessons[:index]):
             working: tuple[Step, ...] = (because("likewise", chains=tuple(map(each.chain, statistics))),)
         else:
@@ -87,14 +159,16 @@ def _by_components(lesson: Lesson, statistics: Sequence[Expr]) -> list[Step]:
         values = [each.outcome(statistic).value for each in lessons]
         named, numbers = (plus(*map(times, weights, row)) for row in (heads, values))
         where = dict(zip(heads, values, strict=True))
-        chains.append(lesson.chain(statistic, named, numbers, where=where))
+        value = lesson.outcome(statistic).value
+        chains.append(lesson.chain(statistic, named, value if meaning(numbers) == value else numbers, where=where))
     return [*steps, because("mixed", chains=tuple(chains))] if chains else steps
 
 
 def _is_alike(first: Lesson, second: Lesson, statistics: Sequence[Expr]) -> bool:
     """Whether two components are of one family, so that the same working serves for both."""
-    exist = all(each.outcome(statistic).value is not None for each in (first, second) for statistic in statistics)
-    return exist and first.model.family is not None and first.model.family == second.model.family
+    pairs = [(first.outcome(each), second.outcome(each)) for each in statistics]
+    same = all(None not in (new.value, old.value) and _methods(new) <= _methods(old) for new, old in pairs)
+    return same and first.model.family is not None and first.model.family == second.model.family
 
 
 def _variance(lesson: Lesson) -> Step:
@@ -102,6 +176,6 @@ def _variance(lesson: Lesson) -> Step:
     square, mean = lesson.outcome(x**2), S(lesson.outcome(x).value)
     links = [minus(Expect(x**2, x), Raised(Expect(x, x), 2))]
     if square.worked.route != "numeric":
-        links += [minus(square.value, mean**2 if mean.is_Atom else Raised(mean, 2))]
+        links += [minus(regrouped(square.value, square.region), mean**2 if mean.is_Atom else Raised(mean, 2))]
         links += [tidy(square.value - mean**2, square.region)]
     return because("variance", chain=chain(Variance(x, x), *links, answer=True), conditions=square.conditions)

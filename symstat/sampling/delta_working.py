@@ -55,6 +55,8 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
     first = tidy(slope(formula, mean), about.form.region)
     slopes = [first, tidy(slope(first, mean), about.form.region)]
     where = {Applied(_G, k, m): Derivative(common["formula"], (m, k)) for k in (1, 2)}
+    heads = [Applied(_G, k, _letters(found)["a"]) for k in range(3)]
+    values = (about.value, about.gradient[0], about.hessian[0])
     return step(
         "properties.expansion",
         **common,
@@ -62,6 +64,7 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
         **_letters(found),
         slopes=tuple(chain(Applied(_G, k, m), e.xreplace(arguments), where=where) for k, e in enumerate(slopes, 1)),
         spread=None if spread is None else spread[0] / sample.n,
+        at_centre=tuple(chain(head, value, where={head: value}) for head, value in zip(heads, values, strict=True)),
     )
 
 
@@ -83,7 +86,7 @@ def approximate_variance(found: Properties, name: Symbol) -> Step:
     if len(about.centre) == 1 and found.second_order:
         values = Times(Over(1, 2), Raised(about.hessian[0], 2), Raised(spread[0] / n, 2))
     elif len(about.centre) == 1:
-        values = Times(Raised(about.gradient[0], 2), spread[0] / n)
+        values = Times(tidy(about.gradient[0] ** 2, found.sample.region), spread[0] / n)
     return step(
         "properties.approximate_variance",
         **_letters(found),

@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Expr, Gt, Le, Symbol
 
 from symstat.algebra.rational import size
-from symstat.document.steps import Chain, Step, chain, step
+from symstat.document.steps import Step, chain, step, with_chains
 from symstat.document.symbols import Applied, Probability, Raised, SampleMean, SampleProduct, SampleSum, Times
 from symstat.models.model import Model
 from symstat.models.working import support
@@ -25,11 +25,7 @@ _LONGEST_CONDITIONAL = 60
 
 def unboxed(part: Any) -> Any:
     """The same working where its results are steps on the way, and not answers."""
-    if isinstance(part, Chain):
-        return replace(part, answer=False)
-    if isinstance(part, Step):
-        return Step(part.key, {name: unboxed(value) for name, value in part.values.items()})
-    return tuple(map(unboxed, part)) if type(part) is tuple else part
+    return with_chains(part, lambda each: replace(each, answer=False))
 
 
 def moments_of(model: Model, basis: Iterable[object]) -> tuple[Step, ...]:

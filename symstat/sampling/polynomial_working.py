@@ -5,6 +5,9 @@ from functools import cached_property
 
 from sympy import Expr, Mul, S, Symbol
 
+from symstat.algebra.grouping import as_product, regrouped
+from symstat.algebra.ordering import is_subtracted
+from symstat.algebra.rational import is_rational
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Link, Step, chain, step
 from symstat.document.symbols import (
@@ -26,13 +29,22 @@ from symstat.sampling.statistic import Observation, PowerSum, random_parts
 from symstat.sampling.value import Moment, Value
 
 _MOST_PRODUCTS_SHOWN = 6
+_LARGE_SAMPLE = 20
+
+
+def arranged(value: Expr, sample: Sample) -> Expr:
+    """For showing: with each factor the way round that is positive in a large sample, and long sums in groups."""
+    if not is_rational(value) or not sample.n.is_Symbol:
+        return value
+    region = sample.region.restricted(sample.n > _LARGE_SAMPLE)
+    return regrouped(value if value.is_Add else as_product(value, region), region)
 
 
 def combination(terms: list[tuple[Expr, Expr]], constant: Expr = S.Zero) -> Expr:
     """Multiples of some quantities, kept in that order."""
     parts = []
     for multiple, quantity in terms:
-        negative = multiple.could_extract_minus_sign()
+        negative = is_subtracted(multiple)
         factor = -multiple if negative else multiple
         part = quantity if factor == 1 else Times(factor, quantity)
         parts.append(-part if negative else part)
@@ -206,7 +218,11 @@ class PolynomialWorking:
             written=combination(products, constant) if short else None,
             pieces=tuple(chain(name, self._collected(piece), where=where) for name, piece in pieces if short),
             working=chain(
-                head, self._collected(formula), value, answer=quantity == self.name, where={**where, head: value}
+                head,
+                self._collected(formula),
+                value and arranged(value, sample),
+                answer=quantity == self.name,
+                where={**where, head: value},
             ),
         )
 
@@ -226,8 +242,13 @@ class PolynomialWorking:
         terms = separated(formula.xreplace(symbols), list(names))
         constant = tidy(terms.pop(S.One, S.Zero), self.sample.region)
         ordered = sorted(terms, key=lambda product: (sum(product.as_powers_dict().values()), str(product)))
-        multiples = [(tidy(terms[each], self.sample.region), each.xreplace(names)) for each in ordered]
-        return combination([each for each in multiples if each[0] != 0], constant)
+        multiples = [
+            (arranged(as_product(terms[each], self.sample.region), self.sample), each.xreplace(names))
+            for each in ordered
+        ]
+        kept = [each for each in multiples if each[0] != 0]
+        first = next((index for index, (multiple, _) in enumerate(kept) if not is_subtracted(multiple)), 0)
+        return combination([*kept[first : first + 1], *kept[:first], *kept[first + 1 :]], constant)
 
     def _product(self, polynomial: Polynomial, powers: Powers) -> Expr:
         pairs = zip(polynomial.variables, powers, strict=True)

@@ -8,13 +8,13 @@ from sympy import Expr, Integral, Sum, Symbol
 from symstat.algebra.rational import size
 from symstat.document.meaning import meaning
 from symstat.document.steps import Chain, Link, Relation, Step, chain, step
-from symstat.document.symbols import Expect, Operator, Plus, Raised, Times, Variance
+from symstat.document.symbols import Expect, Operator, Over, Plus, Raised, Times, Variance
 from symstat.models.working import statement
 from symstat.moments.display import capital
 from symstat.sampling import delta_working, exact
 from symstat.sampling.law_working import distribution_parts, lead_in, moments_of
 from symstat.sampling.polynomial import as_polynomial
-from symstat.sampling.polynomial_working import PolynomialWorking
+from symstat.sampling.polynomial_working import PolynomialWorking, arranged
 from symstat.sampling.properties import Properties
 from symstat.sampling.statistic import is_random
 from symstat.sampling.value import Moment, Value
@@ -124,8 +124,8 @@ class Working:
                 result=chain(
                     head,
                     Plus(second, -Raised(first, 2)),
-                    _if_short(Plus(square.value, -Raised(found.expectation, 2))),
-                    found.variance,
+                    _if_short(Plus(self._grouped(square.value), -Raised(self._grouped(found.expectation), 2))),
+                    self._grouped(found.variance),
                     answer=True,
                     where={head: found.variance, first: found.expectation, second: square.value},
                 ),
@@ -163,13 +163,13 @@ class Working:
             return None
         mse = None
         if found.mse is not None:
-            values = _if_short(Plus(found.variance, Raised(found.bias, 2))) if found.bias != 0 else None
+            values = _if_short(Plus(self._grouped(found.variance), Raised(found.bias, 2))) if found.bias != 0 else None
             relation = sign_for(found.exact)
             mse = self._chain(
                 Operator(Symbol("MSE"), self.name),
                 Plus(Variance(self.name, found.sample.x), Raised(self._bias, 2)),
                 values and Link(values, relation=relation),
-                Link(found.mse, relation=relation),
+                Link(self._grouped(found.mse), relation=relation),
             )
         return step("properties.mse", mse=mse, exact=found.exact, best=self.best, name=self.name)
 
@@ -198,13 +198,21 @@ class Working:
     def unbiased(self) -> Expr | None:
         found = self.found
         if found.unbiased_multiple is not None:
-            return found.unbiased_multiple * self.name
+            return self._times(found.unbiased_multiple)
         return None if found.unbiased_shift is None else Plus(self.name, found.unbiased_shift)
 
     @cached_property
     def best(self) -> Expr | None:
         multiple = self.found.best_multiple
-        return None if multiple is None else multiple * self.name
+        return None if multiple is None else self._times(multiple)
+
+    def _grouped(self, value: Expr) -> Expr:
+        return value and arranged(value, self.found.sample)
+
+    def _times(self, multiple: Expr) -> Expr:
+        """With the statistic last, since T(n − 1) would read as a function."""
+        above, below = multiple.as_numer_denom()
+        return Over(Times(above, self.name), below)
 
     @cached_property
     def _bias(self) -> Expr:

@@ -8,8 +8,9 @@ from symstat.document.steps import Chain, Step, step
 from symstat.document.symbols import Expect, Hat, Over, Plus, Raised, SampleSum, Times
 from symstat.estimation.record import Equation, PassedOver, Stage, Summary
 from symstat.estimation.summaries import central_moment
-from symstat.estimation.working.moves import equality, move_step
+from symstat.estimation.working.moves import condensed, equality, move_step
 from symstat.estimation.working.names import Names
+from symstat.estimation.working.provisos import provisos
 
 _WORTH_SHORTENING = 12
 """An estimator is left in terms of the others where that saves this much."""
@@ -29,7 +30,7 @@ def estimator_part(names: Names) -> Step:
         central=tuple((each.order, _from_raw_moments(names, each)) for each in summaries if each.order > 1),
         equations=equality(names, equations[0])
         if len(equations) == 1
-        else tuple(names.chain(names.population(each.left), each.right) for each in equations),
+        else tuple(names.chain(names.population(each.left), names.population(each.right)) for each in equations),
         stages=tuple(_stage(names, index, stage) for index, stage in enumerate(solution.stages)),
         back=tuple(
             names.chain(stage.unknown, names.population(explicit[stage.unknown]))
@@ -44,6 +45,7 @@ def estimator_part(names: Names) -> Step:
         numeric=estimating_equations(names),
         answers=tuple(_answer(names, unknown, formula) for unknown, formula in explicit.items()),
         conditions=derivation.conditions,
+        provisos=provisos(names),
     )
 
 
@@ -80,7 +82,8 @@ def aliases(names: Names) -> tuple[Chain, ...]:
 def _answer(names: Names, unknown: Symbol, formula: Expr) -> Chain:
     """An estimator that is just a variance, or its root, is also written out as a sum."""
     own = [each for each in names.derivation.summaries if each.order == 2 and formula.as_base_exp()[0] == each.symbol]
-    in_full = replaced(formula, {own[0].symbol: _as_sum(names, own[0])}) if own else None
+    is_direct = own and formula.as_base_exp()[1].is_positive
+    in_full = replaced(formula, {own[0].symbol: _as_sum(names, own[0])}) if is_direct else None
     return names.chain(Hat(unknown), names.sample(formula), in_full, answer=True)
 
 
@@ -100,7 +103,8 @@ def _passed_over(names: Names, passed: PassedOver) -> Step:
 
 def _from_raw_moments(names: Names, summary: Summary) -> Chain:
     raw = [names.mean(summary.statistic**power) for power in range(1, summary.order + 1)]
-    return names.chain(names.population(summary.symbol), central_moment(raw))
+    highest_first = sorted(central_moment(raw).args, key=lambda term: term.as_powers_dict()[raw[0]])
+    return names.chain(names.population(summary.symbol), Plus(*highest_first))
 
 
 def _as_sum(names: Names, summary: Summary) -> Expr:
@@ -119,7 +123,7 @@ def _definition(names: Names, summary: Summary) -> Chain | Expr:
 def _stage(names: Names, index: int, stage: Stage) -> Step:
     derivation = names.derivation
     original = derivation.summaries[stage.position].population
-    moves = [move for move in stage.moves() if move.equation != stage.equation]
+    moves = condensed(stage)
     direct = all(move.kind == "rearrange" for move in moves)
     return step(
         "estimators.stage",

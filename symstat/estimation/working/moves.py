@@ -2,18 +2,43 @@
 
 from sympy import Expr, S
 
+from symstat.algebra.rational import size
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Step, step
-from symstat.document.symbols import Plus, Times
-from symstat.estimation.record import Equation, Move
+from symstat.document.symbols import Plus, Raised, Times
+from symstat.estimation.record import Equation, Move, Stage
 from symstat.estimation.working.letters import Letters
+
+_LONGEST_CENTRE = 3
+_LONGEST_QUOTED_ROOT = 30
 
 
 def equality(names: Letters, equation: Equation) -> Step:
     return names.stated(names.population(equation.left), names.population(equation.right))
 
 
+def condensed(stage: Stage) -> list[Move]:
+    """The stage's moves, less any that changes nothing or collects a single term."""
+    kept: list[Move] = []
+    for move in (each for each in stage.moves() if each.equation != stage.equation):
+        before = kept[-2].equation if len(kept) > 1 else stage.equation
+        if (
+            move.kind == "divide"
+            and kept
+            and sum(side.count(stage.unknown) for side in (before.left, before.right)) < 2
+        ):
+            kept[-1] = Move("rearrange", move.equation)
+        else:
+            kept.append(move)
+    return kept
+
+
 def move_step(names: Letters, move: Move, opening: bool) -> Step:
+    if move.kind == "quadratic" and (square := _completed_square(names, move)):
+        return square
+    if move.kind == "collect" and names.region.sign(factor := move.equation.left / move.values["part"]) == -1:
+        sides = move.values["part"] * tidy(-factor, names.region), tidy(-move.equation.right, names.region)
+        move = Move(move.kind, Equation(*sides), move.values)
     values = {key: names.population(value) for key, value in move.values.items() if isinstance(value, Expr)}
     if move.kind == "quadratic":
         terms = [_term(names.population(coefficient), power) for coefficient, power in move.values["terms"]]
@@ -21,12 +46,29 @@ def move_step(names: Letters, move: Move, opening: bool) -> Step:
             "quadratic": names.chain(Plus(*terms), S.Zero),
             "part": move.equation.left,
             "excluded": _why_excluded(names, move.equation.left, move.values["other"]),
+            "long": size(move.values["other"]) > _LONGEST_QUOTED_ROOT,
         }
     elif move.kind == "root":
         values["base"] = names.population(move.equation.left)
     direction = {"direction": move.values["direction"]} if move.kind == "root" else {}
     return step(
         f"estimators.{move.kind}", result=equality(names, move.equation), opening=opening, **values, **direction
+    )
+
+
+def _completed_square(names: Letters, move: Move) -> Step | None:
+    """Where the roots lie either side of a simple centre, and the model shows on which side the unknown is."""
+    region, part, root = names.region, move.equation.left, move.equation.right
+    centre = tidy((root + move.values["other"]) / 2, region)
+    if centre.is_number or size(centre) > _LONGEST_CENTRE or not (direction := region.sign(part - centre)):
+        return None
+    distance = Plus(part, -names.population(centre))
+    return step(
+        "estimators.square",
+        square=names.stated(Raised(distance, 2), names.population(tidy((root - centre) ** 2, region))),
+        distance=names.chain(distance, tidy(region.population(part - centre), region)),
+        positive=direction > 0,
+        result=equality(names, move.equation),
     )
 
 

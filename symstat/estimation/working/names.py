@@ -1,10 +1,14 @@
 """The letters that a solution uses for moments, in the population and in the sample."""
 
-from sympy import Derivative, Expr, Symbol, sqrt
+from functools import cached_property
 
-from symstat.algebra.tidy import replaced, tidy
+from sympy import Derivative, Expr, Symbol, polygamma, sqrt
+
+from symstat.algebra.grouping import regrouped
+from symstat.algebra.rational import is_rational
+from symstat.algebra.tidy import replaced
 from symstat.document.symbols import At, Expect, Hat, SampleMean, Variance
-from symstat.estimation.record import Derivation, Estimate, Summary, Target
+from symstat.estimation.record import Derivation, Summary, Target
 from symstat.estimation.working.letters import Letters
 
 
@@ -50,18 +54,16 @@ class Names(Letters):
         return Hat(self.mean(statistic)) if named else SampleMean(statistic, self.x, self.n)
 
     def population(self, expression: Expr) -> Expr:
-        return replaced(expression, {each.symbol: self._population(each) for each in self.derivation.summaries})
+        return replaced(regrouped(expression, self.region), self._in_population)
 
     def sample(self, expression: Expr) -> Expr:
         """With the sample's summaries, and a hat on each unknown."""
-        summaries = self.derivation.summaries
-        central = {each.symbol: self._population(each) for each in summaries if each.order > 1}
-        hatted = (*self.model.unknowns, *(name.as_base_exp()[0] for name in central.values()))
-        means = {each.symbol: self.sample_mean(each.statistic) for each in summaries if each.order == 1}
-        hats = {symbol: Hat(symbol) for symbol in hatted}
+        central = {
+            each.symbol: self._in_population[each.symbol] for each in self.derivation.summaries if each.order > 1
+        }
         # A derivative cannot be taken with respect to a hat.
         slopes = {each: At(each, each.variables[0], Hat(each.variables[0])) for each in expression.atoms(Derivative)}
-        return replaced(replaced(expression, central), hats | means | slopes)
+        return replaced(replaced(regrouped(expression, self.region), central), self._in_sample | slopes)
 
     def estimator(self, target: Target) -> Expr:
         """A hat on a name such as E[X], or on each unknown in a formula that has several."""
@@ -69,18 +71,38 @@ class Names(Letters):
             Hat(target.shown) if target.evaluations or len(target.shown.free_symbols) < 2 else self.sample(target.shown)
         )
 
-    def standard_error(self, estimate: Estimate) -> Expr:
-        """The standard error as a formula in the unknowns, without their hats."""
-        return tidy(sqrt(estimate.n_variance / self.n), self.model.region.restricted(*estimate.conditions))
+    def central(self, order: int) -> Expr:
+        """The name of a central moment of X."""
+        if order == 2:
+            return self._variance_letter**2 if self.is_free("sigma") else self._variance_letter
+        letter = self.free("c", "d", "k", "q").name.split("_")[0]
+        return Symbol(self.free(f"{letter}_{order}").name, real=True)
+
+    @cached_property
+    def brings_digamma(self) -> bool:
+        """Whether differentiating the moments brings in the digamma function for the first time."""
+        values = [each.value for each in self.derivation.moments]
+        if all(map(is_rational, values)) or any(each.has(polygamma) for each in values):
+            return False
+        return bool(self.derivation.delta.jacobian().has(polygamma))
+
+    @cached_property
+    def _in_population(self) -> dict[Expr, Expr]:
+        return {each.symbol: self._population(each) for each in self.derivation.summaries}
+
+    @cached_property
+    def _in_sample(self) -> dict[Expr, Expr]:
+        summaries = self.derivation.summaries
+        letters = (self._in_population[each.symbol].as_base_exp()[0] for each in summaries if each.order > 1)
+        means = {each.symbol: self.sample_mean(each.statistic) for each in summaries if each.order == 1}
+        return {symbol: Hat(symbol) for symbol in (*self.model.unknowns, *letters)} | means
 
     def _population(self, summary: Summary) -> Expr:
         if summary.order == 1:
             return self.mean(summary.statistic)
-        if summary.order > 2:
-            return Symbol(self.free(*(f"{letter}_{summary.order}" for letter in "cdk")).name, real=True)
-        if summary.statistic != self.x:
+        if summary.order == 2 and summary.statistic != self.x:
             return self.free(f"v_{self.aliases.get(summary.statistic, '')}")
-        return self._variance_letter**2 if self.is_free("sigma") else self._variance_letter
+        return self.central(summary.order)
 
     def _meanings(self) -> dict[Expr, Expr]:
         """Each name's value when the sample's moments are exactly the model's."""

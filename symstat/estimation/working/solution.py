@@ -8,8 +8,9 @@ from symstat.document.symbols import Expect
 from symstat.estimation.record import Derivation
 from symstat.estimation.working.estimators import definitions, estimating_equations, estimator_part, formulas
 from symstat.estimation.working.names import Names
-from symstat.estimation.working.standard_errors import is_short, standard_error, standard_error_part
-from symstat.estimation.working.targets import target_part
+from symstat.estimation.working.roots import is_short, standard_error
+from symstat.estimation.working.standard_errors import standard_error_part
+from symstat.estimation.working.targets import spoken, target_part
 from symstat.models.working import statement
 from symstat.moments.working import moment_steps
 
@@ -42,7 +43,7 @@ def working(derivation: Derivation, notes: tuple[Step, ...] = ()) -> Step:
         statement=statement(derivation.model),
         family=derivation.model.family,
         unknowns=derivation.model.unknowns,
-        targets=tuple(derivation.estimates[name].target.shown for name in found.targets),
+        targets=tuple(spoken(derivation.estimates[name].target.shown) for name in found.targets),
         parts=(found.moments, found.estimators, found.standard_errors, *found.targets.values(), *notes),
     )
 

@@ -1,34 +1,22 @@
 """The part of a solution that finds standard errors by the delta method."""
 
-from itertools import combinations_with_replacement
+from sympy import Derivative, Expr, Symbol
 
-from sympy import Derivative, Expr, ImmutableMatrix, Symbol, polygamma
-
+from symstat.algebra.grouping import regrouped
+from symstat.algebra.ordering import is_subtracted
 from symstat.algebra.rational import is_rational, size
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import replaced, tidy
-from symstat.document.steps import Chain, Link, Step, step
-from symstat.document.symbols import (
-    Applied,
-    Bracketed,
-    Covariance,
-    Expect,
-    Hat,
-    Over,
-    Plus,
-    Raised,
-    StandardError,
-    Times,
-    Transposed,
-    Variance,
-)
+from symstat.document.steps import Link, Step, step
+from symstat.document.symbols import Applied, Bracketed, Expect, Hat, Over, Plus, Raised, Times, Variance
 from symstat.estimation.record import Estimate
+from symstat.estimation.working.covariance import several_unknowns, spread_entry
 from symstat.estimation.working.names import Names
+from symstat.estimation.working.roots import is_short, standard_error
 
 _LONGEST_SLOPE = 16
 """Past this size, differentiating the moment is less work than differentiating the estimator."""
-_WIDEST_MATRIX = 56
-_LONGEST_FORMULA = 110
+_LONGEST_PRODUCT = 56
 
 
 def standard_error_part(names: Names) -> Step:
@@ -42,35 +30,7 @@ def standard_error_part(names: Names) -> Step:
             without=tuple(Hat(each.target.shown) for each in estimates if each.n_variance is None),
             answers=tuple(standard_error(names, each) for each in estimates if each.n_variance is not None),
         )
-    return _one_unknown(names, estimates[0]) if len(estimates) == 1 else _several_unknowns(names, estimates)
-
-
-def standard_error(names: Names, estimate: Estimate, *working: Expr) -> Chain:
-    formula = names.sample(names.standard_error(estimate))
-    return names.chain(StandardError(names.estimator(estimate.target)), *working, formula, answer=True)
-
-
-def is_short(estimate: Estimate) -> bool:
-    """Whether the standard error is worth writing out."""
-    return estimate.n_variance is not None and size(estimate.n_variance) <= _LONGEST_FORMULA
-
-
-def _spread_entry(names: Names, i: int, j: int) -> Chain:
-    """A variance or covariance of the statistics, from the moments."""
-    derivation, x = names.derivation, names.x
-    first, second, product = derivation.moments[i], derivation.moments[j], derivation.delta.products[i, j]
-
-    def difference(joint: Expr, one: Expr, other: Expr) -> Expr:
-        return Plus(joint, -(Raised(one, 2) if i == j else Times(one, other)))
-
-    head = Variance(first.statistic, x) if i == j else Covariance(first.statistic, second.statistic, x)
-    if first.statistic == second.statistic == x:
-        return names.chain(head, derivation.delta.spread_entry(i, j))  # worked with the moments
-    named = difference(*(Expect(each.statistic, x) for each in (product, first, second)))
-    values = difference(product.value, first.value, second.value)
-    values = values if first.value and second.value and size(values) <= _WIDEST_MATRIX else None
-    entry = derivation.delta.spread_entry(i, j)
-    return names.chain(head, named, values, entry if values or size(entry) <= _WIDEST_MATRIX else None)
+    return _one_unknown(names, estimates[0]) if len(estimates) == 1 else several_unknowns(names, estimates)
 
 
 def _one_unknown(names: Names, estimate: Estimate) -> Step:
@@ -81,7 +41,7 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
     sample_mean, spread = names.sample_mean(moment.statistic), derivation.delta.spread_entry(0, 0)
     weight, slope_at_mean = derivation.delta.weights([0])[0, 0], Applied(g, 1, mean)
     head, result = Variance(Hat(unknown), x), Over(estimate.n_variance, n)
-    result = tidy(estimate.n_variance / n, derivation.region) if is_short(estimate) else result
+    result = regrouped(_over(estimate.n_variance, names), derivation.region) if is_short(estimate) else result
     where = {m: moment.value, slope_at_mean: weight, head: result, Variance(sample_mean, x): spread / n}
     where |= {Applied(g, 0, m): unknown, Applied(g, 1, m): weight}
     shared = {
@@ -89,7 +49,7 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
         "unknown": unknown,
         "sample_mean": sample_mean,
         "n": n,
-        "spread": None if moment.statistic == x else _spread_entry(names, 0, 0),
+        "spread": None if moment.statistic == x else spread_entry(names, 0, 0),
         "of_mean": names.chain(Variance(sample_mean, x), Over(variance, n), where=where),
         "named": None if isinstance(variance, Variance) else names.chain(variance, Variance(moment.statistic, x)),
         "conditions": estimate.conditions,
@@ -97,12 +57,14 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
         "error": standard_error(names, estimate),
     }
     derivative = None if estimate.centred is None else tidy(slope(estimate.centred, summary.symbol), derivation.region)
-    product = Times(tidy(weight**2, derivation.region), tidy(spread / n, derivation.region))
+    product = Times(tidy(weight**2, derivation.region), regrouped(_over(spread, names), derivation.region))
     if derivative is not None and not derivative.has(summary.symbol):
         scaled = Variance(sample_mean, x) if weight**2 == 1 else Times(weight**2, Variance(sample_mean, x))
         links = (scaled, Over(variance, n) if weight**2 == 1 else product, result)
         working = names.chain(head, *links, where=where)
-        return step("errors.linear", identity=estimate.centred == summary.symbol, variance=working, **shared)
+        shifted = tidy(estimate.centred - derivative * summary.symbol, derivation.region) != 0
+        changes = {"identity": estimate.centred == summary.symbol, "scaled": derivative != 1, "shifted": shifted}
+        return step("errors.linear", variance=working, **changes, **shared)
 
     def in_m(formula: Expr) -> Expr:
         return replaced(formula, {summary.symbol: m})
@@ -123,7 +85,7 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
             g=g,
             mean=mean,
             unknown=unknown,
-            digamma=_brings_digamma(names),
+            digamma=names.brings_digamma,
             rate=names.chain(rate, derivation.delta.jacobian()[0, 0]),
             value=names.chain(slope_at_mean, weight, where=where),
         )
@@ -135,56 +97,26 @@ def _one_unknown(names: Names, estimate: Estimate) -> Step:
         function=estimate.centred and names.chain(Applied(g, 0, m), in_m(estimate.centred), where=where),
         slope=found,
         variance=names.chain(
-            head, first_order, product if size(product) < _WIDEST_MATRIX else None, result, where=where
+            head, first_order, product if size(product) < _LONGEST_PRODUCT else None, result, where=where
         ),
         **shared,
     )
+
+
+def _over(variance: Expr, names: Names) -> Expr:
+    """Divided by n. A product is already tidy."""
+    return tidy(variance / names.n, names.region) if variance.is_Add else variance / names.n
 
 
 def _quotient_rule(function: Expr, m: Symbol) -> Expr | None:
     top, bottom = function.as_numer_denom()
     if not (is_rational(function) and function.is_Mul and top.has(m) and bottom.has(m)):
         return None
-    rising, falling = Times(slope(top, m), Bracketed(bottom)), Times(slope(bottom, m), top)
-    return Over(Plus(rising if bottom.is_Add else Times(slope(top, m), bottom), -falling), Raised(bottom, 2))
 
+    def term(sign: int, differentiated: Expr, other: Expr) -> Expr:
+        rate = slope(differentiated, m)
+        if is_subtracted(rate):
+            sign, rate = -sign, -rate
+        return sign * Times(rate, Bracketed(other) if other.is_Add else other)
 
-def _brings_digamma(names: Names) -> bool:
-    """Whether differentiating the moments brings in the digamma function for the first time."""
-    derivation = names.derivation
-    return derivation.delta.jacobian().has(polygamma) and not any(
-        each.value and each.value.has(polygamma) for each in derivation.moments
-    )
-
-
-def _several_unknowns(names: Names, estimates: list[Estimate]) -> Step:
-    derivation, delta = names.derivation, names.derivation.delta
-    positions = range(len(estimates))
-    j, d, sigma = names.free("J", "G"), names.free("D", "H"), names.free("Sigma", "Omega")
-    jacobian, weights, covariance = delta.jacobian(), delta.weights(positions), derivation.n_covariance
-    where = {j: weights, d: jacobian, sigma: derivation.spread}
-    short = all(map(is_short, estimates))
-
-    def shown(value: ImmutableMatrix, head: Expr, *working: Expr, answer: bool = False) -> Chain:
-        return names.chain(head, *working, value, answer=answer, where=where)
-
-    halfway = delta.weighted_spread(positions) if short else None
-    narrow = halfway is not None and max(sum(map(size, halfway.row(row))) for row in positions) <= _WIDEST_MATRIX
-    sandwich = Times(j, sigma, Transposed(j))
-    return step(
-        "errors.several_unknowns",
-        unknowns=names.model.unknowns,
-        statistics=tuple(names.mean(moment.statistic) for moment in derivation.moments),
-        letters={"j": j, "d": d, "sigma": sigma, "n": names.n, "sandwich": sandwich},
-        spread=tuple(_spread_entry(names, *pair) for pair in combinations_with_replacement(positions, 2)),
-        digamma=_brings_digamma(names),
-        jacobian=shown(jacobian, d),
-        weights=shown(weights, j, Raised(d, -1))
-        if sum(map(size, weights)) <= _LONGEST_FORMULA + _WIDEST_MATRIX
-        else None,
-        halfway=shown(halfway, Times(j, sigma)) if narrow else None,
-        covariance=shown(covariance, sandwich, answer=True) if short else None,
-        errors=tuple(standard_error(names, estimate) for estimate in estimates) if short else (),
-        conditions=names.model.region.beyond(condition for each in estimates for condition in each.conditions),
-        correlation=derivation.region.sign(delta.covariance(0, 1)) if short and len(estimates) == 2 else None,
-    )
+    return Over(Plus(term(1, top, bottom), term(-1, bottom, top)), Raised(bottom, 2))

@@ -1,51 +1,122 @@
-"""The part of a solution that estimates a function of the parameters."""
+"""The part of a solution that estimates a function of the parameters, by any method."""
 
-from sympy import Abs, Derivative, Expr
+from collections.abc import Callable, Collection, Mapping
+from itertools import combinations_with_replacement
 
+from sympy import Abs, Derivative, Expr, ImmutableMatrix, Symbol
+
+from symstat.algebra.grouping import regrouped
+from symstat.algebra.ordering import is_subtracted
 from symstat.algebra.rational import size
-from symstat.document.steps import Step, step
-from symstat.document.symbols import Hat, Operator, StandardError, Times
+from symstat.algebra.slopes import slope
+from symstat.algebra.tidy import tidy
+from symstat.document.steps import Chain, Link, Step, step
+from symstat.document.symbols import Covariance, Hat, Operator, Plus, StandardError, Times, Variance
+from symstat.estimation.record import Estimate
+from symstat.estimation.working.letters import Letters
 from symstat.estimation.working.names import Names
-from symstat.estimation.working.standard_errors import is_short, standard_error
+from symstat.estimation.working.roots import is_short, standard_error
 
-_LONGEST_ESTIMATOR = 60
+_LONGEST_ESTIMATOR = 16
+"""Past this, an estimator is also given in the sample's moments only if that is no longer."""
+_LONGEST_GRADIENT = 14
 
 
 def target_part(names: Names, name: str) -> Step:
-    derivation = names.derivation
-    estimate, unknowns = derivation.estimates[name], names.model.unknowns
-    target = estimate.target
-    gradient = derivation.delta.gradient(list(derivation.estimates).index(name))
-    slopes = tuple(
-        names.chain(Derivative(target.quantity, unknown), gradient[0, i])
-        for i, unknown in enumerate(unknowns)
-        if gradient[0, i] != 0
+    """By the method of moments."""
+    derivation, estimate = names.derivation, names.derivation.estimates[name]
+    target, centred = estimate.target, estimate.centred
+    is_useful = centred is not None and size(centred) <= max(_LONGEST_ESTIMATOR, size(target.quantity))
+    in_sample = names.sample(centred) if is_useful else None
+    return estimated(
+        names,
+        estimate,
+        estimator=names.chain(names.estimator(target), names.sample(target.quantity), in_sample, answer=True),
+        hatted=names.sample,
+        error=lambda *working: standard_error(names, estimate, *working) if is_short(estimate) else None,
+        n_covariance=lambda: derivation.n_covariance,
+        worked=(*derivation.moments, *derivation.delta.products.values()),
     )
-    in_sample = (
-        estimate.centred if estimate.centred is not None and size(estimate.centred) <= _LONGEST_ESTIMATOR else None
-    )
-    varying = [(unknown, gradient[0, i]) for i, unknown in enumerate(unknowns) if gradient[0, i] != 0]
+
+
+def estimated(
+    letters: Letters,
+    estimate: Estimate,
+    *,
+    estimator: Chain,
+    hatted: Callable[[Expr], Expr],
+    error: Callable[..., Chain | None],
+    n_covariance: Callable[[], ImmutableMatrix | None],
+    worked: Collection[object] = (),
+    key: str = "targets.whole",
+) -> Step:
+    """`error` puts the given lines of working before the standard error. The reader has seen what is `worked`."""
+    target, region = estimate.target, letters.region
+    found = {unknown: tidy(slope(target.quantity, unknown), region) for unknown in letters.model.unknowns}
+    rates = {unknown: rate for unknown, rate in found.items() if rate != 0}
     working: list[Expr] = []
-    if len(varying) == 1:
-        ((unknown, change),) = varying
-        direction = derivation.region.sign(change, weak=True)
-        magnitude = direction * change if direction else Abs(change)
-        working = [Times(names.sample(magnitude), StandardError(Hat(unknown)))] if magnitude != 1 else []
-    worked = (*derivation.moments, *derivation.delta.products.values())
+    if len(rates) == 1:
+        ((unknown, rate),) = rates.items()
+        direction = region.sign(rate, weak=True)
+        magnitude = direction * rate if direction else Abs(rate)
+        working = [Times(hatted(magnitude), StandardError(Hat(unknown)))] if magnitude != 1 else []
     new = [each for each in target.evaluations if each not in worked]
-    whole = any(each.value == target.quantity for each in new)
+    is_found = any(each.value == target.quantity for each in new)
+    several = len(rates) > 1 and estimate.n_variance is not None
+    names = _names_of(letters, rates) if several else {}
     return step(
-        "targets.whole",
+        key,
         shown=target.shown,
+        spoken=spoken(target.shown),
         working=tuple(part for each in new for part in each.steps),
         is_word=isinstance(target.shown, Operator),
-        value=names.stated(target.shown, target.quantity) if target.evaluations and not whole else None,
+        value=letters.stated(target.shown, target.quantity) if target.evaluations and not is_found else None,
         conditions=target.conditions,
-        estimator=names.chain(
-            names.estimator(target), names.sample(target.quantity), in_sample and names.sample(in_sample), answer=True
+        estimator=estimator,
+        hats=tuple(map(Hat, rates)),
+        slopes=tuple(
+            letters.chain(Derivative(target.quantity, unknown), regrouped(rate, region))
+            for unknown, rate in rates.items()
         ),
-        hats=tuple(Hat(unknown) for unknown, _ in varying),
-        slopes=slopes,
+        slope_names=tuple(names.values()),
+        variance=_variance(letters, estimate, estimator.head, rates, names, n_covariance) if several else None,
         infinite=estimate.n_variance is None,
-        error=standard_error(names, estimate, *working) if is_short(estimate) and slopes else None,
+        error=error(*working) if rates else None,
+        finite_when=tuple(each for each in estimate.conditions if each not in target.conditions),
     )
+
+
+def spoken(shown: Expr) -> Expr | Step:
+    """A target as it stands in a sentence."""
+    is_word = isinstance(shown, Operator) and len(shown.args) == 1
+    return step("targets.word", name=shown.args[0].name) if is_word else shown
+
+
+def _names_of(letters: Letters, rates: Mapping[Symbol, Expr]) -> dict[Symbol, Expr]:
+    """For derivatives that are too long to repeat."""
+    if sum(map(size, rates.values())) <= _LONGEST_GRADIENT:
+        return {}
+    letter = letters.free("h", "w", "u").name
+    return {unknown: Symbol(letters.free(f"{letter}_{i}").name, real=True) for i, unknown in enumerate(rates, 1)}
+
+
+def _variance(
+    letters: Letters,
+    estimate: Estimate,
+    estimator: Expr,
+    rates: Mapping[Symbol, Expr],
+    names: Mapping[Symbol, Expr],
+    n_covariance: Callable[[], ImmutableMatrix | None],
+) -> Chain:
+    """The delta method's sum over pairs of estimators, and its value if that is short."""
+    x, n, unknowns = letters.x, letters.n, letters.model.unknowns
+    matrix, shown = n_covariance() if is_short(estimate) else None, names or rates
+    terms, where = [], {name: rates[unknown] for unknown, name in names.items()}
+    for one, other in combinations_with_replacement(rates, 2):
+        entry = Variance(Hat(one), x) if one == other else Covariance(Hat(one), Hat(other), x)
+        multiple = tidy((1 if one == other else 2) * shown[one] * shown[other], letters.region)
+        terms.append(-Times(-multiple, entry) if is_subtracted(multiple) else Times(multiple, entry))
+        if matrix is not None:
+            where[entry] = matrix[unknowns.index(one), unknowns.index(other)] / n
+    result = None if matrix is None else regrouped(tidy(estimate.n_variance / n, letters.region), letters.region)
+    return letters.chain(Variance(estimator, x), Link(Plus(*terms), relation="≈"), result, where=where)

@@ -3,7 +3,7 @@
 import re
 
 from symstat.document.steps import Figure
-from symstat.render.blocks import Block, Paragraph, Phrase
+from symstat.render.blocks import Block, Formula, Inline, Paragraph, Phrase
 from symstat.render.displays import Arrangement
 from symstat.render.formats.aligned import as_one_formula
 from symstat.render.formats.marked_up import MarkedUpWriter
@@ -15,6 +15,7 @@ from symstat.render.pictures import data_address, drawn
 
 _SPECIAL = re.compile(r"[\\`*_\[\]$|~^#@{}]|(?<=[-.])[-.]|:(?=\w|:)")
 _OPENS_A_BLOCK = re.compile(r"^(\(?\w{1,9}(?=[.)](?: |$))|(?=[-+=:%]))")
+_LEADS_INTO_A_FORMULA = re.compile(r"(?<![^ (])[^ (]+$")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
@@ -22,18 +23,33 @@ class MarkdownWriter(MarkedUpWriter):
     template = "markdown"
     ems = 43.0
     maths = Dialect(markdown=True)
+    runs_on = re.compile(r"[^\W_]+")
+    """What may not come straight after a formula."""
 
     def escaped(self, text: str) -> str:
         return _SPECIAL.sub(r"\\\g<0>", text).translate(_ENTITIES)
 
-    def joined(self, parts: list[str]) -> str:
-        """A digit straight after a formula would undo its closing dollar."""
-        kept = [part for part in parts if part]
-        spaced = (
-            f" {part}" if index and kept[index - 1][-1] == "$" and (part[0].isdigit() or part[0] == "$") else part
-            for index, part in enumerate(kept)
-        )
-        return "".join(spaced)
+    def phrase(self, phrase: Phrase) -> str:
+        """GitHub sees a formula only if it stands apart, so what touches one goes into it, as in $k\\text{th}$."""
+        kept: list[Inline] = []
+        for inline in phrase:
+            if isinstance(inline, Formula):
+                touching: list[Inline] = []
+                if kept and isinstance(text := kept[-1], str) and (found := _LEADS_INTO_A_FORMULA.search(text)):
+                    touching, kept[-1:] = [found[0]], filter(None, [text[: found.start()]])
+                if kept and isinstance(kept[-1], Formula):
+                    touching.insert(0, kept.pop())
+                kept.append(Formula((*touching, inline)) if touching else inline)
+            elif (
+                isinstance(inline, str)
+                and kept
+                and isinstance(kept[-1], Formula)
+                and (found := self.runs_on.match(inline))
+            ):
+                kept[-1:] = filter(None, [Formula((kept[-1], found[0])), inline[found.end() :]])
+            else:
+                kept.append(inline)
+        return super().phrase(tuple(kept))
 
     def block(self, block: Block) -> str:
         """A paragraph that starts with "1." or "-" would be read as a list."""
@@ -69,6 +85,8 @@ class WordWriter(MarkdownWriter):
     ems = 35.0
     frames = False
     maths = Dialect(word=True)
+    runs_on = re.compile(r"[^\W_]+|[,.;:)]+")
+    """LibreOffice would let a line start with the punctuation."""
 
     def macro(self, name: str, /, **values: object) -> str:
         """The template for Word holds only what differs from Markdown."""

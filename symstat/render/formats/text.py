@@ -54,7 +54,7 @@ class TextWriter:
         return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self.colour and style in _COLOURS else text
 
     def _page(self, width: int) -> Page:
-        return Page(width, _measure, lambda phrase: _length(self.phrase(phrase)), slashed=True, frames=False)
+        return Page(width, _displayed_width, lambda phrase: _length(self.phrase(phrase)), slashed=True, frames=False)
 
     def _lines(self, document: Sequence[Block], width: int, spaced: bool = True) -> list[str]:
         lines: list[str] = []
@@ -104,9 +104,10 @@ class TextWriter:
         arrangement = arranged(display, self._page(width))
         left = max(_measure(line.left) for line in arrangement.lines)
         formulas = [self._formula(line, int(left)) for line in arrangement.lines]
-        column = max(map(_length, formulas)) + 3
+        column = max(_length(row) for rows in formulas for row in rows) + 3
         lines = []
-        for formula, line in zip(formulas, arrangement.lines, strict=True):
+        for (*above, formula), line in zip(formulas, arrangement.lines, strict=True):
+            lines += above
             start = int(left) + 7 if line.reason_below else column
             reason = [self._coloured(part, "quiet") for part in _wrapped(self.phrase(line.reason), width - start)]
             if line.reason_below or not reason:
@@ -115,13 +116,18 @@ class TextWriter:
                 lines += _hung(_padded(formula, column), reason)
         return lines
 
-    def _formula(self, line: Line, left: int) -> str:
-        head = _padded(unicode.write(line.left), left, right=True)
-        return f"{head} {unicode.write(line.right)}" if left else unicode.write(line.right)
+    def _formula(self, line: Line, left: int) -> list[str]:
+        rows = unicode.write_lines(line.right)
+        heads = (unicode.write(line.left) if index == len(rows) // 2 else "" for index in range(len(rows)))
+        return (
+            [f"{_padded(head, left, right=True)} {row}" for head, row in zip(heads, rows, strict=True)]
+            if left
+            else rows
+        )
 
     def _table(self, table: blocks.Tabular, width: int) -> list[str]:
         lines: list[str] = []
-        for part, columns in fitted(table, replace(self._page(width), width=width + 2)):
+        for part, columns in fitted(table, self._page(width + 2)):
             lines += [""] if lines else []
             for line in filter(None, (part.header, *part.rows)):
                 cells = [
@@ -139,6 +145,10 @@ class TextWriter:
 
 def _measure(box: Box) -> float:
     return unicode.columns(unicode.write(box))
+
+
+def _displayed_width(box: Box) -> float:
+    return max(map(unicode.columns, unicode.write_lines(box)))
 
 
 def _length(text: str) -> int:

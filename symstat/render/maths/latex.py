@@ -27,7 +27,7 @@ _ACCENTS = {"hat": ("hat", "widehat"), "bar": ("bar", "overline"), "tilde": ("ti
 @dataclass(frozen=True)
 class Dialect:
     markdown: bool = False
-    """GitHub eats a backslash before punctuation, reads `}_` as emphasis and forbids `\\operatorname`."""
+    """GitHub eats a backslash before punctuation, forbids `\\operatorname`, and reads `}_` and `](` as Markdown."""
     word: bool = False
     """Pandoc needs `\\overline`, and `\\left` with `\\right`, to build Word's equations."""
     tex: bool = False
@@ -79,6 +79,7 @@ class Dialect:
                 written += " "
             parts.append(written)
         joined = _joined(parts).lstrip().replace(r"\quad\quad", r"\qquad")
+        joined = joined.replace("](", "] (") if self.markdown else joined
         return joined if joined.endswith("\\ ") else joined.rstrip()
 
     def _scripted(self, base: str, below: Box | None, above: Box | None) -> str:

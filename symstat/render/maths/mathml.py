@@ -19,7 +19,7 @@ def write(box: Box) -> str:
         case boxes.Scripts(base, below, above):
             return _scripted(write(base), below, above, ("msub", "msup", "msubsup"))
         case boxes.Fenced(opening, body, closing):
-            return _fenced(opening, write(body), closing, boxes.is_tall(body))
+            return _fenced(opening, write(body), closing, boxes.is_tall(body, displayed=True))
         case boxes.Fraction(above, below):
             return f"<mfrac>{write(above)}{write(below)}</mfrac>"
         case boxes.Binomial(above, below):

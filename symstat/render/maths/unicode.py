@@ -1,7 +1,7 @@
 """Boxes as one line of Unicode text. Where type would show the grouping by position, this shows it by brackets."""
 
 import unicodedata
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from symstat.render.maths import boxes
 from symstat.render.maths.boxes import Atom, Box, is_kind, items_of, leading
@@ -10,6 +10,8 @@ _ABOVE = dict(zip("0123456789−⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", stric
 _BELOW = dict(zip("0123456789+−=()ijkn", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₙ", strict=True))
 _MARKS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 _WIDE_MARKS = {"hat": "hat", "bar": "mean", "tilde": "tilde"}
+_GRID = "\ufdd5"
+"""Holds the place of a grid. No text can hold it."""
 _LOOKALIKES = str.maketrans("ϵϕ", "εφ")
 
 
@@ -50,8 +52,37 @@ def write(box: Box) -> str:
         case boxes.Grid("matrix", rows):
             return "[" + ", ".join("[" + ", ".join(map(write, line)) + "]" for line in rows) + "]"
         case boxes.Grid(kind, rows):
-            lines = [" ".join(map(write, line)) for line in rows]
+            lines = [" ".join(" ".join(map(write, line)).split()) for line in rows]
             return " ".join(lines) if kind == "lines" else "{" + "; ".join(lines) + "}"
+
+
+def write_lines(box: Box) -> list[str]:
+    """For a display: a matrix or cases take a line for each row, and what stands beside them is on the middle one."""
+    items = items_of(box)
+    grids = [item for item in items if isinstance(item, boxes.Grid) and item.kind != "lines" and len(item.rows) > 1]
+    if not grids:
+        return [write(box)]
+    marked = boxes.row(*(Atom("bracket", _GRID) if item in grids else item for item in items))
+    blocks = [[text] for text in write(marked).split(_GRID)]
+    for position, grid in enumerate(grids):
+        blocks.insert(2 * position + 1, _grid_lines(grid))
+    lines = [""] * max(map(len, blocks))
+    for block in blocks:
+        above = [""] * (len(lines) // 2 - len(block) // 2)
+        lines = [line + part for line, part in zip_longest(_evened(lines), above + block, fillvalue="")]
+    return lines
+
+
+def _grid_lines(grid: boxes.Grid) -> list[str]:
+    cells = [_evened([" ".join(write(cell).split()) for cell in column]) for column in zip(*grid.rows, strict=True)]
+    left, right = ("⎡⎢⎣", "⎤⎥⎦") if grid.kind == "matrix" else ("⎧⎨⎩", "   ")
+    places = [0, *[1] * (len(grid.rows) - 2), 2]
+    return [f"{left[at]} {'   '.join(row)} {right[at]}" for at, *row in zip(places, *cells, strict=True)]
+
+
+def _evened(texts: list[str]) -> list[str]:
+    widest = max(map(columns, texts))
+    return [text + " " * (widest - columns(text)) for text in texts]
 
 
 def _row(items: tuple[Box, ...]) -> str:
