@@ -11,8 +11,9 @@ from symstat.checking.meaning.setting import Data, Setting
 from symstat.checking.meaning.world import World
 from symstat.checking.record import CheckedLine, Finding, Report
 from symstat.checking.text import markup, words
-from symstat.checking.text.passages import passages
-from symstat.checking.text.scanner import Passage
+from symstat.checking.text.joining import passages
+from symstat.checking.text.passage import Passage
+from symstat.checking.text.shorthand import in_notation
 from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.notation.characters import in_ascii
@@ -45,7 +46,7 @@ def check(
         raise SymstatError("limit", f"A derivation may have {limits.DERIVATION_CHARACTERS:,} characters at most.")
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     directives = [each for each in markup.directives(text) if each.word == "model" or each.text.lower() in METHODS]
-    source = markup.plain(markup.without_lines(text, {each.line for each in directives}))
+    source = in_notation(markup.plain(markup.without_lines(text, {each.line for each in directives})))
     findings: list[Finding] = []
     remarks, models = [], []
     for lines, own, stated in _parts(directives, source.count("\n") + 1):

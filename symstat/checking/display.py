@@ -27,7 +27,8 @@ def shown(node: Node) -> Basic:
             value = Rational(node.value.numerator, node.value.denominator)
             return value if node.places is None else symbols.Rounded(value, node.places)
         case tree.Name():
-            plain = node.index is None or isinstance(node.index, tree.Name) or node.index.text.isdigit()
+            is_lettered = "_" in node.name and isinstance(node.index, tree.Name)
+            plain = node.index is None or is_lettered or node.index.text.isdigit()
             return (
                 CONSTANTS.get(node.name, Symbol(node.name))
                 if plain

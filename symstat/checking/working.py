@@ -100,7 +100,7 @@ def _mistake(finding: Finding, hints: bool, is_only: bool) -> Step:
         head = link.head if correction[0] is None and link else correction[0]
         corrected = (
             None
-            if head is None or meaning(head) == correction[1]
+            if head is None or str(meaning(head)) == str(meaning(correction[1]))
             else Chain(head, (Link(correction[1], relation=sign),))
         )
     return step(

@@ -38,10 +38,22 @@ def believing(judge: Judge) -> Iterator[World]:
     claims = [(link.head, reading.right), (link.left, reading.right), (link.right, reading.left)]
     for node, value in dict.fromkeys(claims[: 3 if link.is_alone else 2]):
         yield from _about(replace(reading.reader, subjects={}, mode="leading"), node, value)
+    yield from _from_divisor(reading)
     yield from _from_equation(reading)
     yield from _from_relation(reading)
     if link.sign == "≈":
         yield from _from_expansion(reading)
+
+
+def _from_divisor(reading: Reading) -> Iterator[World]:
+    """A writer who divides the total by the wrong number takes that for the size of the sample."""
+    world, quotient = reading.world, tree.bare(reading.link.right)
+    if reading.left == world.sample.mean and isinstance(quotient, tree.Quotient):
+        size = reading.reader.seen[quotient.bottom]
+        if size.is_Integer and size > 0:
+            yield world.adding(
+                facts={world.sample.n: size, world.sample.total_of(world.sample.x): reading.right * size}
+            )
 
 
 def _from_expansion(reading: Reading) -> Iterator[World]:
@@ -78,7 +90,7 @@ def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
 def _from_relation(reading: Reading) -> Iterator[World]:
     """A false relation that names several quantities, or one of them twice, may be solved for any of them."""
     reader, link, held = reading.reader, reading.link, Dummy(positive=True)
-    named = [node for side in (link.left, link.right) for node in _outermost(reader, side)]
+    named = [node for side in link.sides for node in _outermost(reader, side)]
     if len(named) < 2:
         return
     for subject in list(dict.fromkeys(reader.subjects[node] for node in named))[:_MOST_SOLVED_FOR]:

@@ -12,18 +12,18 @@ from sympy import Expr
 
 from symstat import limits
 from symstat.algebra.clock import time_limit
-from symstat.checking.marking import definitions, givens, suppositions
+from symstat.checking.marking import definitions, doubts, givens
 from symstat.checking.marking.diagnosis import diagnosed
 from symstat.checking.marking.memory import Memory
-from symstat.checking.marking.statements import Spoken, components, first_estimator, is_interval
+from symstat.checking.marking.statements import components, is_interval, other_meanings
 from symstat.checking.meaning.estimators import at_estimate
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import FAILURES, Unsettled
 from symstat.checking.meaning.world import World
 from symstat.checking.record import FROM_BEST_TO_WORST, Finding, Slip
 from symstat.checking.text import words
-from symstat.checking.text.scanner import Passage
-from symstat.checking.truth.decimals import whole_decimal
+from symstat.checking.text.passage import Passage
+from symstat.checking.truth.decimals import has_decimals, whole_decimal
 from symstat.checking.truth.judging import Judge, Judgement, reason
 from symstat.checking.truth.views import Link
 from symstat.document.steps import Step
@@ -41,6 +41,8 @@ class Chain:
     sign: str = "="
     """How its last side is claimed to stand to its head."""
     is_at_estimate: bool = False
+    is_cut: bool = False
+    """Whether its last side went on in words."""
     broken_at: int | None = None
     """The line of the mistake since which it no longer has the value of its head."""
     values: list[Expr] = field(default_factory=list)
@@ -68,6 +70,12 @@ class Chain:
                 return replace(plain, verdict="undecided", notes=(reason("too_slow"),))
             is_unread = isinstance(failure, NotationError) and failure.code != "limit"
             return replace(plain, verdict="unreadable" if is_unread else "undecided", notes=(why(failure),))
+
+    def goes_on_to(self, side: Node | None) -> bool:
+        assert side is not None
+        with suppress(*FAILURES), time_limit(limits.STEP_SECONDS / 4, "Placing this line"):
+            return self._judge(Link(self.last, "=", side, self.head, False, self.met)).seems_true()
+        return False
 
     def _judge(self, link: Link, world: World | None = None) -> Judge:
         return Judge(world or self.memory.world, link, self.memory.results)
@@ -98,6 +106,8 @@ class Chain:
         has_right_end = isinstance(tree.bare(link.right), tree.Group) and any(f.verdict == "correct" for f in found)
         if has_right_end and worst.slip and worst.slip.name in ("arithmetic", "rounding", "numbers"):
             worst = replace(worst, slip=Slip("one_end"))
+        if self.broken_at and self.values and not is_interval(self.head):
+            self.memory.note_miscalculated(link.right, self.values[0], self.broken_at)
         if worst.verdict in ("wrong", "carried"):
             self.broken_at = self.broken_at or worst.follows or plain.line
         elif worst.verdict == "correct" and self.broken_at not in (None, plain.line) and not self._is_mended(link):
@@ -128,7 +138,7 @@ class Chain:
         judge = self._judge(link)
         found = judge.judge()
         if found.holds is False:
-            found = self._before_rounding(link) or found
+            found = self._before_rounding(link) or self._restated(found) or found
         self.met |= found.reading.left_met if link.left is link.head else Met.NOTHING
         self._note_results(found)
         if found.holds:
@@ -152,12 +162,17 @@ class Chain:
 
     def _before_rounding(self, link: Link) -> Judgement | None:
         """In `P = 1 - 0.543 - 0.331 = 0.125` the decimals stand for the parts that made the first link hold."""
-        has_decimals = any(isinstance(each, tree.Number) and each.places for each in link.left.walk())
-        is_worked_out = has_decimals and whole_decimal(link.right) and not whole_decimal(link.left)
+        is_worked_out = has_decimals(link.left) and whole_decimal(link.right) and not whole_decimal(link.left)
         if not is_worked_out or link.left is link.head or self.broken_at or self.sign not in ("=", "≈"):
             return None
         found = self._judge(replace(link, left=link.head)).judge()
         return found if found.holds else None
+
+    def _restated(self, found: Judgement) -> Judgement | None:
+        """A result that was rightly worked from rounded numbers may be quoted again, though its last figure is off."""
+        written, view = whole_decimal(found.reading.link.right), found.view
+        is_reached = written and view and view.is_numeric and self.memory.results.has_reached(written, view.left)
+        return Judgement(True, found.reading, view) if is_reached else None
 
     def _note_results(self, found: Judgement) -> None:
         reading, world, link = found.reading, found.reading.world, found.reading.link
@@ -168,6 +183,8 @@ class Chain:
                 with suppress(*FAILURES):
                     self.values.append(at_estimate(world, value) if world.has_numbers else world.settled(value))
         self.memory.results.note(self.values, whole_decimal(link.right) if found.holds else None)
+        if found.holds and found.reading.world is self.memory.world and not self.broken_at:
+            self.memory.results.note_right(self.values, whole_decimal(link.right))
 
     def _is_given(self, found: Judgement, supposed: bool) -> bool:
         def change(world: World) -> World | None:
@@ -187,16 +204,16 @@ class Chain:
             self.head = spoken = tree.Call(quantity, (link.left,), span=link.left.span)
             link = replace(link, left=spoken, head=spoken)
             return self._single(replace(plain, left=spoken), replace(passage, lead=[]), link)
-        if isinstance(link.left, Spoken) and link.left.name != "SE" and world.setting.model:
-            other = tree.Call(link.left.name, (first_estimator(world, link.left.span),), span=link.left.span)
+        for other in other_meanings(link.left, world):
             if replace(self._judge(replace(link, left=other, head=other)), is_lenient=True).judge().holds:
+                self.head = other
                 return replace(plain, left=other)
         if (implied := definitions.with_usual_function(found.reading)) and self._judge(link, implied).judge().holds:
             return replace(plain, notes=(reason("usual_function"),))
-        doubt = suppositions.doubt(passage, found, isinstance(link.head, Spoken))
-        if doubt == "demanded":
+        if doubts.is_demanded(passage, found.reading):
             return replace(plain, verdict="given")
-        return None if doubt is None else replace(plain, verdict="undecided", notes=(reason(doubt),))
+        doubt = doubts.doubt(passage, found, self.is_cut)
+        return doubt and replace(plain, verdict="undecided", notes=(doubt,))
 
 
 def _as_read(node: Node, turned: Collection[Hashable]) -> Node:

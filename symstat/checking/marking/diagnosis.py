@@ -63,6 +63,8 @@ def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
         unknown = next((each for side in written for each, hat in setting.hats.items() if side.has(each, hat)), None)
         statistic = unknown and estimator(world, unknown)
         return None if statistic is None else (Hat(unknown), _shown(world, statistic))
+    if whole_decimal(reading.link.left):
+        return None
     if is_number(view.left) and (
         view.tolerance
         or (not view.left.is_Rational and view.kind == "data")
@@ -70,8 +72,6 @@ def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
     ):
         decimal = whole_decimal(reading.link.right)
         return None, rounded(view.left, places=decimal.places) if decimal else rounded(view.left)
-    if whole_decimal(reading.link.left):
-        return None
     if is_random(view.left) and reading.link.sign == "≈":
         form = taylor(world.sample, view.left)
         return None if form is None else (None, _shown(world, form))

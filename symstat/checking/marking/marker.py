@@ -19,7 +19,7 @@ from symstat.checking.meaning.setting import FAILURES, Unsettled
 from symstat.checking.meaning.world import World
 from symstat.checking.record import Finding
 from symstat.checking.text import words
-from symstat.checking.text.scanner import Passage
+from symstat.checking.text.passage import Passage
 from symstat.checking.truth.judging import reason
 from symstat.notation import tree
 from symstat.notation.tree import Node, NotationError
@@ -35,6 +35,8 @@ class Marker:
         self.text_decides_method = world.method is None and world.setting.model is not None
         self.read_to = 0
         self.chain: Chain | None = None
+        self.interrupted: Chain | None = None
+        """The chain before an aside such as `let u = x`, which a later `=` may take up again."""
         self.level: Expr | None = None
         self.interval: tuple[int, Node | None] | None = None
         """The sentence whose words announced an interval, and what it is for."""
@@ -74,20 +76,32 @@ class Marker:
         if first is not None:
             if supposed := self._supposed(passage, statement, plain):
                 return supposed
+            is_aside = words.defines(passage.lead) or suppositions.is_differential(first)
+            is_aside |= passage.joint == "comma" and self.interrupted is not None
+            self.interrupted = (self.interrupted or self.chain) if is_aside else None
             self.chain = Chain(self.memory, first, first)
+        elif self.interrupted and self.interrupted.goes_on_to(statement.sides[1]):
+            self.chain, self.interrupted = self.interrupted, None
         for side in filter(None, statement.sides):
             self._use_method(matching.method_shown(side, self.memory.world))
-        return [self._linked(each, passage, is_alone=first is not None and len(plain) == 1) for each in plain]
+        found = [self._linked(each, passage, is_alone=first is not None and len(plain) == 1) for each in plain]
+        assert self.chain is not None
+        self.chain.is_cut = passage.is_cut
+        return found
 
     def _unreadable(self, passage: Passage, refusal: NotationError) -> list[Finding]:
-        """Each line on which it states a relation is marked."""
+        """Each line on which it states a relation is marked. Where only its head is at fault, the rest is checked."""
         if not passage.signs and not (self.interval and re.search(r"±|\\pm|\+/-|,", passage.text)):
             return []
         self.chain = None
         first = self.line_of(passage.span.start)
         rows = enumerate(passage.text.split("\n"), first)
         lines = [line for line, row in rows if any(sign in row for sign in set(passage.signs))] or [first]
-        return [Finding(line, "unreadable", passage.text, notes=(why(refusal),)) for line in lines]
+        rest = passage.after(refusal.span.end)
+        checked = self._passage(rest) if rest else []
+        lines = [line for line in lines if not checked or line <= checked[0].line]
+        unread = [Finding(line, "unreadable", passage.text, notes=(why(refusal),)) for line in lines]
+        return unread + [each for each in checked if each.left or each.verdict == "unreadable"]
 
     def _linked(self, plain: Finding, passage: Passage, is_alone: bool) -> Finding:
         if self.chain is not None:

@@ -14,8 +14,9 @@ from symstat.checking.marking.matching import after_equation
 from symstat.checking.marking.rules import Rule, repeats, rules_of
 from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.meaning.world import World
-from symstat.checking.truth.decimals import Results, approximately, whole_decimal
+from symstat.checking.truth.decimals import Results, approximately, is_near, whole_decimal
 from symstat.checking.truth.judging import Judge, Judgement
+from symstat.checking.truth.views import is_number
 from symstat.notation.tree import Node, Number, rewritten
 
 _MOST_BELIEFS = 16
@@ -40,8 +41,8 @@ class Memory:
     rules: list[Rule] = field(default_factory=list)
     accepted: deque[Judge] = field(default_factory=lambda: deque(maxlen=_MOST_REREAD))
     """The latest true links, to which a false rule may yet be applied."""
-    miscalculated: list[tuple[Number, Number, int]] = field(default_factory=list)
-    """Each false decimal, with the right one and the line of its mistake."""
+    miscalculated: list[tuple[Number, Expr, int]] = field(default_factory=list)
+    """Each false decimal, with the right value and the line of its mistake."""
     results: Results = field(default_factory=Results)
     has_equation: bool = False
     """Whether a moment equation has been stated."""
@@ -81,12 +82,12 @@ class Memory:
                     return Belief(self.world, line), found
         for rule in self.rules[-_MOST_GAPS:]:
             with suppress(*FAILURES):
-                for applying in rule.applied(judge, (judge.link.left, judge.link.right)):
+                for applying in rule.applied(judge, judge.link.sides):
                     if replace(applying, is_lenient=True).judge().holds:
                         return Belief(self.world, rule.line), found
-        for written, right, line in self.miscalculated[-_MOST_GAPS:]:
+        for written, true, line in self.miscalculated[-_MOST_GAPS:]:
             with suppress(*FAILURES):
-                if _holds_when_corrected(judge, written, right):
+                if _holds_when_corrected(judge, found, written, true):
                     return Belief(self.world, line), found
         return None
 
@@ -107,10 +108,11 @@ class Memory:
             self.has_equation |= view.kind in ("population", "maximum")
             if view.sign == "=" and not view.tolerance:
                 self.gaps.append((view.left - view.right, carried.line if carried else line))
-            written = whole_decimal(judge.link.right)
-            if written and view.is_numeric and (true := approximately(view.left)) is not None:
-                right = replace(written, value=round(Fraction(true), written.places or 0))
-                self.miscalculated.append((written, right, carried.line if carried else line))
+            self.note_miscalculated(judge.link.right, view.left, carried.line if carried else line)
+
+    def note_miscalculated(self, side: Node, true: Expr, line: int) -> None:
+        if (written := whole_decimal(side)) and is_number(true) and approximately(true) is not None:
+            self.miscalculated.append((written, true, line))
 
     def _reread(self, rule: Rule) -> Iterator[Belief]:
         """After `E[X] = Gamma(a + 1)/Gamma(a)`, a false value of Gamma(a + 1) is a belief about the mean."""
@@ -119,14 +121,15 @@ class Memory:
                 yield from (Belief(world, rule.line) for world in beliefs.believing(applying))
 
 
-def _holds_when_corrected(judge: Judge, written: Number, right: Number) -> bool:
-    """Whether a link is false only because it uses a decimal that was miscalculated earlier."""
+def _holds_when_corrected(judge: Judge, found: Judgement, written: Number, true: Expr) -> bool:
+    """Whether a link is false only because it uses a decimal that was found wrongly before."""
+    link, places = judge.link, written.places or 0
 
-    def corrected(node: Node) -> Node | None:
-        return (
-            right if isinstance(node, Number) and (node.value, node.places) == (written.value, written.places) else None
-        )
+    def is_written(node: Node | None) -> bool:
+        return isinstance(node, Number) and (node.value, node.places) == (written.value, written.places)
 
-    link = judge.link
-    side = rewritten(link.right, corrected)
+    if is_written(whole_decimal(link.right)):
+        return found.view is not None and is_near(found.view.left, true, written)
+    right = replace(written, value=round(Fraction(float(true)), places))
+    side = rewritten(link.right, lambda node: right if is_written(node) else None)
     return side is not link.right and bool(replace(judge, link=replace(link, right=side)).judge().holds)

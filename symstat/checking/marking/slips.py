@@ -52,9 +52,7 @@ def likely_slip(judge: Judge, found: Judgement) -> Slip | None:
 
 
 def _calls(reading: Reading) -> list[tree.Call]:
-    return [
-        each for side in (reading.link.left, reading.link.right) for each in side.walk() if isinstance(each, tree.Call)
-    ]
+    return [each for side in reading.link.sides for each in side.walk() if isinstance(each, tree.Call)]
 
 
 def slips_in_operators(judge: Judge) -> Iterator[str]:

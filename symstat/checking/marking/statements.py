@@ -10,16 +10,16 @@ from symstat.checking.meaning.operators import ANY_FUNCTION
 from symstat.checking.meaning.setting import Unsettled
 from symstat.checking.meaning.world import World
 from symstat.checking.text import words
-from symstat.checking.text.scanner import Passage
+from symstat.checking.text.passage import Passage
 from symstat.notation import tree
 from symstat.notation.parser import parse_tokens, whole
 from symstat.notation.tokens import Reader, Token, pieces
 from symstat.notation.tree import Node, NotationError, Span
+from symstat.notation.vocabulary import FUNCTIONS
 
 _WORDS = ("CRLB", "const", *names.TARGET_WORDS)
-_BARE_OPERATORS = ("SE", "se", "SD", "sd", "Var", "var", "MSE")
+_BARE_OPERATORS = ("SE", "Var", "var", "MSE", "Bias", "bias")
 _OBSERVATIONS = ("Xi", "Xj", "xi", "xj", "Yi", "yi")
-_OPERATOR_NAMES = {"se": "SE", "sd": "SD", "var": "Var"}
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,26 @@ def parsed(passage: Passage, world: World) -> Node:
     if world.setting.model is not None and world.setting.model.discrete is not False:
         _mark_mass_function(tokens)
     start = Span(span.source, span.start, span.start)
-    if len(tokens) > 1 and tokens[0].span.text in _BARE_OPERATORS and tokens[1].type == "RELATION":
-        tokens[0] = Token("NAME", "operator#", tokens[0].span)
-    return parse_tokens([Token("NAME", "above#", start), *tokens] if passage.continues else tokens, span)
+    bare = [at for at, token in enumerate(tokens) if _is_bare_operator(token, tokens[at + 1 : at + 2])]
+    for at in bare:
+        tokens[at] = Token("NAME", "operator#", tokens[at].span, tokens[at].spaced)
+    node = parse_tokens([Token("NAME", "above#", start), *tokens] if passage.continues else tokens, span)
+
+    def named(part: Node) -> Node | None:
+        if not isinstance(part, tree.Name) or part.name != "operator#":
+            return None
+        if len(bare) > 1:  # a relation between them is about the estimator
+            return Spoken(FUNCTIONS[part.text], (first_estimator(world, part.span),), span=part.span)
+        return _named(FUNCTIONS[part.text], part.span, world)
+
+    return tree.rewritten(node, named) if bare else node
+
+
+def _is_bare_operator(token: Token, following: list[Token]) -> bool:
+    """As in `MSE = Var + Bias^2` and `1.96 SE`."""
+    return token.span.text in _BARE_OPERATORS and all(
+        each.type in ("RELATION", "SIGN", "TIMES", "COMMA") or each.value in ("^", ")") for each in following
+    )
 
 
 def _mark_mass_function(tokens: list[Token]) -> None:
@@ -82,15 +99,17 @@ def statement_of(passage: Passage, world: World) -> Statement:
     if not isinstance(node, tree.Relation):
         raise node.refusal("This is not a chain of relations.")
     first: Node | None = node.sides[0]
-    if isinstance(first, tree.Name) and first.name == "operator#":
-        first = _named(_OPERATOR_NAMES.get(first.text, first.text), first.span, world)
+    if passage.continues and passage.level is not None:
+        first = None
     elif passage.continues:
         quantity = words.quantity_named(passage.lead) if node.signs[0] in ("=", "≈") else None
         first = _named(quantity, Span(*node.span[:2], node.span.start), world) if quantity else None
         if not quantity and node.signs[0] in ("=", "≈") and (label := words.label_before(passage.span)):
             first = tree.Name(label.text, label.text, span=label)
             return Statement((first, *node.sides[1:]), (":=", *node.signs[1:]), node.places, is_listed)
-    return Statement((first, *node.sides[1:]), node.signs, node.places, is_listed)
+    is_spread = isinstance(first, tree.Call) and first.name in ("E", "Var", "SE", "SD", "Cov", "MSE", "Bias")
+    signs = tuple("≈" if sign == "~" and (is_spread or at) else sign for at, sign in enumerate(node.signs))
+    return Statement((first, *node.sides[1:]), signs, node.places, is_listed)
 
 
 def _is_range(node: tree.Listing, world: World) -> bool:
@@ -108,6 +127,14 @@ def _named(quantity: str, span: Span, world: World) -> Node:
         return sample_mean(span)
     about = tree.Name("X", "X", span=span) if quantity in ("E", "Var", "SD") else first_estimator(world, span)
     return Spoken(quantity, (about,), span=span)
+
+
+def other_meanings(node: Node, world: World) -> Iterator[Node]:
+    """A bare `variance` may be the estimator's, and a bare `SE` the sample mean's."""
+    if isinstance(node, Spoken):
+        hats = (tree.Name(each.name, each.name, span=node.span) for each in world.setting.unknowns)
+        for about in (*(tree.Accent("hat", each, span=node.span) for each in hats), sample_mean(node.span)):
+            yield tree.Call(node.name, (about,), span=node.span)
 
 
 def sample_mean(span: Span) -> Node:

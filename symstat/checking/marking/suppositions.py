@@ -1,10 +1,9 @@
-"""What the words round a statement say: that it is a condition, or that it may mean something else."""
+"""What the words round a statement say: that it is a condition, and not a claim."""
 
 import re
 from collections.abc import Sequence
 
 import sympy
-from sympy import Expr
 
 from symstat.algebra.tidy import is_zero
 from symstat.checking.marking import givens
@@ -16,16 +15,12 @@ from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import FAILURES, Unsettled
 from symstat.checking.meaning.world import Change, World, unchanged
 from symstat.checking.text import words
-from symstat.checking.text.scanner import Passage
+from symstat.checking.text.passage import Passage
 from symstat.checking.truth.comparison import RELATIONS
-from symstat.checking.truth.judging import Judgement
-from symstat.checking.truth.views import is_number
 from symstat.models.declare import declare
 from symstat.notation import tree
 from symstat.notation.tree import Node
 from symstat.sampling.statistic import is_random
-
-_USUAL_PARAMETERS = ("theta", "lambda", "p")
 
 
 def comes_first(passage: Passage, world: World, earlier: Sequence[Passage]) -> bool:
@@ -80,11 +75,7 @@ def supposition(reader: Reader, passage: Passage, statement: Statement) -> Chang
         return unchanged
     if name == world.sample.n.name and statement.signs == ("->",):
         return unchanged
-    if (
-        len(statement.signs) == 1
-        and re.fullmatch(r"(?:\\mathrm\{d\}|d)\s*[uvw]", first.text)
-        and not world.knows(first.text[-1])
-    ):
+    if len(statement.signs) == 1 and is_differential(first) and not world.knows(first.text[-1]):
         return unchanged
     if not set(statement.signs) <= {*RELATIONS, "in"}:
         return None
@@ -98,6 +89,10 @@ def supposition(reader: Reader, passage: Passage, statement: Statement) -> Chang
     except Unsettled:
         return None
     return _conditions(reader, passage, relations)
+
+
+def is_differential(node: Node) -> bool:
+    return bool(re.fullmatch(r"(?:\\mathrm\{d\}|d)\s*[uvw]", node.text))
 
 
 def _conditions(reader: Reader, passage: Passage, relations: list[sympy.Basic]) -> Change | None:
@@ -144,34 +139,3 @@ def _distribution(world: World, passage: Passage, subject: Node) -> Change:
     ):
         raise Unsettled("other_model")
     return unchanged
-
-
-def doubt(passage: Passage, found: Judgement, is_spoken: bool) -> str | None:
-    """Why a false link may not be what the writer meant."""
-    reading, world = found.reading, found.reading.world
-    sides: tuple[Expr, Expr] = (reading.left, reading.right)
-    free = sympy.Tuple(*sides).free_symbols - {
-        *world.sample.region.symbols,
-        *world.setting.without_hats,
-        world.setting.x,
-    }
-    if free and reading.link.is_alone and words.demands(passage.lead):
-        return "demanded"
-    if words.obscures(passage.lead, passage.trail) and (reading.link.left is reading.link.head or passage.trail):
-        return "words_matter"
-    x = world.setting.x
-    substitutes = any(each.kind == "name" and each.value.has(x) for each in reading.reader.subjects.values())
-    if substitutes and found.counterexample and found.counterexample.point.get(x, 0) < 0:
-        return "one_branch"
-    if Met.GUESS in reading.met or (is_spoken and len(world.setting.unknowns) > 1):
-        return "guessed"
-    if world.setting.model is None and Met.OPERATOR in reading.met:
-        alone = [each for each in free if each.name in _USUAL_PARAMETERS and not all(side.has(each) for side in sides)]
-        return "needs_model" if alone else None
-    is_sampled = (
-        any(is_random(side) or side.has(*world.setting.without_hats) for side in sides) or Met.SPREAD in reading.met
-    )
-    has_decimals = any(isinstance(each, tree.Number) and each.places for each in reading.link.right.walk())
-    if world.setting.data is None and is_sampled and has_decimals and is_number(world.settled(sides[1])):
-        return None if found.view and found.view.is_numeric else "needs_data"
-    return None

@@ -74,7 +74,7 @@ def _of_one(reader: Reader, event: Basic, part: Expr) -> Expr | None:
 
 
 def _of_sum(reader: Reader, sample: Sample, event: Basic, total: Expr, term: Expr) -> Expr | None:
-    law = None if event.has(sympy.Abs) or sample.model is None else law_of_sum(sample, term)
+    law = law_of_sum(sample, term)
     return law and _under(reader, law.model, event.xreplace({total: law.shape.shift + law.shape.scale * total}), total)
 
 

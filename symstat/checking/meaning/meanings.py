@@ -67,6 +67,10 @@ def _meaning(reader: Reader, node: Node, builder: Builder) -> Any:
             return calculus.derivative(reader, node, builder)
         case tree.Between():
             return calculus.between(reader, node, builder)
+        case tree.Power(base=tree.Big(kind="sum", upper=None) as total) if isinstance(tree.bare(total.body), tree.Sum):
+            # `sum(x_i - xbar)^2` is typed for the sum of the squares.
+            of_powers = replace(total, body=replace(node, base=total.body))
+            return builder.build(of_powers) if reader.choose(node, (True, False)) else None
         case tree.Matrix(columns=2) if isinstance(node.cells[1], tree.Relation | tree.Listing):
             return _cases(reader, node, builder)
         case tree.Matrix():

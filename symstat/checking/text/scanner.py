@@ -2,97 +2,18 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from fractions import Fraction
 
+from symstat.checking.text.lexicon import UNFINISHED
 from symstat.checking.text.markup import WORDS_CLOSE, WORDS_OPEN
+from symstat.checking.text.passage import Passage
 from symstat.checking.text.words import is_prose
 from symstat.notation.tree import Span
 
-_SIGN = (
-    r"[=≈≃≅≡≔<>≤≥⩽⩾≠∝~∼→∈]|:=|!=|->"
-    r"|\\(?:approx|simeq|cong|doteq|equiv|coloneqq|[lg]eq?|[lg]eqslant|[lg]t|neq?|propto|sim|to|rightarrow|in)(?![A-Za-z])"
-)
-
-
-OPERATOR = r"[-−+*/^×·⋅±]|\\(?:cdot|times|pm)(?![A-Za-z])"
-
-
-_OPENS_WITH_SIGN = re.compile(_SIGN)
-
-
-UNFINISHED = re.compile(rf"(?:{_SIGN}|{OPERATOR}|[(\[{{,])$")
-
-
-_GAP = rf"(?:[ \t${WORDS_OPEN}{WORDS_CLOSE}~]|\\[ ,;]|\n(?!\n))"
-
-
-_LEVEL = r"\d\d(?:\.\d+)?"
-
-
-_DISPLAYS = "align|alignat|flalign|equation|gather|multline|eqnarray|displaymath|math"
-
-
-TOKEN = re.compile(
-    rf"""(?P<interval>(?:(?P<level>{_LEVEL})\s?\\?%{_GAP}*(?:(?:approximate|Wald|asymptotic|large-sample)\s+)?)?
-        (?:C\.?I\b\.?|(?i:confidence\s+interval)\b|(?(level)interval\b|(?!)))
-        (?:{WORDS_CLOSE}?[_(]\{{?(?P<after>(?:0\.)?{_LEVEL})\\?%?[}})]?)?)
-    |(?P<matrix>\\(?:begin|end)\{{(?:[pb]?matrix|smallmatrix|d?cases)\}})
-    |(?P<mode>\$\$?|\\[\[\]()]|\\(?:begin|end)\{{(?:{_DISPLAYS})\*?\}}(?:\{{\d\}})?)
-    |(?P<soft>\\(?:begin|end)\{{[A-Za-z*]+\}}(?:\[[^\]\n]*\])?(?:\{{(?:[lcr|@ ]|\{{\}})+\}})?|\\q?quad\b)
-    |(?P<row>\\\\\*?(?:\[[-\d.]+[a-z]{{2}}\])?)
-    |(?P<column>&&?)
-    |(?P<hard><?==?>|<=>|[⇒⇔⟹⟺⟶∴∵—]|<-(?=\s)|--+>?(?=\s)|\\(?:implies|iff|therefore|because|(?:Longr|R|Leftr|Longleftr|longr)ightarrow)\b)
-    |(?P<sign>{_SIGN})
-    |(?P<dots>\.\s?\.\s?\.+|\.\.)
-    |(?P<command>\\(?:left|right)\.|\\(?:math[a-z]+|operatorname|text[a-z]*)\*?\s*\{{[A-Za-z]+\}}|\\[A-Za-z]+|\\[^{{}}\n])
-    |(?P<abbreviation>\b(?:[A-Za-z]\.){{2,}}|\b[A-Za-z]{{2,}}(?:-[A-Za-z]+)*['’](?:s|t|ll|ve|re)\b|\b[A-Za-z]{{3,}}(?:-[A-Za-z]{{2,}})+)
-    |(?P<word>[A-Za-z]+)
-    |(?P<stop>[.?](?![\d₀-₉⁰-⁹¹²³])|(?<=[a-z]{{3}})!(?=\s|$))
-    |(?P<comma>[,;:])
-    |(?P<aside>(?<!\S)(?:\#|//)(?=\s))
-    |(?P<open>\\?\{{|[(\[])|(?P<close>\\?\}}|[)\]])
-    |(?P<line>\n)|(?P<blank>[^\S\n]+)|(?P<other>\d+(?:\.\d+)?|.)""",
-    re.VERBOSE,
-)
-
-
 _NEXT_WORD = re.compile(rf"[\s{WORDS_OPEN}]*([A-Za-z]+)(\.[a-z]\.)?")
-
-
 _LAST_BRACKET = re.compile(r"[(\[][^()\[\]\n]{1,80}[)\]](?:[ .,$]|\\[\\\]])*$", re.MULTILINE)
 _LONG_WORD = re.compile(rf"(?<=[ {WORDS_OPEN}])[a-z]{{4,}}\b|\bi\.?i\.?d\b")
-
-
 NEARBY = 30
-
-
-@dataclass
-class Passage:
-    """A formula, with the words of its sentence that come between it and its neighbours."""
-
-    span: Span
-    lead: list[str]
-    sentence: int
-    joint: str
-    """What parts it from the formula before: `soft` (layout), `comma` or `hard`."""
-    trail: list[str] = field(default_factory=list)
-    signs: list[str] = field(default_factory=list)
-    """Its relation signs outside brackets."""
-    is_remark: bool = False
-    is_indented: bool = False
-    stray: Span | None = None
-    """A word inside it that is not mathematics."""
-    level: Fraction | None = None
-    """Where it follows the words `95% confidence interval`, that level; 0 where the words give none."""
-
-    @property
-    def text(self) -> str:
-        return self.span.text
-
-    @property
-    def continues(self) -> bool:
-        return bool(_OPENS_WITH_SIGN.match(self.text))
 
 
 class Scanner:

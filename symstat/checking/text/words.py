@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import dropwhile
 
 from symstat.notation.tokens import split_word
 from symstat.notation.tree import Span
@@ -29,7 +30,10 @@ _CONTINUING = _set(
     "so then thus hence therefore and or but also now again which this that it is are equals gives get we by since "
     "as from with use finally next similarly simplify expand substitute factor cancel answer result interval ie rhs"
 )
-_LABEL = re.compile(r" *([A-Za-z]{3,}(?: [A-Za-z]+){0,2}) *")
+_OPENING = _set("so then thus hence therefore and or but also now finally next similarly the our my")
+_BINDING = _ARITHMETIC | _set("from to of between evaluated integral sum integrated summed")
+_LAST_WORDS = re.compile(r"\b[A-Za-z][A-Za-z.']+(?: [A-Za-z.']+)*(?= *$)")
+_LONGEST_LABEL = 80
 _QUANTITIES = {
     "sample mean": "Xbar",
     "standard error": "SE",
@@ -78,6 +82,8 @@ def _is_spoken(word: str, after: str) -> bool:
     """`the sum of`, `the mean = ..` and `a log scale` apply no function."""
     following = re.match(r"\s*([A-Za-z]*)", after)
     assert following
+    if word.lower() == "bias" and after[:1] in ("²", "^"):
+        return False
     if word in ("mean", "Mean", "median", "Median", "quantile", "diff") or word.lower() == "bias":
         return not after.lstrip().startswith(("(", "[", "_"))
     if word in ("SE", "se", "SD", "sd", "Var", "var", "MSE") and after.lstrip()[:1] in ("=", "≈"):
@@ -117,13 +123,33 @@ def quantity_named(lead: Sequence[str]) -> str | None:
     return next((name for phrase, name in _QUANTITIES.items() if spoken.endswith(" " + phrase)), None)
 
 
+def binds(lead: Sequence[str]) -> bool:
+    """Whether the words make what follows them a part of the formula before."""
+    return bool(lead) and lead[0] in _BINDING and len(lead) <= 3 and _last(lead) in _BINDING | {"by"}
+
+
 def label_before(formula: Span) -> Span | None:
-    """In the line `lower limit = ..` the words name a new quantity, so it does not continue the chain above."""
-    source, start, _ = formula
-    found = _LABEL.fullmatch(source, source.rfind("\n", 0, start) + 1, start)
-    if found is None or any(word in _CONTINUING or word.endswith(("ing", "ly")) for word in found[1].lower().split()):
+    """In `so the lower limit = ..` the words name a new quantity, so it does not continue the chain above."""
+    found = _words_before(formula)
+    spoken = list(dropwhile(_OPENING.__contains__, found[0].lower().split())) if found else []
+    if (
+        not found
+        or not spoken
+        or any(word in _CONTINUING or word.endswith(("ing", "ly")) for word in (spoken[0], spoken[-1]))
+    ):
         return None
-    return Span(source, *found.span(1))
+    return Span(formula.source, found.start() + found[0].lower().index(spoken[0]), found.end())
+
+
+def may_be_labelled(formula: Span) -> bool:
+    """Whether the words before a sign might name a new quantity, though they do not plainly."""
+    found = _words_before(formula)
+    return bool(found and found[0].lower().split()[-1] not in _CONTINUING)
+
+
+def _words_before(formula: Span) -> re.Match[str] | None:
+    source, start, _ = formula
+    return _LAST_WORDS.search(source, max(source.rfind("\n", 0, start) + 1, start - _LONGEST_LABEL), start)
 
 
 def method_named(text: str) -> str | None:

@@ -36,6 +36,10 @@ def whole_decimal(node: Node) -> Number | None:
     return node if isinstance(node, Number) and node.places is not None else None
 
 
+def has_decimals(side: Node) -> bool:
+    return any(isinstance(each, Number) and each.places for each in side.walk())
+
+
 def shifted(number: Number, power: int) -> Number:
     return Number(number.value * Fraction(10) ** power, (number.places or 0) - power, span=number.span)
 
@@ -73,6 +77,12 @@ def approximately(value: Expr) -> float | None:
     return None if found is None else float(found)
 
 
+def is_near(first: Expr, second: Expr, number: Number) -> bool:
+    """Whether two numbers differ by much less than the last place of a decimal."""
+    gap = approximately(first - second)
+    return gap is not None and bool(abs(gap) < half_unit(number) / 2)
+
+
 @dataclass
 class Results:
     """The numbers that the text has reached so far."""
@@ -80,6 +90,17 @@ class Results:
     values: list[Expr] = field(default_factory=list)
     origins: dict[tuple[Fraction, int | None], list[Expr]] = field(default_factory=dict)
     """For each decimal that ended a chain, what the chain was worth before it was rounded."""
+
+    right: dict[tuple[Fraction, int | None], list[Expr]] = field(default_factory=dict)
+    """The same, for the chains with no mistake in them."""
+
+    def note_right(self, values: Iterable[Expr], rounded: Number | None) -> None:
+        if rounded is not None:
+            self.right.setdefault((rounded.value, rounded.places), []).extend(filter(is_number, values))
+
+    def has_reached(self, number: Number, value: Expr) -> bool:
+        """Whether a right chain ended in the decimal after it had all but this value."""
+        return any(is_near(value, each, number) for each in self.right.get((number.value, number.places), []))
 
     def note(self, values: Iterable[Expr], rounded: Number | None) -> None:
         numbers = [value for value in values if not value.is_Matrix and is_number(value)]

@@ -173,9 +173,7 @@ class Judge(Readings):
         if reading.tolerance or self.link.sign not in ("=", "≈") or failed.view is None or not failed.view.is_numeric:
             return failed
         sources = self.sources_of(reading)
-        written = [
-            each for side in (self.link.left, self.link.right) for each in side.walk() if isinstance(each, Number)
-        ]
+        written = [each for side in self.link.sides for each in side.walk() if isinstance(each, Number)]
         loose = [
             each for each in written if each.places is not None and decimals.figures(each) > 1 and not sources(each)
         ]
@@ -211,7 +209,7 @@ def _doubted_in_vain(failed: Sequence[Judgement]) -> View | None:
 def _lacks_linear_term(found: Judgement) -> bool:
     """`g(Xbar) ≈ g(mu)` is true as a moment equation, and false as a Taylor form."""
     link, subjects = found.reading.link, found.reading.reader.subjects
-    applied = [subjects.get(tree.bare(side)) for side in (link.left, link.right)]
+    applied = [subjects.get(tree.bare(side)) for side in link.sides]
     is_at_estimate = found.view is not None and found.view.kind == "population"
     return link.sign == "≈" and is_at_estimate and all(each and each.kind == "function" for each in applied)
 

@@ -41,8 +41,7 @@ class Readings:
         reader = Reader(self.world, mode, picks or {}, changes=self.changes, slip=self.slip, level=link.level)
         reader.readings = readings or reader.readings
         rounded = [
-            whole_decimal(side) if link.sign in ("=", "≈") and side not in self.changes else None
-            for side in (link.left, link.right)
+            whole_decimal(side) if link.sign in ("=", "≈") and side not in self.changes else None for side in link.sides
         ]
         left = value_of(reader, link.left) if rounded[0] is None else decimals.exactly(rounded[0])
         left_met, left_conditions, reader.convergence = reader.met, tuple(reader.conditions), []

@@ -36,6 +36,10 @@ class Link:
     is_at_estimate: bool = False
     """Whether the words say that it holds at the estimate."""
 
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.left, self.right
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -1,12 +1,16 @@
-"""A text as formulas with the words round them."""
+"""A text as whole formulas: what layout broke is joined, and what arrows join is parted."""
 
 import re
 from collections.abc import Collection
 
-from symstat.checking.text.scanner import NEARBY, OPERATOR, TOKEN, UNFINISHED, Passage, Scanner
+from symstat.checking.text import words
+from symstat.checking.text.lexicon import OPERATOR, TOKEN, UNFINISHED
+from symstat.checking.text.passage import Passage
+from symstat.checking.text.scanner import NEARBY, Scanner
 from symstat.notation.tree import Span
 
 _OPENS_WITH_OPERATOR = re.compile(OPERATOR)
+_HYPOTHESIS = re.compile(r"\bH_?\{?[01aA₀₁]\}? *(?::|\\colon) *$")
 
 
 def passages(text: str, names: Collection[str]) -> list[Passage]:
@@ -18,7 +22,16 @@ def passages(text: str, names: Collection[str]) -> list[Passage]:
     source = "".join(scanner.kept)
     for passage in scanner.found:
         passage.span = Span(source, *passage.span[1:])
-    return _without_arrows(_joined(scanner.found))
+    found = _without_arrows(_joined(scanner.found))
+    for passage in found:
+        passage.is_remark |= _is_unclaimed(passage)
+    return found
+
+
+def _is_unclaimed(passage: Passage) -> bool:
+    """A question, or a hypothesis to be tested."""
+    source, start, end = passage.span
+    return bool(_HYPOTHESIS.search(source[max(0, start - NEARBY) : start]) or re.match(r" *\?", source[end:][:NEARBY]))
 
 
 def _joined(found: list[Passage]) -> list[Passage]:
@@ -26,6 +39,9 @@ def _joined(found: list[Passage]) -> list[Passage]:
     joined: list[Passage] = []
     for passage in found:
         last = joined[-1] if joined else None
+        if last is not None and _goes_on_in_words(last, passage):
+            last.is_cut = True
+            continue
         if (
             last is None
             or last.is_remark != passage.is_remark
@@ -45,8 +61,17 @@ def _joined(found: list[Passage]) -> list[Passage]:
     return joined
 
 
+def _goes_on_in_words(last: Passage, passage: Passage) -> bool:
+    between = passage.span.source[last.span.end : passage.span.start]
+    is_bound = words.binds(passage.lead) or (last.is_cut and passage.joint == "hard" and "," not in between)
+    is_plain = passage.level is None and last.sentence == passage.sentence and not passage.is_remark
+    return bool(last.signs) and not passage.signs and is_bound and is_plain and "\n" not in between
+
+
 def _runs_on(last: Passage, passage: Passage) -> bool:
     if passage.joint == "comma":
+        if re.fullmatch(r"\d,\d", passage.span.source[last.span.end - 1 : passage.span.start + 1]) and last.signs:
+            return True
         is_listed = bool(re.match(r"-?\d|\.\.|…|\\l?dots", passage.text)) or last.text.endswith(("...", "…", "dots"))
         return bool(last.signs) and not passage.signs and is_listed and not passage.text.endswith("%")
     if passage.joint != "soft":
@@ -61,14 +86,15 @@ def _runs_on(last: Passage, passage: Passage) -> bool:
 
 
 def _without_arrows(found: list[Passage]) -> list[Passage]:
-    """An arrow between two relations, or before one, says `so`. Any other is a limit."""
+    """An arrow between two relations, before one or beside a word says `so`. Any other is a limit."""
     parted: list[Passage] = []
     waiting = found[::-1]
     while waiting:
         passage = waiting.pop()
         arrow = next((sign for sign in passage.signs if sign in ("→", "->", "\\to", "\\rightarrow")), None)
         at = passage.signs.index(arrow) if arrow else 0
-        if arrow is None or arrow == "\\to" or at == len(passage.signs) - 1:
+        is_beside_words = arrow and (passage.text.endswith(arrow) or (passage.text.startswith(arrow) and passage.lead))
+        if arrow is None or arrow == "\\to" or (at == len(passage.signs) - 1 and not is_beside_words):
             parted.append(passage)
             continue
         source, start, end = passage.span
@@ -79,4 +105,4 @@ def _without_arrows(found: list[Passage]) -> list[Passage]:
         )
         passage.span, passage.signs, passage.trail = Span(source, start, cut), passage.signs[:at], []
         parted.append(passage)
-    return parted
+    return [passage for passage in parted if passage.text]

@@ -1,0 +1,89 @@
+"""Why a false link may not be what its writer meant. It is then undecided, since it may have been misread."""
+
+import re
+
+import sympy
+from sympy import Symbol
+
+from symstat.checking.marking.statements import Spoken
+from symstat.checking.meaning.reader import Met
+from symstat.checking.text import words
+from symstat.checking.text.passage import Passage
+from symstat.checking.truth.decimals import has_decimals
+from symstat.checking.truth.judging import Judgement, reason
+from symstat.checking.truth.views import Reading, is_number
+from symstat.document.steps import Step
+from symstat.notation import tree
+from symstat.sampling.statistic import is_random
+
+_USUAL_PARAMETERS = ("theta", "lambda", "p")
+
+
+def is_demanded(passage: Passage, reading: Reading) -> bool:
+    """Whether it is an equation to be solved, for a free letter or for the size of the sample."""
+    link, n = reading.link, reading.world.sample.n
+    is_for_size = n in reading.left.free_symbols and is_number(reading.right) and n not in reading.world.facts
+    if is_for_size and reading.left.free_symbols == {n} and Met.OPERATOR not in reading.met and reading.tolerance:
+        return link.is_alone
+    return link.is_alone and words.demands(passage.lead) and bool(is_for_size or _free(reading, *link.sides))
+
+
+def doubt(passage: Passage, found: Judgement, after_cut: bool) -> Step | None:
+    """With `after_cut`, its left side went on in words."""
+    reading, world, link = found.reading, found.reading.world, found.reading.link
+    is_obscured = words.obscures(passage.lead, passage.trail) and (link.left is link.head or passage.trail)
+    is_first, is_last = (
+        link.left.span.start < passage.span.start and passage.level is None,
+        link.right.span.end >= passage.span.end - 1,
+    )
+    if is_obscured or (is_first and (after_cut or words.may_be_labelled(passage.span))) or (is_last and passage.is_cut):
+        return reason("words_matter")
+    x = world.setting.x
+    substitutes = any(each.kind == "name" and each.value.has(x) for each in reading.reader.subjects.values())
+    if substitutes and found.counterexample and found.counterexample.point.get(x, 0) < 0:
+        return reason("one_branch")
+    spoken = [each for side in (link.head, *link.sides) for each in side.walk() if isinstance(each, Spoken)]
+    is_unclear = any(
+        len(world.setting.unknowns) > 1 or (each is not link.head and each.name != "SE") for each in spoken
+    )
+    if Met.GUESS in reading.met or is_unclear:
+        return reason("guessed")
+    if link.sign == "->" and not is_random(reading.left) and not reading.left.has(world.sample.n):
+        return reason("no_limit") if is_number(reading.left) and Met.OPERATOR not in reading.met else None
+    return _of_letters(reading) or _of_data(found)
+
+
+def _free(reading: Reading, *sides: tree.Node) -> set[Symbol]:
+    """The letters that mean nothing, and so stand for any constants."""
+    world, seen = reading.world, reading.reader.seen
+    values = (seen[node] for side in sides for node in side.walk() if node in seen)
+    found = {each for value in values for each in value.free_symbols if not each.is_Dummy and "#" not in each.name}
+    return found - {*world.sample.region.symbols, *world.setting.without_hats, world.setting.x, world.sample.x}
+
+
+def _of_letters(reading: Reading) -> Step | None:
+    """A letter that comes from nowhere is more likely a word, a unit or another name for a parameter."""
+    link, world = reading.link, reading.world
+    left, right = (_free(reading, side) for side in link.sides)
+    is_usual = any(each.name in _USUAL_PARAMETERS for each in left ^ right)
+    if world.setting.model is None and Met.OPERATOR in reading.met and is_usual:
+        return reason("needs_model")
+    stray = {each for each in right - left if reading.right.has(each) and each.name not in link.head.text}
+    if link.left is link.head and not right and isinstance(link.left, tree.Product | tree.Quotient | tree.Either):
+        factors = {factor.as_base_exp()[0] for factor in sympy.Mul.make_args(reading.left)}
+        inside = (each for each in link.left.walk() if isinstance(each, tree.Call | tree.Big))
+        stray |= (left & factors) - _free(reading, *inside)
+    x = world.setting.x
+    if reading.left.has(x) != reading.right.has(x) and any(re.search(r"\d ?x ?[\d(]", s.text) for s in link.sides):
+        stray |= {x} if any(map(has_decimals, link.sides)) else set()
+    stray = {each for each in stray if not each.name.startswith("mu_")}
+    return reason("stray_letter", letter=min(stray, key=str)) if stray else None
+
+
+def _of_data(found: Judgement) -> Step | None:
+    reading, world = found.reading, found.reading.world
+    both = sympy.Tuple(reading.left, reading.right)
+    is_sampled = is_random(both) or both.has(*world.setting.without_hats) or Met.SPREAD in reading.met
+    is_numerical = has_decimals(reading.link.right) and is_number(world.settled(reading.right))
+    is_known = world.setting.data is not None or (found.view is not None and found.view.is_numeric)
+    return reason("needs_data") if is_sampled and is_numerical and not is_known else None

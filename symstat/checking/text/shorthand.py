@@ -1,0 +1,72 @@
+"""What people type for lack of symbols, such as `x bar`, `1.96 x 0.05` and `from 0 to 1`, in the notation."""
+
+import re
+
+from symstat.notation.vocabulary import GREEK
+
+_LETTER = "|".join((*GREEK, "[A-Za-zα-ω]"))
+_NUMBER = r"-?\d*\.?\d+"
+_END = r"[-−+]?[\w∞\\/]+(?:\.\d+)?"
+_LIMITS = rf" +(?:evaluated +)?from +(?:(?P<letter>[a-z]) *= *)?(?P<lower>{_END}) +to +(?:[a-z] *= *)?(?P<upper>{_END})"
+_DEVIATION = r"(?<![\w.])(?i:s\. ?d\.?|sd|std?\.? ?dev(?:iation)?\.?)"
+_BIG = r"(?P<sign>∫|Σ|∑|\b(?:int(?:egral)?|sum)\b)"
+
+_REWRITINGS = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (rf"(?<![A-Za-z\\_])({_LETTER})[ -](hat|bar|tilde)\b(?![({{]| chart| plot| graph)", r"\1_\2"),
+        (r"(?<![\w.])(?:[sS]\. ?[eE]\.?|se\b(?= *[=≈])|(?i:std?\.? ?err(?:or)?\b\.?)(?![(\[}]))(?![\w])", "SE"),
+        (rf"{_DEVIATION}(?=[(\[])", "SD"),
+        (rf"{_DEVIATION}(?= *[=≈])", "standard deviation"),
+        (r"(?<=[\d)²]) x (?=\.?\d)|(?<=\d)x(?=\d*\.\d)", " × "),
+        (r"(\.\d+) ?x ?(?=\d|sqrt|√|SE)", r"\1 × "),
+        (r"[(\[] *(?:to +)?\d *(?:d\.? ?p|s\.? ?f|sig\.? figs?)\.? *[)\]]|(?<=\d) +\d ?(?:d\.?p|s\.?f)\b\.?", " "),
+        (r"(?<=[a-z]{3} )b/c(?= )", "because"),
+        (r"(?<= )w/(?= )", "with"),
+        (r" *= *[RL]HS\b", " "),
+        (r"(?<=[A-Za-z]{3})!{2,}", "!"),
+        (r"<--+(?= )", "—"),
+    )
+)
+_SPOKEN_LIMITS = tuple(
+    map(
+        re.compile,
+        (
+            rf"{_BIG}{_LIMITS}(?: +of\b)?(?P<body>)",
+            rf"{_BIG}(?![_^₀-₉₋ₓᵢ])(?: +of\b)?(?P<body>[^=∫Σ∑\n]{{1,200}}?){_LIMITS}",
+            rf"(?P<sign>\]){_LIMITS}(?P<body>)",
+        ),
+    )
+)
+_INTERVAL_LINE = re.compile(r"^.*(?:\bC\.?I\b|(?i:interval)).*$", re.MULTILINE)
+_DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d+)(?![\d]|,\d|, *(?:\.\.|…|\\l?dots))")
+_THOUSANDS = re.compile(r"(?<![\d.,(\[])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+
+
+def in_notation(text: str) -> str:
+    """Every line keeps its number."""
+    for pattern, replacement in _REWRITINGS:
+        text = pattern.sub(replacement, text)
+    for pattern in _SPOKEN_LIMITS if " from " in text else ():
+        text = pattern.sub(_with_limits, text)
+    return _INTERVAL_LINE.sub(_of_interval, _with_points(text))
+
+
+def _with_limits(found: re.Match[str]) -> str:
+    is_sum = found["sign"] in ("Σ", "∑", "sum")
+    sign = "]" if found["sign"] == "]" else "Σ" if is_sum else "∫"
+    lower = f"{found['letter']}={found['lower']}" if found["letter"] and sign != "∫" else found["lower"]
+    return f"{sign}_{{{lower}}}^{{{found['upper']}}} {found['body']}"
+
+
+def _with_points(text: str) -> str:
+    """A text with no decimal point that has `= 0,64` writes its decimals with commas. One with points, thousands."""
+    text = re.sub(r"(?<![\d.])0\{,\}(?=\d)", "0.", text)
+    if re.search(r"\d\.\d", text):
+        return _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
+    return _DECIMAL_COMMA.sub(r"\1.\2", text) if re.search(r"[=≈] *-?0,\d\d", text) else text
+
+
+def _of_interval(line: re.Match[str]) -> str:
+    ends = re.sub(rf"(?<=[=≈]) *({_NUMBER}) to ({_NUMBER})(?![\d.]* *[-−+×*/])", r" (\1, \2)", line[0])
+    return ends.replace("+-", "±")
