@@ -1,5 +1,5 @@
 """Exact algebra on a region of parameters: signs, tidying, evaluation at points, size guards and the worker."""
 
-from symstat.algebra import huge_numbers
+from symstat.algebra import restraints
 
-huge_numbers.install()
+restraints.install()

@@ -1,7 +1,7 @@
 """Time limits for work in this process.
 
 Our own loops check the time as they go. SymPy's and mpmath's do not, so a watcher interrupts a thread that overruns,
-as Ctrl-C would. Nothing can interrupt a single huge power: `guards.py` keeps those from being built.
+as Ctrl-C would. Nothing can interrupt a single huge power: `restraints.py` keeps those from being built.
 """
 
 import os

@@ -4,8 +4,9 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from math import ceil, floor, inf
+from typing import Any
 
 import sympy
 from sympy import Basic, Expr, Rational, S, Symbol
@@ -35,6 +36,17 @@ _MODERATE, _WIDE, _EXTREME = _Reach((-0.8, 1.8), 2, 6), _Reach((-4, 4.5), 4.5, 3
 
 
 @dataclass(frozen=True)
+class Unevaluated:
+    """Pickles a relation as it stands. SymPy would load `a > 0` as True for a positive `a`, and lose the range."""
+
+    relation: Basic
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        kind = type(self.relation)
+        return partial(kind, evaluate=False) if self.relation.is_Relational else kind, self.relation.args
+
+
+@dataclass(frozen=True)
 class Region:
     """The values of `symbols` that meet `constraints` and the symbols' own assumptions.
 
@@ -51,6 +63,9 @@ class Region:
         named = sorted(set().union(*(relation.free_symbols for relation in relations)), key=str)
         object.__setattr__(self, "symbols", tuple(dict.fromkeys((*self.symbols, *named))))
         object.__setattr__(self, "constraints", tuple(relation for relation in relations if relation is not S.true))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Region, (self.symbols, tuple(map(Unevaluated, self.constraints)), self.integers)
 
     def restricted(self, *relations: Relational) -> "Region":
         return self.extended((), relations) if relations else self

@@ -1,6 +1,6 @@
 """`derive`: estimators and standard errors from a declared model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
 from symstat import limits
@@ -61,21 +61,25 @@ def derive(
     if method not in ("moments", "likelihood"):
         raise SymstatError("syntax", f'The method is "moments" or "likelihood", not {method!r}.')
     declared = as_model(model)
-    wanted = [read_target(declared, text) for text in _each(targets)]
-    statistics = [read_statistic(declared, text) for text in _each(moments or ())]
+    moments, targets = _each(moments), _each(targets)
+    wanted = [read_target(declared, text) for text in targets]
+    statistics = [read_statistic(declared, text) for text in moments]
     if method == "moments":
-        return Derivation.of(derivation.derive(declared, statistics or None, wanted))
+        result = Derivation.of(derivation.derive(declared, statistics or None, wanted))
+        return result.made_by(derive, model, moments=moments, targets=targets)
     if statistics:
         raise SymstatError(
             "ambiguous", "Maximum likelihood matches no statistics: leave out the moments or the method."
         )
     from symstat.api.likelihood import derive_by_likelihood
 
-    return derive_by_likelihood(declared, wanted)
+    return derive_by_likelihood(declared, wanted).made_by(derive, model, targets=targets, method=method)
 
 
-def _each(texts: Texts) -> Sequence[str]:
-    listed = [texts] if isinstance(texts, str) else list(texts)
+def _each(texts: Texts | None) -> Sequence[str]:
+    if texts is None or (isinstance(texts, str) and not texts):
+        return []
+    listed = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
     for text in listed:
         if not isinstance(text, str):
             raise SymstatError("syntax", f'Give statistics and targets as text, such as "log(x)", not as {text!r}.')

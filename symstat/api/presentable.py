@@ -1,8 +1,10 @@
 """What every public result can do: print, show in a notebook, and save its worked solution."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 from symstat import limits
 from symstat.algebra.clock import time_limit
@@ -29,6 +31,14 @@ class Presentable:
         result = object.__new__(cls)
         vars(result).update(vars(record))
         return result
+
+    def made_by(self, verb: Callable[..., Any], *arguments: Any, **options: Any) -> Self:
+        """Be pickled and copied as this call. A record of algebra holds closures and FLINT's objects, which cannot be."""
+        vars(self)["_call"] = partial(verb, *arguments, **options)
+        return self
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return (vars(self)["_call"], ()) if "_call" in vars(self) else super().__reduce_ex__(protocol)
 
     def summary(self) -> Step:
         """The results alone."""

@@ -60,7 +60,8 @@ def properties(
     if target is None and isinstance(shown, Hat):
         target = hats[0]
     estimand = None if target is None else read_estimand(sample, target)
-    return Properties.of(record.properties(sample, canonical, shown, estimand))
+    result = Properties.of(record.properties(sample, canonical, shown, estimand))
+    return result.made_by(properties, model, statistic, target=target, n=n, method=method)
 
 
 def _declared(model: str | Model) -> Model | None:

@@ -31,7 +31,7 @@ def with_unknowns(model: Model, targets: Sequence[Target]) -> list[Target]:
 def _derive(model: Model, statistics: tuple[Expr, ...] | None, targets: tuple[Target, ...]) -> Derivation:
     refuse_without_unknowns(model)
     choice = lowest_powers(model) if statistics is None else given_statistics(model, statistics)
-    means, summaries = summarise(choice.moments, choice.region)
+    means, summaries = summarise(choice.moments, model.unknowns, choice.region)
     region = Attained.of(choice.region, {summary.symbol: summary.population for summary in summaries})
     solution = solve([Equation(summary.population, summary.symbol) for summary in summaries], model.unknowns, region)
     wanted = with_unknowns(model, targets)

@@ -29,8 +29,15 @@ def without_flat_ends(law: Law, x: Symbol) -> Law:
 
 def differentiated(pieces: Sequence[Piece], x: Symbol, region: Region) -> tuple[Piece, ...]:
     slopes = [slope(piece.cdf, x) for piece in pieces]
-    densities = [tidy(each, region) if each.is_Add and not each.is_polynomial(x) else each for each in slopes]
-    return tuple(replace(piece, formula=density) for piece, density in zip(pieces, densities, strict=True))
+    return tuple(replace(piece, formula=_plain(each, x, region)) for piece, each in zip(pieces, slopes, strict=True))
+
+
+def _plain(density: Expr, x: Symbol, region: Region) -> Expr:
+    """As the chain rule leaves it, unless that is a sum or has x in more places than it need be."""
+    if density.is_polynomial(x):
+        return density
+    tidied = tidy(density, region)
+    return tidied if density.is_Add or tidied.count(x) < density.count(x) else density
 
 
 def differenced(pieces: Sequence[Piece], x: Symbol, region: Region) -> tuple[Piece, ...]:

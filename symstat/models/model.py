@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 
-from symstat.algebra.region import Region
+from symstat.algebra.region import Region, Unevaluated
 
 
 @dataclass(frozen=True)
@@ -70,3 +71,12 @@ class Model:
     """Targets that the declaration implies, such as `sigma^2`."""
     assumed: tuple[Relational, ...] = ()
     """Those of the region's ranges that were not stated, but found to make the formula a distribution."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"assumed": tuple(map(Unevaluated, self.assumed))}
+
+    def __copy__(self) -> "Model":
+        return self
+
+    def __deepcopy__(self, copies: Any) -> "Model":
+        return self

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 from sympy.core.relational import Relational
 
 from symstat.algebra.clock import on_demand
+from symstat.algebra.evaluate import close, is_slow, value_at
 from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
@@ -177,10 +178,21 @@ class Properties:
         return tidy(expression, self.region)
 
     def _if_known(self, constant: Expr) -> Expr | None:
-        model, constant = self.sample.model, self._tidy(constant)
-        constant = sympy.together(constant) if constant.is_Add and constant.is_rational_function() else constant
+        model = self.sample.model
         known = {*self.sample.n.free_symbols, *self.constants, *(model.known if model else ())}
+        if not is_slow(constant) and self._changes_with(constant, constant.free_symbols - known):
+            return None  # which is quicker to see than to tidy
+        constant = self._tidy(constant)
+        constant = sympy.together(constant) if constant.is_Add and constant.is_rational_function() else constant
         return constant if constant.free_symbols <= known and not constant.has(sympy.Integral, sympy.Sum) else None
+
+    def _changes_with(self, expression: Expr, symbols: set[Symbol]) -> bool:
+        points = self.region.points(2)
+        if len(points) < 2:
+            return False
+        moved = points[0] | {symbol: value for symbol, value in points[1].items() if symbol in symbols}
+        values = [value_at(expression, point) for point in (points[0], moved) if self.region.contains(point)]
+        return len(values) == 2 and None not in values and not close(*values)
 
 
 def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | None) -> Properties:

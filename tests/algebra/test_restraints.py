@@ -1,0 +1,57 @@
+"""Numbers, degrees and sums that are harmless as written, and grow huge in the course of the work."""
+
+import math
+
+import pytest
+import sympy
+
+import symstat
+from symstat import limits
+
+TOWERS = ["9^(V^9)", "(V!)!", "2^(2^V)", "exp(V^9*log(2))", "Gamma(V^9 + 1/2)"]
+JOBS = {
+    "support": lambda at: symstat.derive(f"p(x) = theta^x/({at('x')}); x = 40, 41, 42; theta > 0"),
+    "cdf": lambda at: symstat.derive(f"F(x) = 1 - theta/({at('x')}); x = 40, 41, 42; theta > 0"),
+    "moment": lambda at: symstat.derive("p(40) = theta; p(41) = 1 - theta; 0 < theta < 1", moments=at("x")),
+    "weights": lambda at: symstat.properties("Poisson(theta)", f"sum({at('i')}*X_i, i=40..41)"),
+}
+
+
+@pytest.mark.parametrize("tower", TOWERS)
+@pytest.mark.parametrize("job", JOBS)
+def test_a_number_that_grows_huge_is_refused(job, tower):
+    with pytest.raises(symstat.SymstatError, match="digits") as refusal:
+        JOBS[job](lambda letter: tower.replace("V", letter))
+    assert refusal.value.code == "limit"
+
+
+def test_the_callers_own_sympy_has_no_such_limit():
+    bits = 4 * limits.WORKING_DIGITS
+    assert (sympy.Integer(2) ** bits).p == 1 << bits
+    assert sympy.Integer(18) ** sympy.Rational(201, 400) == 3 * sympy.Integer(2**201 * 9) ** sympy.Rational(1, 400)
+
+
+@pytest.mark.parametrize("power", [0.35, 0.1234, 0.123456789, 2.718281828])
+def test_a_long_decimal_may_be_an_exponent(power):
+    rate = symstat.fit(f"f(x) = theta*12^{power}*exp(-theta*12^{power}*x); x > 0; theta > 0", [1, 3]).to_dict()
+    assert rate["estimates"]["theta"]["estimate"] == pytest.approx(1 / (2 * 12**power))
+    scale = symstat.fit(f"Weibull(shape={1 + power:.9f}, scale=s)", [1, 3]).to_dict()
+    assert scale["estimates"]["s"]["estimate"] == pytest.approx(2 / math.gamma(1 + 1 / (1 + power)))
+    assert symstat.check(f"12^{power} = {12**power:.3f}").verdict == "correct"
+
+
+def test_a_polynomial_of_high_degree_is_not_factored():
+    fit = symstat.fit("Bernoulli(p)", [1] * 9999 + [0], targets="1 - p^5040").to_dict()
+    assert fit["estimates"]["1 - p^5040"]["estimate"] == pytest.approx(1 - 0.9999**5040)
+
+
+@pytest.mark.parametrize("bound", ["1e30", "Gamma(pi^pi)", "1e200"])
+def test_a_range_may_begin_far_out(bound):
+    assert symstat.derive(f"Uniform(0, b); b > {bound}").to_dict()["estimates"]["b"]["estimator"] == "2*m1"
+
+
+def test_dividing_by_a_long_sum_does_not_wait_for_its_sign():
+    result = symstat.properties("Binomial(10, theta)", "1/2 + exp(Xbar)", target="theta", n=2)
+    assert result.to_dict()["best_multiple"] is None
+    at_a_half = result.expectation.subs(result.sample.model.unknowns[0], sympy.S.Half)
+    assert float(at_a_half) == pytest.approx(0.5 + ((1 + math.exp(0.5)) / 2) ** 20)
