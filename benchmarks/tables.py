@@ -37,7 +37,8 @@ def main():
             with path.open("wb") as file:
                 file.writelines([b"x\n", *[block] * blocks])
             commands = [("-m", "symstat", "fit", MODEL), ("-c", PEER.format("pandas")), ("-c", PEER.format("polars"))]
-            cells = ["{:.1f} s, {:,.0f} MB".format(*run(*command, str(path))) for command in commands]
+            rounds = [[run(*command, str(path)) for command in commands] for _ in range(5 if blocks == 1 else 1)]
+            cells = ["{:.2f} s, {:,.0f} MB".format(*min(each)) for each in zip(*rounds, strict=True)]
             print(f"| {blocks * BLOCK:,} | {' | '.join(cells)} |")
 
 

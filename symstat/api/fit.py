@@ -110,12 +110,16 @@ def program_for(
     model: str | Model, moments: Texts | None = None, targets: Texts = (), method: str = "moments"
 ) -> Program:
     """The compiled estimator that `fit`, `simulate` and `export` share."""
-    listed = (() if not each else each for each in (moments, targets))
-    texts = tuple(
-        (each,) if isinstance(each, str) or not isinstance(each, Iterable) else tuple(each) for each in listed
-    )
+    texts = _listed(moments), _listed(targets)
     plain = isinstance(model, str | Model) and all(isinstance(text, str) for text in (*texts[0], *texts[1], method))
     return (_program if plain else _program.__wrapped__)(model, *texts, method)
+
+
+def _listed(texts: Any) -> tuple[Any, ...]:
+    """Whatever is not text is left for `derive` to refuse."""
+    if isinstance(texts, Iterable) and not isinstance(texts, str):
+        return tuple(texts)
+    return () if texts is None else (texts,)
 
 
 @lru_cache(maxsize=256)

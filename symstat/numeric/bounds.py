@@ -8,7 +8,6 @@ from sympy import Basic, Expr, Piecewise, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from symstat.algebra.evaluate import float_at
-from symstat.algebra.guards import substituted
 from symstat.algebra.region import Region
 from symstat.algebra.roots import Root
 from symstat.algebra.text import as_text
@@ -108,7 +107,7 @@ def _reach(piece: Piece, model: Model) -> Span:
         return Span(lower, upper)
     anchors = [end for end in (piece.lower, piece.upper) if end.is_finite is not False]
     whole = dict.fromkeys(model.integers, S.Zero)
-    fixed = [value for end in anchors or [S.Zero] if (value := substituted(end, whole)).is_number]
+    fixed = [value for end in anchors or [S.Zero] if (value := end.xreplace(whole)).is_number]
     return Span(lower, upper, float(fixed[0] % 1) if fixed else None)
 
 

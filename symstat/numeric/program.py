@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from sympy import Expr
 
+from symstat.algebra.clock import on_demand
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
 from symstat.estimation.record import Target
 from symstat.models.model import Model
 from symstat.numeric.bounds import margins, moving_ends, placing, range_of, support_of, where_holding
-from symstat.numeric.compiling import Formulas, compiling_limit, limited_patience
+from symstat.numeric.compiling import Formulas, limited_patience
 from symstat.numeric.printing import Formula
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.estimator import Estimator
@@ -68,8 +69,7 @@ class Program:
             common["ends"] = lambda: Formula(unknowns, ends, "The least and the greatest possible value.")
         return dict(self.formulas) | {name: maker for name, maker in common.items() if name not in self.formulas}
 
-    @cached_property
-    @compiling_limit()
+    @on_demand
     def all_settings(self) -> dict[str, Any]:
         return {
             "names": self.names,

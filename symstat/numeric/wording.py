@@ -5,7 +5,7 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symstat.algebra.rational import size
+from symstat.algebra.rational import factors_of, size
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.text import as_text
 from symstat.estimation.record import Derivation, Summary
@@ -45,7 +45,10 @@ def requirements(derivation: Derivation) -> tuple[tuple[Any, ...], ...]:
     candidates = [each for each in (*inner, *edges) if each.free_symbols and each.free_symbols <= set(symbols)]
     ring, ratios = in_one_ring(candidates, region)
     factors = [
-        ring.expression(part) for ratio in ratios for side in (ratio.top, ratio.bottom) for part, _ in side.factor()[1]
+        ring.expression(part)
+        for ratio in ratios
+        for side in (ratio.top, ratio.bottom)
+        for part, _ in factors_of(side)[1]
     ]
     found = []
     for factor in dict.fromkeys([*symbols, *sorted(factors, key=size)]):

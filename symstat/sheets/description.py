@@ -1,6 +1,8 @@
 """What a sheet's file says, checked for form. The mathematics is checked when a variant is drawn."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -93,20 +95,31 @@ def read_file(path: Path) -> Description:
             doubt = doubt_about(text, str(path))
         if len(content) > limits.SHEET_BYTES:
             raise key.mistake(f"A sheet's file may have {limits.SHEET_BYTES:,} bytes at most.", "limit")
-        table = tomllib.loads(content)
     except OSError as error:
         raise key.mistake(f"The file cannot be read: {error.strerror or error}.", "bad-data") from None
+    try:
+        table = tomllib.loads(content)
     except (ValueError, RecursionError) as error:
         hint = " Put text with LaTeX in single quotes." * ("\\" in str(error) or "hex" in str(error))
-        raise key.mistake(f"This is not valid TOML: {error}.{hint}") from None
+        raise key.mistake(f"This is not valid TOML: {error}.{_line_at_fault(content, str(error))}{hint}") from None
     return replace(read_table(table, key, path.parent), notes=(doubt,) if doubt else ())
+
+
+def _line_at_fault(content: str, message: str) -> str:
+    """With a name for any curly quote or no-break space that a word processor put where the parser stopped."""
+    if not (place := re.search(r"line (\d+), column (\d+)", message)):
+        return ""
+    line, column = content.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    stray = line[column : column + 1]
+    named = "" if stray.isascii() else f" Retype the {unicodedata.name(stray, 'character').lower()} there."
+    return f" The line has {line[max(column - 40, 0) : column + 40]!r}.{named}"
 
 
 def read_table(table: Mapping[str, Any], key: Key, folder: Path) -> Description:
     """Data files are looked for from `folder`."""
     version = Entries(table, key).table.get("format")
     if type(version) is not int or version != FORMAT:
-        cause = "This key is missing" if version is None else f"This symstat cannot read format {version}"
+        cause = "This key is missing" if version is None else f"This symstat cannot read format {version!r}"
         raise (key / "format").mistake(f"{cause}. Begin the file with `format = {FORMAT}`.")
     entries = Entries(table, key, ("format", "title", "instructions", "problem"))
     if isinstance(table.get("problem"), Mapping):

@@ -1,17 +1,18 @@
 """A model's density and distribution function as functions of arrays, the parameters' values included."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from sympy import Symbol
 
 from symstat import limits
+from symstat.algebra.clock import on_demand
 from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.moments.expectation import distribution_function
-from symstat.numeric.compiling import compiling_limit, vectorised
+from symstat.numeric.compiling import vectorised
 from symstat.numeric.printing import Formula, print_formula
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.simulation.samplers import refuse_without_formula
@@ -96,8 +97,7 @@ class Curves:
                 )
         return total
 
-    @cached_property
-    @compiling_limit()
+    @on_demand
     def _closed_cdf(self) -> Callable[..., tuple[Floats, ...]] | None:
         arguments, found = (self.model.variable, *self._symbols), distribution_function(self.model)
         if found.value is None or found.conditions or print_formula("cdf", Formula(arguments, (found.value,))).foreign:

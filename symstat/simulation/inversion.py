@@ -18,7 +18,6 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symstat.algebra.evaluate import float_at
-from symstat.algebra.guards import substituted
 from symstat.algebra.slopes import slope
 from symstat.models.model import Model, Piece
 from symstat.numeric.compiling import vectorised
@@ -121,7 +120,7 @@ def _kinks(formula: Expr, x: Symbol) -> Iterator[Expr]:
     for function in formula.atoms(sympy.Abs, sympy.sign, sympy.Max, sympy.Min):
         inner = function.args[0] - (function.args[1] if len(function.args) > 1 else 0)
         if (rate := slope(inner, x)) != 0 and not rate.has(x):
-            yield -substituted(inner, {x: S.Zero}) / rate
+            yield -inner.xreplace({x: S.Zero}) / rate
 
 
 def _from_end(formula: Expr, x: Symbol, end: Expr, direction: int, reach: float, values: Values) -> Iterator[Part]:

@@ -10,8 +10,9 @@ import numpy as np
 from symstat import limits
 from symstat.algebra.clock import time_limit
 from symstat.algebra.evaluate import float_at, true_at
+from symstat.errors import SymstatError
 from symstat.numeric.program import Program
-from symstat.numeric.runtime.accuracy import Floats
+from symstat.numeric.runtime.accuracy import Floats, accurately
 from symstat.numeric.runtime.results import Estimates
 from symstat.numeric.runtime.sums import PowerSums, pooled_sums
 from symstat.simulation.generators import Sampler
@@ -101,8 +102,10 @@ def study(
     progress: Progress,
 ) -> Study:
     draw = sampler(program.model, truth)
-    with np.errstate(all="ignore"):
-        true_values = [float(each) for each in program.estimator.formulas.targets(*map(np.float64, truth.values()))]
+    true_values = accurately(program.estimator.formulas.targets, *np.array([[*truth.values()]]).T)[:, 0].tolist()
+    for name, value in zip(program.names, true_values, strict=True):
+        if not math.isfinite(value):
+            raise SymstatError("bad-data", f"The target {name} has no finite value at these true values.")
     runs, drawn = [], 0
     for n in sizes:
         tallies, failed = [_Tally(value) for value in true_values], 0
@@ -124,7 +127,7 @@ def _standard_error(program: Program, name: str, truth: Values, n: int) -> float
     if estimate.n_variance is None or not all(true_at(condition, point) for condition in estimate.conditions):
         return None
     n_variance = float_at(estimate.n_variance, point)
-    return None if n_variance is None else math.sqrt(n_variance / n)
+    return None if n_variance is None else _number(math.sqrt(n_variance / n))
 
 
 def _count(found: Estimates, level: float, tallies: Sequence["_Tally"]) -> None:

@@ -1,6 +1,7 @@
 """The values that a user gives to a model's parameters."""
 
 import math
+import sys
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -46,8 +47,8 @@ def exactly(values: Values) -> dict[Symbol, Expr]:
 def _number(name: object, value: object) -> float:
     number = float_at(read(value, {}), {}) if isinstance(value, str) else value
     number = float_at(number, {}) if isinstance(number, Expr) else number
-    if not isinstance(number, Real) or not math.isfinite(number):
-        raise SymstatError("bad-data", f"The value of {name} must be a finite number, but it is {value!r}.")
+    if not isinstance(number, Real) or not abs(number) <= sys.float_info.max:
+        raise SymstatError("bad-data", f"The value of {name} must be a finite number, but it is {value!r:.60}.")
     return float(number)
 
 

@@ -28,7 +28,7 @@ class Text:
         with self._open() as (text, _):
             start = text.read(HEAD_CHARACTERS).removeprefix("\ufeff")
             complete = not text.read(1)
-            doubt = None if self.options.encoding else doubt_about(text, self.source.name, self._fix("cp1250"))
+            doubt = None if self.options.encoding else doubt_about(text, self.source.name, self._fix)
         lines = lines_of(start)
         return (lines if complete or len(lines) == 1 else lines[:-1]), complete, doubt
 
@@ -52,9 +52,13 @@ class Text:
             )
         return start + rest
 
-    def _fix(self, encoding: str) -> str:
-        example = self.options.spell("encoding", encoding)
-        return f"Save it as a workbook or as CSV UTF-8, or name its encoding, as in {example}."
+    @property
+    def _fix(self) -> str:
+        example = self.options.spell("encoding", "cp1252")
+        return (
+            f"Save it as a workbook or as CSV UTF-8, or name its encoding, as in {example}. "
+            "Other common ones are cp1250, cp1251, shift_jis, gbk and mac_roman."
+        )
 
     @contextmanager
     def _open(self) -> Iterator[tuple[io.TextIOWrapper, BinaryIO]]:
@@ -63,7 +67,7 @@ class Text:
             file.seek(0)
             content = io.BufferedReader(gzip.GzipFile(fileobj=file)) if packed else file
             try:
-                with as_text(content, self.source.name, self._fix("cp1252"), self.options.encoding) as text:
+                with as_text(content, self.source.name, self._fix, self.options.encoding) as text:
                     yield text, file
             except (EOFError, zlib.error) as error:
                 raise SymstatError("bad-data", f"{self.source.name} is damaged or cut short: {error}.") from error

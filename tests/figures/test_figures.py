@@ -88,3 +88,10 @@ def test_figures_go_into_worked_solutions():
     study = symstat.simulate("Gamma(shape=a, rate=b)", {"a": 2, "b": 1}, n=[5, 20], reps=50)
     assert study.render("html").count("<img") + study.render("html").count("<svg") >= 3
     assert "Left: the data" in symstat.fit("Gamma(shape=a, rate=b)", data).assess(19).with_fit().render("markdown")
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_letters_that_the_usual_font_lacks_come_from_another(tmp_path):
+    label = "\N{MATHEMATICAL BOLD SCRIPT CAPITAL A}"  # in STIX, which comes with Matplotlib, and not in DejaVu Sans
+    fits = symstat.fit("Poisson(t)", [1, 2, 4, 5], by=[label, label, "b", "b"])
+    assert fits.plot(tmp_path / "groups.png").stat().st_size > 1000

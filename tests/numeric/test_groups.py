@@ -1,6 +1,8 @@
 """Groups, streamed blocks and Dask all give what separate fits give."""
 
+import datetime
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -97,3 +99,29 @@ def test_dask_on_a_local_cluster():
 def test_labels_may_be_tuples():
     fits = symstat.fit("Poisson(theta)", [1, 2, 6], by=list(zip("aab", [2020, 2020, 2021], strict=True)))
     assert {label: fit.estimates["theta"].estimate for label, fit in fits.items()} == {("a", 2020): 1.5, ("b", 2021): 6}
+
+
+DAYS = ["2024-01-05", "2024-02-01"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "keys"),
+    [
+        ([datetime.date.fromisoformat(day) for day in DAYS], DAYS),
+        (np.array(DAYS, "M8[ns]"), DAYS),
+        (np.array(DAYS, "M8[D]"), DAYS),
+        ([datetime.datetime(2024, 1, 5, 9, 30), datetime.datetime(2024, 2, 1)], ["2024-01-05 09:30:00", DAYS[1]]),
+        ([("north", np.int64(1)), ("south", 2)], ["north, 1", "south, 2"]),
+        ([np.int64(1), "b"], ["1", "b"]),
+    ],
+)
+def test_any_labels_can_be_written_as_json(labels, keys):
+    fits = symstat.fit("Poisson(t)", [3, 5], by=labels)
+    assert list(json.loads(json.dumps(fits.to_dict()))["groups"]) == keys
+    assert fits[labels[1]].estimates["t"].estimate == 5
+    assert keys[0] in str(fits)
+
+
+def test_the_table_of_groups_carries_the_notes_on_all_the_data():
+    fits = symstat.fit("Poisson(t)", [3, None, 5], by=["a", "a", "b"], skip_missing=True)
+    assert fits.to_csv().count("1 row with a missing value was left out") == 2

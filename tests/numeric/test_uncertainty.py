@@ -8,6 +8,7 @@ from scipy import stats
 
 import symstat
 from symstat.api.fit import program_for
+from symstat.numeric.runtime.intervals import student_multiplier
 
 GAMMA = "Gamma(shape=a, rate=b)"
 NORMAL = "Normal(mu, sigma^2)"
@@ -161,3 +162,10 @@ def test_the_functions_are_vectorised():
     np.testing.assert_allclose(functions.se([1, 3], 2, n=100)["a"], [0.2, 0.24**0.5])
     weibull = symstat.functions("F(x) = 1 - exp(-(x/s)^k); x > 0; k > 0; s > 0")
     np.testing.assert_allclose(weibull.estimate(*stats.weibull_min([0.5, 3], scale=7).stats())["k"], [0.5, 3])
+
+
+@pytest.mark.parametrize("level", [0.01, 0.5, 0.95, 0.999, 1 - 1e-12])
+def test_students_multiplier_at_any_size(level):
+    for n in np.geomspace(2, 1e7, 60).round():
+        expected = stats.t.isf((1 - level) / 2, n - 1) * np.sqrt(n / (n - 1))
+        assert student_multiplier(n, level) == pytest.approx(expected, rel=1e-10)

@@ -81,3 +81,9 @@ def test_labels_stay_text():
     assert "\\input{a}" not in fits.render("latex")
     assert "<script>" not in fits.render("html")
     assert "(0.499, 0.901)" in str(fits)
+
+
+@pytest.mark.parametrize("method", ["moments", "likelihood"])
+def test_a_target_that_is_an_unknown_spelled_another_way(method):
+    fit = symstat.fit("Exponential(theta)", [1, 3], targets=["θ", "abs(theta)"], method=method)
+    assert "0.354" in fit.render()  # 0.5/sqrt(2)

@@ -56,7 +56,7 @@ def drawn(variants=1, **changes):
         ({"story": "{{m}}", "constants": {"m": {"from": 3, "to": 1}}}, "constants.m.to", "below"),
         ({"story": "{{m}}", "constants": {"m": {"from": 1, "to": 3, "step": 0}}}, "constants.m.step", "positive"),
         ({"moments": ["theta*x"]}, "moments", "unknown"),
-        ({"parts": ["estimate"]}, "parts[1]", '{ ask = "estimate" }'),
+        ({"parts": ["estimate", "estimat"]}, "parts[2].ask", '"estimate"'),
         ({"data": [1, 2]}, "data", "{ values = "),
         ({"data": {"file": "a.csv", "header": "x"}}, "data.header", "whole number"),
         ({"data": {"file": "a.csv", "encoding": 1252}}, "data.encoding", "Text in quotes"),
@@ -214,3 +214,20 @@ def test_a_failure_writes_nothing(tmp_path):
     with pytest.raises(symstat.SymstatError):
         symstat.sheet(described()).save(tmp_path, ["latex", "rtf"])
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_bias_of_any_target():
+    problem = {"title": "A", "model": "Poisson(t)", "parts": [{"ask": "bias", "of": "t^2"}]}
+    sheet = symstat.sheet({"format": 1, "title": "T", "problem": [problem]})
+    assert "Bias(T) = t/n" in sheet.key("text")  # E[Xbar^2] = t^2 + t/n
+    assert "tandard error" not in sheet.solutions(1, "text")
+
+
+def test_what_editors_do_to_a_file_is_named(tmp_path):
+    path = tmp_path / "sheet.toml"
+    text = 'format = 1\ntitle = "Ćwiczenia"\n[[problem]]\ntitle = "A"\nmodel = "Poisson(t)"\nparts = ["estimator"]\n'
+    path.write_text(text, encoding="cp1250")
+    assert "not Unicode" in str(symstat.sheet(path))
+    path.write_text(text.replace('"A"', "“A”"), encoding="utf-8")
+    with pytest.raises(symstat.SymstatError, match=r"line 4.*left double quotation mark"):
+        symstat.sheet(path)

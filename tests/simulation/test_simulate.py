@@ -117,3 +117,9 @@ def test_the_command_prints_the_dictionary():
     printed = json.loads(CliRunner().invoke(main, [*arguments, "--seed", "4", "--json"]).output)
     assert printed == symstat.simulate(arguments[1], {"a": 2, "b": 0.5}, n=[10, 30], reps=50, seed=4).to_dict()
     assert CliRunner().invoke(main, [*arguments[:3], "a"]).exit_code == 2
+
+
+@pytest.mark.parametrize(("truth", "targets"), [(10**400, ()), (-1, "log(mu)")])
+def test_true_values_must_be_finite(truth, targets):
+    with pytest.raises(symstat.SymstatError, match="finite"):
+        symstat.simulate("Normal(mu, 1)", {"mu": truth}, n=2, reps=2, targets=targets)

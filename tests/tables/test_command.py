@@ -25,6 +25,11 @@ def estimates(*arguments, stdin=None):
     return json.loads(fit(*arguments, "--json", stdin=stdin).stdout)["estimates"]
 
 
+def test_a_second_column_of_groups_is_not_ignored():
+    refused = fit(*HOSPITALS, "--by", "successes", "--by", "hospital")
+    assert (refused.exit_code, "Give one column" in refused.stderr) == (2, True)
+
+
 def test_trees():
     found = estimates(*TREES, "--level", "0.5", "--target", "P(X >= 6)")
     assert found["theta"]["wald"] == pytest.approx([0.319, 0.368], abs=1e-3)

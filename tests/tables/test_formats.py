@@ -51,6 +51,13 @@ def test_choice_of_sheet(read):
         read(content, sheet="Empty")
 
 
+def test_a_cover_sheet_is_passed_over(read):
+    content = workbook(Cover=[["Repair log"], ["Compiled", 2026]], Data=[["w"], *([value] for value in range(10))])
+    assert read(content).values == list(range(10))
+    with pytest.raises(SymstatError, match=r"no column 'h'.*The sheet 'Data' was read"):
+        read(content, column="h")
+
+
 def test_a_date_in_a_number_column_is_refused(read):
     with pytest.raises(SymstatError, match=r"Row 3 .*2024-05-01"):
         read(workbook(Data=[["w"], [1.4], [datetime.date(2024, 5, 1)], [1.6]]))

@@ -194,6 +194,26 @@ def test_encodings(read, encoding, label):
     named = None if encoding.startswith(("utf", "cp1252")) else encoding
     found = read(f"w;site\n1,5;{label}\n2;{label}\n".encode(encoding), column="w", by="site", encoding=named)
     assert (found.values, found.groups) == ([1.5, 2], [label, label])
+    assert ("not Unicode" in found.notes) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("cp1250", "Łódź"), ("cp1251", "Москва"), ("shift_jis", "京都"), ("mac_roman", "Köln")]
+)
+def test_a_guessed_encoding_is_named_wherever_its_letters_show(read, encoding, word):
+    labelled, named = f"w;site\n1,5;{word}\n2;b\n".encode(encoding), f"{word};v\n1,5;3\n2;4\n".encode(encoding)
+    assert "encoding=" in read(labelled, by="site").notes
+    assert "encoding=" in read(named, column=1).notes
+    with pytest.raises(SymstatError, match=r"no column.*not Unicode"):
+        read(named, column=word)
+    unaffected = read(labelled, name="données.csv")
+    assert (unaffected.values, "encoding=" in unaffected.notes) == ([1.5, 2], False)
+
+
+def test_a_column_is_found_without_its_unit(read):
+    assert read("Repair time (h),cost [EUR]\n1.5,3.5\n", column="repair time").values == [1.5]
+    with pytest.raises(SymstatError, match="1 or 2"):
+        read("time (h),time (min)\n1.5,90.5\n", column="time")
 
 
 @given(

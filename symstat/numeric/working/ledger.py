@@ -67,7 +67,8 @@ class Ledger:
         return Symbol(f"{kind} {side} {name}")
 
     def is_unknown(self, name: str) -> bool:
-        return name in self.fit.program.names[: len(self.fit.model.unknowns)]
+        """Also for a target that is an unknown under another spelling."""
+        return self.targets[name].shown in self.fit.model.unknowns
 
     def bounds(self, name: str) -> tuple[float, float]:
         return self.fit.program.estimator.ranges[self.fit.program.names.index(name)]
@@ -107,7 +108,7 @@ class Ledger:
         if not self.is_unknown(target.name):
             formula = target.quantity
         elif program.closed or program.derivation is None:
-            formula = program.closed.get(target.name)
+            formula = program.closed.get(key.name)
         else:
             formula = program.derivation.solution.explicit.get(key)
         entry = self._add(key, found.estimate, estimate_places(found), formula)
