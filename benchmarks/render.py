@@ -1,16 +1,19 @@
-"""Writing a worked solution, against deriving it; and the time for a page of HTML.
+"""Writing a worked solution, against deriving it; and the time for a page of HTML, in Python and from the command.
 
 Usage: python benchmarks/render.py
 """
 
 import json
+import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 
 from derive import CASES, WARM_UP, forget_results
 
 import symstat
-from symstat.render.fonts import font_face
 from symstat.render.output import render
 
 
@@ -26,11 +29,28 @@ def derived(case):
     return derivation
 
 
+def command(folder, *options):
+    """The elapsed time of a new process, whose temporary files go in the folder."""
+    arguments = [sys.executable, "-m", "symstat", "derive", "Gamma(shape=a, rate=b)", *options]
+    start = time.perf_counter()
+    subprocess.run(arguments, cwd=folder, env={**os.environ, "TMPDIR": folder}, capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
+def commands():
+    """Without a page, with a first page, and with a second: the best of five each."""
+    runs = []
+    for _ in range(5):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append([command(folder), command(folder, "-o", "first.html"), command(folder, "-o", "second.html")])
+    return map(min, zip(*runs, strict=True))
+
+
 def main():
     cases = [case for case in map(json.loads, CASES.read_text("utf-8").splitlines()) if "error" not in case["expect"]]
     for model in WARM_UP:
-        symstat.derive(model).render("latex")
-    _, font = timed(font_face)
+        for format in ("latex", "html"):
+            symstat.derive(model).render(format)
     deriving, writing, typesetting, pages = [], [], [], []
     for case in cases:
         forget_results()
@@ -49,7 +69,9 @@ def main():
     print(f"| of which wording and typesetting | {1e3 * median(typesetting):.0f} ms | {sum(typesetting):.1f} s | |")
     print(f"| LaTeX / deriving | {median(ratios):.2f} | {sum(writing) / sum(deriving):.2f} | at most 2 |")
     print(f"| a page of HTML | {1e3 * median(pages):.0f} ms | {sum(pages):.1f} s | under 1 s each |")
-    print(f"| the first page also embeds the font | {1e3 * font:.0f} ms | | |")
+    alone, first, later = commands()
+    print(f"| a command that saves HTML / one that does not | {later / alone:.2f} | | |")
+    print(f"| the same, the first time on a machine | {first / alone:.2f} | | |")
 
 
 if __name__ == "__main__":

@@ -4,9 +4,9 @@ from collections import defaultdict
 from functools import lru_cache
 from itertools import combinations
 
-from sympy import Add, Expr
+from sympy import Add, Expr, Mul
 
-from symstat.algebra.rational import Polynomial, Ratio, factors_of, is_rational, ring_of
+from symstat.algebra.rational import Polynomial, Ratio, factors_of, is_rational, ring_of, size
 from symstat.algebra.region import Region
 from symstat.algebra.tidy import factored, replaced
 
@@ -21,14 +21,25 @@ def regrouped(expression: Expr, region: Region) -> Expr:
     """An equal expression, for showing. Integrals, sums and the arguments of functions stay as they are."""
     if expression.is_Matrix:
         return expression.applyfunc(lambda entry: regrouped(entry, region))
-    groups = {total: grouped for total in _sums(expression) if (grouped := _grouped(total, region)) is not None}
-    return replaced(expression, groups) if groups else expression
+    if expression.is_Add and is_rational(expression) and any(map(_holds_a_power_of_a_sum, expression.args)):
+        collected = _with_groups(as_product(expression, region), region)
+        return collected if size(collected) <= size(expression) + 2 else expression
+    return _with_groups(expression, region)
 
 
 def as_product(expression: Expr, region: Region) -> Expr:
     """Over one denominator and factored, even where a sum of terms would be shorter."""
     ring = ring_of(expression)
     return factored(ring, ring.ratio(expression), region)
+
+
+def _holds_a_power_of_a_sum(term: Expr) -> bool:
+    return any(factor.is_Pow and factor.base.is_Add and factor.exp > 1 for factor in Mul.make_args(term))
+
+
+def _with_groups(expression: Expr, region: Region) -> Expr:
+    groups = {total: grouped for total in _sums(expression) if (grouped := _grouped(total, region)) is not None}
+    return replaced(expression, groups) if groups else expression
 
 
 def _sums(expression: Expr) -> list[Expr]:

@@ -176,6 +176,11 @@ def _variance(lesson: Lesson) -> Step:
     square, mean = lesson.outcome(x**2), S(lesson.outcome(x).value)
     links = [minus(Expect(x**2, x), Raised(Expect(x, x), 2))]
     if square.worked.route != "numeric":
-        links += [minus(regrouped(square.value, square.region), mean**2 if mean.is_Atom else Raised(mean, 2))]
+        links += [
+            minus(
+                regrouped(square.value, square.region),
+                mean**2 if mean.is_Atom else Raised(regrouped(mean, square.region), 2),
+            )
+        ]
         links += [tidy(square.value - mean**2, square.region)]
     return because("variance", chain=chain(Variance(x, x), *links, answer=True), conditions=square.conditions)

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 
 import symstat
 from symstat.document.steps import Chain, Link, step
+from symstat.document.symbols import Times
 from symstat.render import output
 from symstat.render.files import write_atomically
+from symstat.render.fonts import font_face
 
 AWKWARD = [
     r"95% of a_b & c #1 \input{secret} \end{document}",
@@ -173,3 +175,32 @@ def test_json_names_its_infinities():
 
     named = with_named_infinities({"ends": (float("-inf"), 1.5), "se": float("nan")})
     assert json.dumps(named) == '{"ends": ["-inf", 1.5], "se": null}'
+
+
+def test_a_matrix_takes_a_line_for_each_row():
+    shown = symstat.Document().add(Chain(x, (Link(sympy.ImmutableMatrix([[1, theta], [10, 0]])),))).render()
+    assert shown.splitlines() == ["        ⎡ 1    θ ⎤", "    x = ⎣ 10   0 ⎦"]
+
+
+def test_the_entries_of_two_wide_matrices_have_different_names():
+    long = sympy.expand((theta + x + 1) ** 4)
+    document = symstat.Document()
+    for head in (Times(x, theta), Times(theta, x)):
+        document.add(Chain(head, (Link(sympy.ImmutableMatrix([[long, 1], [1, long + head.args[0]]])),)))
+    names = re.findall(r"^ *(\S+₁₁) =", document.render(), re.MULTILINE)
+    assert names == ["(xθ)₁₁", "(θx)₁₁"]
+
+
+def test_a_formula_stands_apart_in_markdown():
+    """GitHub takes a dollar sign only after a space or a bracket, and not before a letter."""
+    written = symstat.Document().text("The $k$th is 1/$n$ ($a$), or $E[X](p)$.").render("markdown")
+    assert written == "The $k\\text{th}$ is $\\text{1/}n$ ($a$), or $E[X] (p)$.\n"
+
+
+def test_the_font_is_the_same_whether_or_not_it_can_be_kept(monkeypatch, tmp_path):
+    made = []
+    for folder in (tmp_path, tmp_path, tmp_path / "missing"):
+        monkeypatch.setattr("tempfile.tempdir", str(folder))
+        made.append(font_face.__wrapped__())
+    assert len(set(made)) == 1
+    assert len(list(tmp_path.rglob("*.woff"))) == 1

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sympy import Integral, Rational, Sum, binomial, exp, gamma, log, oo, pi, sqrt
 
 from symstat.algebra.evaluate import close, value_at
+from symstat.algebra.text import as_text
 from symstat.document import symbols as shown
 from symstat.document.meaning import meaning, rounded
 from symstat.notation.builder import read
@@ -43,6 +44,15 @@ def displayed(expression):
         (log(x) / n, "(log x)/n"),
         (log(x) ** 2, "(log x)²"),
         (3 * 2**x, "3 × 2^x"),
+        (1 - 2**-theta / 2, "1 − 1/2^(θ+1)"),
+        (exp(theta) + exp(3 * theta) - 2 * exp(2 * theta) + 1, "e^(3θ) − 2e^(2θ) + e^θ + 1"),
+        (exp(2 * mu + 2 * sigma**2), "e^(2μ+2σ²)"),
+        (2 * (theta - x) / theta**2, "2(θ − x)/θ²"),
+        (2 * (1 - theta) / 3, "2(1 − θ)/3"),
+        (sqrt(theta / n / 18), "√(θ/(18n))"),
+        (gamma((k + 2) / k), "Γ(1 + 2/k)"),
+        (sympy.prod(alpha + i for i in range(6)), "α(α + 1)⋯(α + 5)"),
+        (sympy.prod(alpha + i for i in (0, 1, 2, 4, 5)), "α(α + 1)(α + 2)(α + 4)(α + 5)"),
         (shown.Hat(sigma**2), "σ̂²"),
         (shown.Hat(shown.Probability(x >= 6, x)), "P̂(X ≥ 6)"),
         (shown.Covariance(x, x**2, x), "Cov[X, X²]"),
@@ -123,6 +133,12 @@ def test_printed_text_reads_back_as_the_same_value(expression):
 @given(_FORMULAS)
 def test_printed_latex_reads_back_as_the_same_value(expression):
     assert reads_back(displayed(expression), expression)
+
+
+@given(_FORMULAS)
+def test_a_dictionary_string_reads_back_as_the_same_value(expression):
+    assume(meaning(expression).is_finite is not False)
+    assert reads_back(as_text(meaning(expression)), expression)
 
 
 @given(_FORMULAS)

@@ -21,6 +21,7 @@ from symstat.estimation.working.roots import is_short, standard_error
 
 _LONGEST_ENTRY = 48
 _WIDEST_MATRIX = 50
+_WIDEST_ANSWER = 62
 _LONGEST_MATRIX = 170
 _SHORT_ENOUGH = 20
 """A covariance matrix of the statistics up to this size is left as it is."""
@@ -49,13 +50,14 @@ def several_unknowns(names: Names, estimates: Sequence[Estimate]) -> Step:
     short = all(map(is_short, estimates))
     found, spread = _about_the_mean(names, sigma, short) or _about_zero(names, short)
     where = {j: found.weights, d: found.jacobian, sigma: spread}
-    covariance = regrouped(derivation.n_covariance, derivation.region) if short else None
+    whole = derivation.n_covariance if short else None
+    covariance = None if whole is None else regrouped(whole, derivation.region)
 
     def shown(value: ImmutableMatrix, head: Expr, *working: Expr, answer: bool = False) -> Chain:
         return names.chain(head, *working, regrouped(value, derivation.region), answer=answer, where=where)
 
     sandwich = Times(j, sigma, Transposed(j))
-    is_whole = covariance is not None and _size(covariance) <= _LONGEST_MATRIX
+    is_whole = covariance is not None and _width(covariance) <= _WIDEST_ANSWER
     is_narrow = is_whole and found.halfway is not None and _width(found.halfway) <= _WIDEST_MATRIX
     return step(
         "errors.several_unknowns",
@@ -73,7 +75,7 @@ def several_unknowns(names: Names, estimates: Sequence[Estimate]) -> Step:
         covariance=shown(covariance, sandwich, answer=True) if is_whole else None,
         errors=tuple(standard_error(names, estimate) for estimate in estimates) if short else (),
         conditions=names.model.region.beyond(condition for each in estimates for condition in each.conditions),
-        correlation=derivation.region.sign(derivation.n_covariance[0, 1]) if is_whole and len(estimates) == 2 else None,
+        correlation=derivation.region.sign(whole[0, 1]) if whole is not None and len(estimates) == 2 else None,
     )
 
 
@@ -117,7 +119,7 @@ def _in_the_moments(
     names: Names, means: Sequence[Expr], jacobian: ImmutableMatrix, weights: ImmutableMatrix
 ) -> tuple[ImmutableMatrix, ImmutableMatrix] | None:
     """A product of gamma functions recurs in its own derivatives, so its name shortens them."""
-    region, values = names.region, [moment.value for moment in names.derivation.moments]
+    region, values = names.region, [S(moment.value) for moment in names.derivation.moments]
     if not all(mean.is_Symbol for mean in means) or any(each.is_Add or is_rational(each) for each in values):
         return None
     count = len(values)

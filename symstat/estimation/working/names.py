@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from sympy import Derivative, Expr, Symbol, polygamma, sqrt
+from sympy import Derivative, Expr, S, Symbol, polygamma, sqrt
 
 from symstat.algebra.grouping import regrouped
 from symstat.algebra.rational import is_rational
@@ -81,7 +81,7 @@ class Names(Letters):
     @cached_property
     def brings_digamma(self) -> bool:
         """Whether differentiating the moments brings in the digamma function for the first time."""
-        values = [each.value for each in self.derivation.moments]
+        values = [S(each.value) for each in self.derivation.moments]
         if all(map(is_rational, values)) or any(each.has(polygamma) for each in values):
             return False
         return bool(self.derivation.delta.jacobian().has(polygamma))

@@ -24,28 +24,30 @@ def provisos(names: Names) -> tuple[Basic, ...]:
         return ()
     # In plain symbols, since a summary's own has the sign of its population value by assumption.
     plain = {each.symbol: Symbol(each.symbol.name, real=True) for each in derivation.summaries}
-    order = Gt if all(each.rel_op in ("<", ">") for each in names.region.constraints) else Ge
+    is_open = not any(each.rel_op in ("<=", ">=") for each in names.region.constraints)
+    found = list(_deciding_factors(names))
     possible = _any_sample(names, plain)
     needed = []
-    for factor in dict.fromkeys(_deciding_factors(names)):
+    for factor in dict.fromkeys(factor for factor, _ in found):
         gap = factor.xreplace(plain)
         if not possible.sign(gap) and (direction := names.region.sign(factor)):
+            order = Gt if is_open or (factor, True) in found else Ge
             needed.append(order(*_sides(direction * gap), evaluate=False))
     shown = {symbol: names.sample(summary) for summary, symbol in plain.items()}
     kept = possible.beyond(needed) if len(needed) > 1 else needed
     return _joined([each.func(*(side.xreplace(shown) for side in each.args), evaluate=False) for each in kept])
 
 
-def _deciding_factors(names: Names) -> Iterator[Expr]:
-    """Those of each estimator's distance from a bound, and of what stands under its roots."""
+def _deciding_factors(names: Names) -> Iterator[tuple[Expr, bool]]:
+    """Those of each estimator's distance from a bound, and of what stands under its roots; and whether 0 is barred."""
     explicit, region = names.derivation.solution.explicit, names.region
-    bounds = (each.gts - each.lts for each in region.constraints if each.rel_op not in ("==", "!="))
-    gaps = [gap.xreplace(explicit) for gap in bounds if gap.has(*explicit)]
-    gaps += [each.base for value in explicit.values() for each in value.atoms(Pow) if each.exp is S.Half]
+    bounds = (each for each in region.constraints if each.rel_op not in ("==", "!=") and each.has(*explicit))
+    gaps = [((each.gts - each.lts).xreplace(explicit), "=" not in each.rel_op) for each in bounds]
+    gaps += [(each.base, False) for value in explicit.values() for each in value.atoms(Pow) if each.exp is S.Half]
     summaries = [each.symbol for each in names.derivation.summaries]
-    for gap in (each for each in gaps if is_rational(each)):
+    for gap, is_strict in (each for each in gaps if is_rational(each[0])):
         bases = (factor.as_base_exp()[0] for factor in Mul.make_args(as_product(gap, region)))
-        yield from (base for base in bases if base.has(*summaries) and size(base) <= _LONGEST)
+        yield from ((base, is_strict) for base in bases if base.has(*summaries) and size(base) <= _LONGEST)
 
 
 def _any_sample(names: Names, plain: dict[Symbol, Symbol]) -> Region:

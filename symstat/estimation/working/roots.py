@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 import sympy
-from sympy import Abs, Expr, Mul, Pow, S, Symbol
+from sympy import Abs, Expr, Mul, Piecewise, Pow, S, Symbol
 
 from symstat.algebra.grouping import as_product, regrouped
 from symstat.algebra.ordering import as_power
 from symstat.algebra.rational import size
 from symstat.algebra.region import Region
+from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain
 from symstat.document.symbols import StandardError
 from symstat.estimation.record import Estimate
@@ -30,6 +31,9 @@ def standard_error(names: Names, estimate: Estimate, *working: Expr) -> Chain:
 
 def root_over(n_variance: Expr, n: Symbol, region: Region, hatted: Callable[[Expr], Expr]) -> Expr:
     """√(n_variance/n) at the estimates, for showing only."""
+    if n_variance.has(Piecewise) and isinstance(cases := sympy.piecewise_fold(n_variance), Piecewise):
+        roots = ((value and root_over(tidy(value, region), n, region, hatted), where) for value, where in cases.args)
+        return Piecewise(*((root, hatted(where)) for root, where in roots), evaluate=False)
     outside, inside = _root_of(n_variance, region)
     radicand = Mul(*(hatted(regrouped(each, region)) for each in inside), 1 / n)
     # Left unevaluated: SymPy would spend longer on the signs of the hats than on the whole derivation.

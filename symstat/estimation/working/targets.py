@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from itertools import combinations_with_replacement
 
-from sympy import Abs, Derivative, Expr, ImmutableMatrix, Symbol
+from sympy import Abs, Derivative, Expr, ImmutableMatrix, Piecewise, Symbol
 
 from symstat.algebra.grouping import regrouped
 from symstat.algebra.ordering import is_subtracted
@@ -55,13 +55,16 @@ def estimated(
     found = {unknown: tidy(slope(target.quantity, unknown), region) for unknown in letters.model.unknowns}
     rates = {unknown: rate for unknown, rate in found.items() if rate != 0}
     working: list[Expr] = []
-    if len(rates) == 1:
+    in_cases = target.quantity.has(Piecewise)
+    if len(rates) == 1 and not in_cases:
         ((unknown, rate),) = rates.items()
         direction = region.sign(rate, weak=True)
         magnitude = direction * rate if direction else Abs(rate)
         working = [Times(hatted(magnitude), StandardError(Hat(unknown)))] if magnitude != 1 else []
     new = [each for each in target.evaluations if each not in worked]
     is_found = any(each.value == target.quantity for each in new)
+    differentiated = target.shown if in_cases else target.quantity
+    where = {target.shown: target.quantity} if in_cases else {}
     several = len(rates) > 1 and estimate.n_variance is not None
     names = _names_of(letters, rates) if several else {}
     return step(
@@ -75,7 +78,7 @@ def estimated(
         estimator=estimator,
         hats=tuple(map(Hat, rates)),
         slopes=tuple(
-            letters.chain(Derivative(target.quantity, unknown), regrouped(rate, region))
+            letters.chain(Derivative(differentiated, unknown), regrouped(rate, region), where=where)
             for unknown, rate in rates.items()
         ),
         slope_names=tuple(names.values()),
