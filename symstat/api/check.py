@@ -84,7 +84,11 @@ def _checker(
     if method not in (None, *checker.METHODS):
         raise SymstatError("syntax", f'The method is "moments" or "likelihood", not {method!r}.')
     declared, exact = None if model is None else as_model(model), _exact(data, counts)
-    return lambda text: Report.of(checker.check(text, declared, exact, as_model, method, hints))
+    values, times = (None, None) if exact is None else ([*map(float, exact.values)], exact.counts)
+    options = {"model": model, "data": values, "counts": times, "method": method, "hints": hints}
+    return lambda text: Report.of(checker.check(text, declared, exact, as_model, method, hints)).made_by(
+        check, text, **options
+    )
 
 
 def _exact(data: Any, counts: Any) -> Data | None:

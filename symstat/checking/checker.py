@@ -47,6 +47,8 @@ def check(
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     directives = [each for each in markup.directives(text) if each.word == "model" or each.text.lower() in METHODS]
     source = in_notation(markup.plain(markup.without_lines(text, {each.line for each in directives})))
+    written = text.split("\n")
+    openings = [number for number, line in enumerate(written, 1) if words.opens_part(line)]
     findings: list[Finding] = []
     remarks, models = [], []
     for lines, own, stated in _parts(directives, source.count("\n") + 1):
@@ -57,11 +59,10 @@ def check(
         setting = Setting(
             chosen, data, _whole_letters(part, chosen), _letter(part), _described(found), bool(_SMALL_S.search(part))
         )
-        marker = Marker(World.of(setting, method or stated), part)
+        marker = Marker(World.of(setting, method or stated), part, openings)
         findings += marker.findings([each for each in found if not each.is_remark])
         remarks += [(marker.line_of(each.span.start), each.text) for each in found if each.is_remark and each.signs]
         models += [chosen] if chosen and found else []
-    written = text.split("\n")
     by_line = groupby(sorted(findings, key=lambda finding: finding.line), lambda finding: finding.line)
     steps = tuple(CheckedLine(line, written[line - 1], tuple(group)) for line, group in by_line)
     return Report(text, tuple(dict.fromkeys(models)), steps, tuple(remarks), hints)

@@ -10,7 +10,7 @@ from sympy import Expr
 from symstat.checking.display import shown
 from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.record import FROM_BEST_TO_WORST, CheckedLine, Counterexample, Finding, Report
-from symstat.document.meaning import meaning, rounded
+from symstat.document.meaning import rounded
 from symstat.document.steps import Chain, Link, Relation, Step, step
 from symstat.document.symbols import Hat
 from symstat.errors import SymstatError
@@ -87,7 +87,7 @@ def comments(line: CheckedLine, hints: bool) -> tuple[Step, ...]:
             said.append(_mistake(finding, hints, is_only=len(line.findings) == 1))
         elif finding.verdict == "carried":
             said += [step("check.carried", line=finding.follows)] if finding.follows != line.line else []
-        else:
+        elif finding.verdict != "correct" or line.verdict != "wrong":
             said += finding.notes
     return tuple(each for at, each in enumerate(said) if each not in said[:at])
 
@@ -98,11 +98,7 @@ def _mistake(finding: Finding, hints: bool, is_only: bool) -> Step:
     if correction is not None:
         sign: Relation = "≈" if finding.sign == "≈" and correction[0] is None else "="
         head = link.head if correction[0] is None and link else correction[0]
-        corrected = (
-            None
-            if head is None or str(meaning(head)) == str(meaning(correction[1]))
-            else Chain(head, (Link(correction[1], relation=sign),))
-        )
+        corrected = None if head is None else Chain(head, (Link(correction[1], relation=sign),))
     return step(
         "check.mistake",
         link=None if is_only else link or _quoted(finding),

@@ -77,8 +77,7 @@ def _about(reader: Reader, node: Node, value: Expr) -> Iterator[World]:
     if own.is_Symbol and own in world.constants and is_number(number):
         yield world.adding(facts={own: number})
         if own == world.sample.n and world.setting.data:  # the means may still have been found rightly
-            totals = (world.sample.total_of(world.sample.x**order) for order in (1, 2))
-            yield world.adding(facts={own: number, **{each: at_data(world, each / own) * number for each in totals}})
+            yield givens.with_size(world, number)
     if len(named) != 1:
         return
     subject, held = reader.subjects[named[0]], Dummy(positive=True)

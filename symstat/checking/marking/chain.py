@@ -62,9 +62,11 @@ class Chain:
         self.last = plain.right
         try:
             with time_limit(self._line_ends - time.monotonic(), "Checking this line"):
-                if self._defines(link, anew=words.defines(passage.lead) or plain.sign == ":="):
-                    return replace(plain, verdict="given")
-                return self._claim(plain, passage, link)
+                is_defined = self._defines(link, anew=words.defines(passage.lead) or plain.sign == ":=")
+                finding = replace(plain, verdict="given") if is_defined else self._claim(plain, passage, link)
+                if finding.verdict == "given":
+                    self.memory.given_in[repr(link.left)] = self.memory.part
+                return finding
         except FAILURES as failure:
             if time.monotonic() > self._line_ends:
                 return replace(plain, verdict="undecided", notes=(reason("too_slow"),))
@@ -146,7 +148,7 @@ class Chain:
             turned = {node for node, pick in found.reading.reader.picks.items() if pick}
             left, right = (side and _as_read(side, turned) for side in (plain.left, plain.right))
             return replace(plain, left=left, right=right, notes=found.notes)
-        if self._is_given(found, supposed=words.supposes(passage.lead)):
+        if self._is_given(found, supposed=words.supposes(passage.lead)) or self._is_given_anew(found):
             return replace(plain, verdict="given")
         if found.holds is None:
             return replace(plain, verdict="undecided", notes=found.notes)
@@ -196,6 +198,18 @@ class Chain:
             self.memory.results.note((found.reading.left, found.reading.right), None)
         return is_given
 
+    def _is_given_anew(self, found: Judgement) -> bool:
+        """What one part of the work gave a value, a later part may give another."""
+        link, memory = found.reading.link, self.memory
+        if link.left is not link.head or memory.given_in.get(repr(link.left), memory.part) == memory.part:
+            return False
+        if self._defines(link, anew=True):
+            return True
+        afresh = givens.forgetting(memory.world)
+        if givens.numbered(self._judge(link, afresh).read(found.reading.reader.mode), supposed=False) is None:
+            return False
+        return memory.change(givens.forgetting) and self._is_given(found, supposed=False)
+
     def _excused(self, plain: Finding, passage: Passage, found: Judgement) -> Finding | None:
         """A false link is not called wrong where the writer may have meant something else."""
         link, world = found.reading.link, self.memory.world
@@ -213,7 +227,7 @@ class Chain:
         if doubts.is_demanded(passage, found.reading):
             return replace(plain, verdict="given")
         doubt = doubts.doubt(passage, found, self.is_cut)
-        return doubt and replace(plain, verdict="undecided", notes=(doubt,))
+        return None if doubt is None else replace(plain, verdict="undecided", notes=(doubt,))
 
 
 def _as_read(node: Node, turned: Collection[Hashable]) -> Node:

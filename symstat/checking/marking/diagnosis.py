@@ -11,20 +11,22 @@ from symstat.algebra.clock import time_limit
 from symstat.algebra.rational import size
 from symstat.algebra.tidy import tidy
 from symstat.checking.display import shown
-from symstat.checking.marking.slips import likely_slip
 from symstat.checking.meaning.estimators import estimator
 from symstat.checking.meaning.quantities import ANY_VALUE, ERROR, Opaque
+from symstat.checking.meaning.reader import Met
 from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.meaning.world import Smooth, World
 from symstat.checking.record import Finding, Slip
-from symstat.checking.truth.decimals import whole_decimal
+from symstat.checking.slips.naming import likely_slip
+from symstat.checking.truth.comparison import View
+from symstat.checking.truth.decimals import has_decimals, whole_decimal
 from symstat.checking.truth.judging import Judge, Judgement
-from symstat.checking.truth.views import is_number
+from symstat.checking.truth.views import Reading, is_number
 from symstat.document.meaning import rounded
 from symstat.document.symbols import Applied, Hat
 from symstat.notation import tree
 from symstat.sampling.asymptotic import taylor
-from symstat.sampling.statistic import is_random
+from symstat.sampling.statistic import is_random, random_parts
 
 _LONGEST, _LARGEST = 150, 10**60
 """A right value past these would not help anyone."""
@@ -53,22 +55,17 @@ def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
     reading, view = found.reading, found.view
     if view is None or view.sign != "=" or view.kind == "kernel" or view.both.has(Opaque):
         return None
-    world, setting = reading.world, reading.world.setting
+    world, link = reading.world, reading.link
     written = sympy.Tuple(reading.left, reading.right)
-    if (
-        view.kind in ("population", "maximum")
-        and is_random(written)
-        and (is_random(reading.left) or reading.left.has(*setting.without_hats))
-    ):
-        unknown = next((each for side in written for each, hat in setting.hats.items() if side.has(each, hat)), None)
-        statistic = unknown and estimator(world, unknown)
-        return None if statistic is None else (Hat(unknown), _shown(world, statistic))
+    is_equation = is_random(written) or reading.left in world.setting.without_hats
+    if view.kind in ("population", "maximum") and is_equation and Met.SPREAD not in reading.met:
+        return _of_equation(reading, view)
     if whole_decimal(reading.link.left):
         return None
     if is_number(view.left) and (
         view.tolerance
         or (not view.left.is_Rational and view.kind == "data")
-        or (view.left.is_Rational and view.left.q > 200)
+        or (view.left.is_Rational and (view.left.q > 200 or (view.left.q > 1 and has_decimals(link.right))))
     ):
         decimal = whole_decimal(reading.link.right)
         return None, rounded(view.left, places=decimal.places) if decimal else rounded(view.left)
@@ -80,7 +77,30 @@ def _correction(found: Judgement) -> tuple[Expr | None, Expr] | None:
     ):
         return None
     value = view.left.xreplace({ERROR: sympy.S.Zero})
-    return None, _shown(world, value if is_random(value) else tidy(value, view.region))
+    value = value if is_random(value) else tidy(value, view.region)
+    return None if _only_repeats(value, reading) else (None, _shown(world, value))
+
+
+def _only_repeats(value: Expr, reading: Reading) -> bool:
+    """Whether the left side is plain algebra that is as simple as it can be."""
+    written = sum(isinstance(each, tree.Name) for each in reading.link.left.walk())
+    is_plain = not reading.left_met and not is_random(value) and not value.is_Rational
+    return is_plain and size(value) >= size(reading.left) and value.count(sympy.Symbol) >= written
+
+
+def _of_equation(reading: Reading, view: View) -> tuple[Expr | None, Expr] | None:
+    """What the side that holds the sample should be equated to, or else the estimator."""
+    world, sides = reading.world, (reading.left, reading.right)
+    written, hats = sympy.Tuple(*sides), world.setting.hats
+    unknown = next((each for side in sides for each, hat in hats.items() if side.has(each, hat)), None)
+    statistic = unknown and estimator(world, unknown)
+    is_solved = reading.left.as_base_exp()[0] in world.setting.without_hats
+    if not (is_solved and statistic and set(random_parts(written)) <= set(random_parts(statistic))):
+        for node, side, value in zip(reading.link.sides, sides, view.both, strict=True):
+            is_apart = is_random(side) and not side.has(*hats, *hats.values()) and not all(map(is_random, sides))
+            if view.kind == "population" and is_apart:
+                return shown(node), tidy(value, view.region)
+    return None if statistic is None else (Hat(unknown), _shown(world, statistic))
 
 
 def _shown(world: World, value: Expr) -> Expr:

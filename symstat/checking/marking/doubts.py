@@ -16,6 +16,7 @@ from symstat.document.steps import Step
 from symstat.notation import tree
 from symstat.sampling.statistic import is_random
 
+_MOMENTS = ("E", "Var", "SD", "SE", "Cov")
 _USUAL_PARAMETERS = ("theta", "lambda", "p")
 
 
@@ -46,7 +47,8 @@ def doubt(passage: Passage, found: Judgement, after_cut: bool) -> Step | None:
     is_unclear = any(
         len(world.setting.unknowns) > 1 or (each is not link.head and each.name != "SE") for each in spoken
     )
-    if Met.GUESS in reading.met or is_unclear:
+    has_lost_script = any(re.search(r"(?:[\u0302\u0304]|hat|bar)\d", side.text) for side in link.sides)
+    if Met.GUESS in reading.met or is_unclear or has_lost_script:
         return reason("guessed")
     if link.sign == "->" and not is_random(reading.left) and not reading.left.has(world.sample.n):
         return reason("no_limit") if is_number(reading.left) and Met.OPERATOR not in reading.met else None
@@ -69,10 +71,11 @@ def _of_letters(reading: Reading) -> Step | None:
     if world.setting.model is None and Met.OPERATOR in reading.met and is_usual:
         return reason("needs_model")
     stray = {each for each in right - left if reading.right.has(each) and each.name not in link.head.text}
-    if link.left is link.head and not right and isinstance(link.left, tree.Product | tree.Quotient | tree.Either):
-        factors = {factor.as_base_exp()[0] for factor in sympy.Mul.make_args(reading.left)}
-        inside = (each for each in link.left.walk() if isinstance(each, tree.Call | tree.Big))
-        stray |= (left & factors) - _free(reading, *inside)
+    if (link.left is link.head and not right) or reading.tolerance:  # an equation for the letter, or a word
+        inside = (
+            each for each in link.left.walk() if isinstance(each, tree.Big) or getattr(each, "name", "") in _MOMENTS
+        )
+        stray |= (left & reading.left.free_symbols) - _free(reading, *inside)
     x = world.setting.x
     if reading.left.has(x) != reading.right.has(x) and any(re.search(r"\d ?x ?[\d(]", s.text) for s in link.sides):
         stray |= {x} if any(map(has_decimals, link.sides)) else set()

@@ -99,7 +99,19 @@ def _with_constant(world: World, symbol: Symbol, value: Expr) -> World | None:
     others = {key: each for key, each in world.constants.items() if key != symbol} | {symbol: value}
     if any(substituted(relation, others) is S.false for relation in region.constraints):
         return None
-    return world.adding(facts={symbol: value})
+    return with_size(world, value) if symbol == world.sample.n else world.adding(facts={symbol: value})
+
+
+def forgetting(world: World) -> World:
+    """Without the numbers that the text has given."""
+    return replace(world, facts=World.of(world.setting, None).facts, values={})
+
+
+def with_size(world: World, size: Expr) -> World:
+    """The means of the data stay as they are."""
+    n = world.sample.n
+    totals = (world.sample.total_of(world.sample.x**order) for order in (1, 2) if world.setting.data)
+    return world.adding(facts={n: size, **{each: at_data(world, each / n) * size for each in totals}})
 
 
 def _with_spread(reading: Reading, quantity: Expr, value: Expr, node: Node) -> World | None:

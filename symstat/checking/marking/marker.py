@@ -28,8 +28,10 @@ _NEIGHBOURS = 20
 
 
 class Marker:
-    def __init__(self, world: World, source: str) -> None:
+    def __init__(self, world: World, source: str, openings: Sequence[int]) -> None:
+        """`openings` are the lines on which the parts of the work start."""
         self.memory = Memory(world)
+        self.openings = openings
         self.source = source
         self.line_starts = [match.end() for match in re.finditer("^", source, re.MULTILINE)]
         self.text_decides_method = world.method is None and world.setting.model is not None
@@ -60,6 +62,7 @@ class Marker:
 
     def _passage(self, passage: Passage) -> list[Finding]:
         self._use_method(words.method_named(self.source[self.read_to : passage.span.end]))
+        self.memory.part = bisect_right(self.openings, self.line_of(passage.span.start))
         self.read_to = max(self.read_to, passage.span.end)
         try:
             statement = self._statement(passage)
@@ -147,7 +150,7 @@ class Marker:
         if target is None and "mean" in passage.lead[-3:]:
             target = sample_mean(passage.span)
         if first is not None and not is_interval(first):
-            if passage.level is None or passage.lead[-1:] not in (["for"], ["of"]):
+            if passage.level is None or {"for", "of"}.isdisjoint(passage.lead[-3:]):
                 return None
             self.interval = passage.sentence, first
             if not statement.signs or not is_interval(statement.sides[1] or first):

@@ -14,7 +14,7 @@ from symstat.checking.marking.matching import after_equation
 from symstat.checking.marking.rules import Rule, repeats, rules_of
 from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.meaning.world import World
-from symstat.checking.truth.decimals import Results, approximately, is_near, whole_decimal
+from symstat.checking.truth.decimals import Results, approximately, half_unit, is_near, whole_decimal
 from symstat.checking.truth.judging import Judge, Judgement
 from symstat.checking.truth.views import is_number
 from symstat.notation.tree import Node, Number, rewritten
@@ -46,6 +46,11 @@ class Memory:
     results: Results = field(default_factory=Results)
     has_equation: bool = False
     """Whether a moment equation has been stated."""
+
+    part: int = 0
+    """How many parts of the work, such as (a) and (b), have been opened."""
+    given_in: dict[str, int] = field(default_factory=dict)
+    """The part in which each name was given its value."""
 
     def change(self, change: Callable[[World], World | None]) -> bool:
         """In truth and in every belief. False, with nothing changed, if it does not apply to the truth."""
@@ -83,7 +88,7 @@ class Memory:
         for rule in self.rules[-_MOST_GAPS:]:
             with suppress(*FAILURES):
                 for applying in rule.applied(judge, judge.link.sides):
-                    if replace(applying, is_lenient=True).judge().holds:
+                    if replace(applying, is_lenient=not found.only_approximate).judge().holds:
                         return Belief(self.world, rule.line), found
         for written, true, line in self.miscalculated[-_MOST_GAPS:]:
             with suppress(*FAILURES):
@@ -129,7 +134,10 @@ def _holds_when_corrected(judge: Judge, found: Judgement, written: Number, true:
         return isinstance(node, Number) and (node.value, node.places) == (written.value, written.places)
 
     if is_written(whole_decimal(link.right)):
-        return found.view is not None and is_near(found.view.left, true, written)
+        return found.view is not None and is_near(found.view.left, true, 2 * half_unit(written))
     right = replace(written, value=round(Fraction(float(true)), places))
-    side = rewritten(link.right, lambda node: right if is_written(node) else None)
-    return side is not link.right and bool(replace(judge, link=replace(link, right=side)).judge().holds)
+    uses = [*filter(is_written, link.right.walk())]
+    # The same decimal may stand for something else as well.
+    choices = [uses] * (len(uses) > 1) + [[each] for each in uses]
+    sides = (rewritten(link.right, dict.fromkeys(chosen, right).get) for chosen in choices)
+    return any(replace(judge, link=replace(link, right=side)).judge().holds for side in sides)

@@ -13,10 +13,10 @@ from sympy import Dummy, Expr, S, Symbol, check_assumptions
 from symstat.algebra.evaluate import close, value_at
 from symstat.algebra.guards import substituted
 from symstat.algebra.tidy import is_zero, tidy
-from symstat.checking.marking.slips import slips_in_operators
 from symstat.checking.meaning.quantities import Opaque
 from symstat.checking.meaning.reader import Reader
 from symstat.checking.meaning.world import Formula, Smooth, World, with_functions
+from symstat.checking.slips.operators import making, slips_made
 from symstat.checking.truth.decimals import exactly
 from symstat.checking.truth.judging import Judge, Judgement
 from symstat.checking.truth.views import is_number
@@ -47,7 +47,8 @@ class Rule:
         world, free = self.judge.world, sympy.Tuple(self.true, self.written).free_symbols
         free -= {each.args[0] for each in self.true.atoms(Smooth) | self.written.atoms(Smooth)}
         own = free - {*world.sample.region.symbols, *world.setting.without_hats}
-        return sorted(own or (free if self.is_algebra and len(free) == 1 else ()), key=str)
+        is_identity = self.is_algebra and len(free) == 1 and self.written.free_symbols and not is_random(self.true)
+        return [] if self.true.is_Symbol else sorted(own or (free if is_identity else ()), key=str)
 
     @cached_property
     def is_general(self) -> bool:
@@ -55,12 +56,12 @@ class Rule:
 
     @cached_property
     def _slip(self) -> str | None:
-        return next(slips_in_operators(self.judge), None) if self.is_general and not self.is_algebra else None
+        return next(slips_made(self.judge), None) if self.is_general and not self.is_algebra else None
 
     def applied(self, judge: Judge, sides: Iterable[Node]) -> Iterator[Judge]:
         """The link with the rule used in one of these sides: at every place where it fits, and then at each alone."""
         if self._slip:
-            yield replace(judge, slip=self._slip)
+            yield making(judge, self._slip, judge.link.calls)
         reader = judge.read("leading").reader
         instances = [*self._instances(reader)]
         for side in sides:
@@ -72,8 +73,8 @@ class Rule:
         """The rule itself, and those of its instances that are worth what some part of the link is."""
         both = sympy.Tuple(self.true, self.written)
         yield self.true, self.written
-        if both.has(Smooth):
-            yield from (with_functions(both, lambda _, own=own: own).args for own in _functions(reader))
+        for formula in _functions(reader) if both.has(Smooth) else ():
+            yield with_functions(both, {each.args[0]: formula for each in both.atoms(Smooth)}).args
         if not 0 < len(self.variables) <= _MOST_VARIABLES:
             return
         values = [value for value in reader.seen.values() if _is_plain(value)]
@@ -139,7 +140,7 @@ def _rewritings(
     marked = [(_mark(true), true, written) for true, written in dict.fromkeys(instances)]
     for node in side.walk():
         value, subject = reader.seen.get(node), reader.subjects.get(node)
-        if not _is_plain(value) or isinstance(node, tree.Number):
+        if value is None or not _is_plain(value) or isinstance(node, tree.Number):
             continue
         mark = _mark(value)
         for own, true, written in marked:

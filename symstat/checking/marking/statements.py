@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from sympy import Expr
+
 from symstat.checking.meaning import chances, likelihood, names
 from symstat.checking.meaning.operators import ANY_FUNCTION
 from symstat.checking.meaning.setting import Unsettled
@@ -16,6 +18,7 @@ from symstat.notation.parser import parse_tokens, whole
 from symstat.notation.tokens import Reader, Token, pieces
 from symstat.notation.tree import Node, NotationError, Span
 from symstat.notation.vocabulary import FUNCTIONS
+from symstat.sampling.statistic import is_random
 
 _WORDS = ("CRLB", "const", *names.TARGET_WORDS)
 _BARE_OPERATORS = ("SE", "Var", "var", "MSE", "Bias", "bias")
@@ -99,6 +102,13 @@ def statement_of(passage: Passage, world: World) -> Statement:
     if not isinstance(node, tree.Relation):
         raise node.refusal("This is not a chain of relations.")
     first: Node | None = node.sides[0]
+    if (
+        first
+        and not passage.continues
+        and re.fullmatch(r"(?!E[XY]|X)[A-Z]{2,4}|df", first.text)
+        and isinstance(first, tree.Product)
+    ):
+        return Statement((tree.Name(first.text, first.text, span=first.span), *node.sides[1:]), node.signs, node.places)
     if passage.continues and passage.level is not None:
         first = None
     elif passage.continues:
@@ -130,8 +140,11 @@ def _named(quantity: str, span: Span, world: World) -> Node:
 
 
 def other_meanings(node: Node, world: World) -> Iterator[Node]:
-    """A bare `variance` may be the estimator's, and a bare `SE` the sample mean's."""
+    """A bare `variance` or `SE` may be that of a statistic that the text has named, an estimator or the mean."""
     if isinstance(node, Spoken):
+        for name, value in world.names.items():
+            if name.isalpha() and isinstance(value, Expr) and is_random(value):
+                yield tree.Call(node.name, (tree.Name(name, name, span=node.span),), span=node.span)
         hats = (tree.Name(each.name, each.name, span=node.span) for each in world.setting.unknowns)
         for about in (*(tree.Accent("hat", each, span=node.span) for each in hats), sample_mean(node.span)):
             yield tree.Call(node.name, (about,), span=node.span)
@@ -160,6 +173,10 @@ def is_interval(node: Node) -> bool:
 def components(left: Node, right: Node, head: Node) -> Iterator[tuple[str | None, Node, Node, Node]]:
     """The links between single values that a link amounts to, each with the name of its part and its head."""
     sides = tree.bare(left), tree.bare(right)
+    if _is_indefinite(integral := sides[0], right):
+        assert isinstance(integral, tree.Big) and integral.variable
+        yield None, integral.body, tree.Derivative(right, (integral.variable,), span=right.span), integral.body
+        return
     if any(map(is_interval, sides)):
         sides = _multiplied_out(sides[0]), _multiplied_out(sides[1])
     if all(isinstance(side, tree.Group) for side in sides):
@@ -178,6 +195,15 @@ def components(left: Node, right: Node, head: Node) -> Iterator[tuple[str | None
     parts = [_ends(side) if by_ends else _centre_and_half(side) for side in sides]
     for part, a, b in zip(("lower", "upper") if by_ends else ("centre", "half"), *parts, strict=True):
         yield part, a, b, a
+
+
+def _is_indefinite(left: Node, right: Node) -> bool:
+    """Whether an integral with no limits is said to be a function of its own variable."""
+    if not isinstance(left, tree.Big) or left.kind != "integral" or left.lower or left.variable is None:
+        return False
+    parts = [*right.walk()]
+    is_bound = any(isinstance(each, tree.Big | tree.Between) for each in parts)
+    return not is_bound and any(isinstance(each, tree.Name) and each.name == left.variable.name for each in parts)
 
 
 def _multiplied_out(node: Node) -> Node:

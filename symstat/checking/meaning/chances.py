@@ -18,7 +18,6 @@ from symstat.notation.tree import Node
 from symstat.sampling.statistic import Observation, is_random
 
 MODEL_FUNCTIONS = ("f", "p", "F", "M", "K")
-_LOOSENED = {sympy.Lt: sympy.Le, sympy.Le: sympy.Lt, sympy.Gt: sympy.Ge, sympy.Ge: sympy.Gt}
 
 
 def is_event(reader: Reader, node: Node, builder: Builder) -> bool:
@@ -28,11 +27,6 @@ def is_event(reader: Reader, node: Node, builder: Builder) -> bool:
 def _event(reader: Reader, nodes: list[Node] | tuple[Node, ...], builder: Builder) -> Basic:
     """A small x is the observation too, unless it is compared with a capital one."""
     event = sympy.And(*map(builder.condition, nodes))
-    if reader.slip == "strict_for_weak":
-        swapped = {
-            each: _LOOSENED[type(each)](*each.args) for each in event.atoms(Relational) if type(each) in _LOOSENED
-        }
-        event = event.xreplace(swapped)
     return event if is_random(event) else event.xreplace({reader.setting.x: reader.setting.observation})
 
 

@@ -12,6 +12,7 @@ from symstat.checking.meaning import quantities
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import Unsettled
 from symstat.checking.meaning.world import within_steps
+from symstat.errors import SymstatError
 from symstat.models.model import Model
 from symstat.moments.expectation import probability
 from symstat.moments.record import Evaluation
@@ -59,13 +60,10 @@ def _left_open(reader: Reader, event: Basic) -> Expr:
 def _of_one(reader: Reader, event: Basic, part: Expr) -> Expr | None:
     """An event about one observation, extreme or sum."""
     if isinstance(part, Largest | Smallest) and isinstance(event, Relational):
-        # The maximum is below a bound, and the minimum above one, just when every observation is.
         event = event if event.lhs == part else event.reversed
-        if event.lhs == part and event.rel_op not in ("==", "!="):
-            for_all = event.rel_op.startswith("<") == isinstance(part, Largest)
-            each = (event if for_all else event.negated).xreplace({part: reader.setting.observation})
-            everyone = probability_of(reader, each) ** reader.sample.n
-            return everyone if for_all else 1 - everyone
+        if event.lhs == part and (bound := _for_all(event, isinstance(part, Largest))) is not None:
+            everyone = probability_of(reader, bound.xreplace({part: reader.setting.observation})) ** reader.sample.n
+            return everyone if bound == event else 1 - everyone
     if isinstance(part, PowerSum) and part.is_plain:
         return _of_sum(reader, reader.sample, event, part, part.of(reader.sample.x))
     if isinstance(part, Observation) and not event.has(*reader.setting.without_hats):
@@ -73,9 +71,21 @@ def _of_one(reader: Reader, event: Basic, part: Expr) -> Expr | None:
     return None
 
 
+def _for_all(event: Relational, is_maximum: bool) -> Relational | None:
+    """The event or its complement: a maximum is below a bound, and a minimum above one, just when every value is."""
+    if event.rel_op in ("==", "!="):
+        return None
+    return event if event.rel_op.startswith("<") == is_maximum else event.negated
+
+
 def _of_sum(reader: Reader, sample: Sample, event: Basic, total: Expr, term: Expr) -> Expr | None:
     law = law_of_sum(sample, term)
-    return law and _under(reader, law.model, event.xreplace({total: law.shape.shift + law.shape.scale * total}), total)
+    if law is None:
+        return None
+    try:
+        return _under(reader, law.model, event.xreplace({total: law.shape.shift + law.shape.scale * total}), total)
+    except SymstatError:  # the event cannot be solved for the sum, but a bound may still serve
+        return None
 
 
 def _of_several(reader: Reader, event: Basic, parts: list[Any]) -> Expr | None:
@@ -85,14 +95,19 @@ def _of_several(reader: Reader, event: Basic, parts: list[Any]) -> Expr | None:
     if isinstance(event, sympy.And) and all(map(quantities.is_single, event.args)):
         groups = ([each for each in event.args if each.has(part)] for part in parts)
         return sympy.Mul(*(probability_of(reader, sympy.And(*group)) for group in groups))
+    is_extreme = isinstance(event, Relational) and isinstance(event.lhs, sympy.Max | sympy.Min)
+    if is_extreme and (bound := _for_all(event, isinstance(event.lhs, sympy.Max))) is not None:
+        everyone = probability_of(reader, sympy.And(*(bound.func(each, bound.rhs) for each in event.lhs.args)))
+        return everyone if bound == event else 1 - everyone
     if reader.sample.model is None:
         return None
     first, *others = parts
     if (found := _value_by_value(reader, event, first, others)) is not None:
         return found
     in_total = event.xreplace({first: first - Add(*others)})
-    if not in_total.has(*others):
-        return _of_sum(reader, Sample(reader.sample.model, len(parts)), in_total, first, reader.sample.x)
+    few = Sample(reader.sample.model, len(parts))
+    if not in_total.has(*others) and (found := _of_sum(reader, few, in_total, first, few.x)) is not None:
+        return found
     given, earlier = Dummy("y", **reader.sample.x.assumptions0), len(reader.conditions)
     reader.ranges[given] = reader.sample.support
     chance = probability_of(reader, event.xreplace({first: given}))

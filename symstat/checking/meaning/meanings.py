@@ -21,7 +21,7 @@ from symstat.sampling.reading import SampleNames
 _TRANSPOSE = ("top", "T", "t")
 
 
-class _Remembering(Builder):
+class Remembering(Builder):
     """Notes the value of every part, since a decimal on the other side may have been rounded from one."""
 
     reader: Reader
@@ -40,7 +40,7 @@ def value_of(reader: Reader, node: Node) -> Any:
 
 
 def builder_for(reader: Reader) -> Builder:
-    builder = _Remembering(reader.setting.parameters, lambda node, builder: _meaning(reader, node, builder))
+    builder = Remembering(reader.setting.parameters, lambda node, builder: _meaning(reader, node, builder))
     builder.reader = reader
     return builder
 

@@ -14,7 +14,7 @@ from symstat.checking.meaning.setting import Unsettled
 from symstat.checking.meaning.world import Formula, Smooth
 from symstat.notation import tree
 from symstat.notation.builder import Builder
-from symstat.sampling.statistic import is_random, random_parts
+from symstat.sampling.statistic import is_random
 
 ANY_FUNCTION = ("g", "h")
 """Any smooth function until the text defines it."""
@@ -66,8 +66,6 @@ def _defined(reader: Reader, node: tree.Call, arguments: list[Expr]) -> Expr:
     formula = functions[node.name, order]
     if len(arguments) != len(formula.variables) or (node.primes and len(arguments) > 1):
         raise node.refusal(f"{node.name} was defined with other arguments.")
-    if reader.slip == "slope_at_parameter" and node.primes:
-        arguments = [reader.setting.unknowns[0]]
     return _slope(reader, node, formula.slope(node.primes - order)(*arguments), arguments[0])
 
 
@@ -102,8 +100,6 @@ def _of_statistics(reader: Reader, node: tree.Call, builder: Builder) -> Expr:
     if any(each.is_Matrix for each in written):
         raise Unsettled("unknown_name", name=node.text)
     first, second = (quantities.statistic_of(reader, written[at]) for at in (0, -1))
-    if (mistaken := _by_slip(reader, node.name, first)) is not None:
-        return mistaken
     single = quantities.is_single(first)
     if node.name == "E":
         value = quantities.expectation(reader, first)
@@ -133,38 +129,6 @@ def _estimated(reader: Reader, written: Expr, statistic: Expr) -> Expr:
     if limit is not None and not limit.has(reader.sample.n):
         options.append(limit)
     return reader.choose(("estimated", statistic), options)
-
-
-def _by_slip(reader: Reader, operator: str, statistic: Expr) -> Expr | None:
-    """The value that a writer finds by one of the usual mistakes."""
-    slip, sample = reader.slip, reader.sample
-    if slip is None or operator not in ("E", "Var"):
-        return None
-    parts = random_parts(statistic)
-    if slip == f"{operator}_through_function" and len(parts) == 1 and not quantities.is_linear(reader, statistic):
-        scale = 1 if quantities.is_single(statistic) else sample.n
-        inner = parts[0] / scale
-        moved = (
-            quantities.expectation(reader, inner) if operator == "E" else quantities.covariance(reader, inner, inner)
-        )
-        return substituted(statistic, {parts[0]: scale * moved})
-    if (
-        operator == "Var"
-        and slip in ("constant_not_squared", "variances_subtracted")
-        and quantities.is_linear(reader, statistic)
-    ):
-        frozen = sample.frozen(statistic)
-        weights = {part: frozen.expression.diff(symbol) for symbol, part in frozen.parts.items()}
-        negative = any(weight.could_extract_minus_sign() for weight in weights.values())
-        if negative != (slip == "variances_subtracted"):
-            return None
-        return sympy.Add(
-            *(
-                weight * (abs(weight) if negative else 1) * quantities.covariance(reader, part, part)
-                for part, weight in weights.items()
-            )
-        )
-    return None
 
 
 def _of_interval(reader: Reader, node: tree.Call, builder: Builder) -> Expr:

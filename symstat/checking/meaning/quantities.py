@@ -205,6 +205,10 @@ def _believed_mean(reader: Reader, statistic: Expr) -> Expr | None:
     for (kind, other), value in reader.world.values.items():
         if kind == "mean" and (found := affine(reader.sample, statistic, other)):
             return found[0] * value + found[1]
+        if kind == "mean" and (found := affine(reader.sample, statistic, other**2)):
+            spread = exact.covariance(reader.sample, other, other)
+            if spread is not None and spread.value is not None:
+                return found[0] * (spread.value + value**2) + found[1]
     return None
 
 

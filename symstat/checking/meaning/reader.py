@@ -62,8 +62,6 @@ class Reader:
     """The values from which a decimal may have been rounded."""
     changes: Mapping[Node, Callable[[Any, Builder], Any]] = field(default_factory=dict)
     """Alterations to the values of some parts."""
-    slip: str | None = None
-    """A known mistake to make on purpose."""
     level: Expr | None = None
     """The confidence level that the text spoke of last."""
     offered: dict[Hashable, int] = field(default_factory=dict)

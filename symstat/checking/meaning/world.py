@@ -63,9 +63,9 @@ class Formula:
         return Formula(self.variables, self.body.diff(self.variables[0], order)) if order else self
 
 
-def with_functions(expression: Basic, formula_of: Callable[[Symbol], Formula]) -> Any:
+def with_functions(expression: Basic, formulas: Mapping[Symbol, Formula]) -> Any:
     """With a formula for each function that the text leaves open."""
-    return expression.replace(Smooth, lambda name, order, at: formula_of(name).slope(order)(at))
+    return expression.replace(Smooth, lambda name, order, at: formulas[name].slope(order)(at))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from symstat.checking.text import words
 from symstat.checking.text.lexicon import OPERATOR, TOKEN, UNFINISHED
@@ -23,15 +24,20 @@ def passages(text: str, names: Collection[str]) -> list[Passage]:
     for passage in scanner.found:
         passage.span = Span(source, *passage.span[1:])
     found = _without_arrows(_joined(scanner.found))
+    for last, passage in pairwise(found):
+        if passage.lead in (["and"], ["or"]) and words.supposes(last.lead) and "=" not in last.signs + passage.signs:
+            passage.lead = last.lead  # if a > 0 and b > 0
     for passage in found:
         passage.is_remark |= _is_unclaimed(passage)
     return found
 
 
 def _is_unclaimed(passage: Passage) -> bool:
-    """A question, or a hypothesis to be tested."""
+    """A question, a hypothesis to be tested, or the value of a density off its support."""
     source, start, end = passage.span
-    return bool(_HYPOTHESIS.search(source[max(0, start - NEARBY) : start]) or re.match(r" *\?", source[end:][:NEARBY]))
+    return bool(
+        _HYPOTHESIS.search(source[max(0, start - NEARBY) : start]) or re.match(r" *\?", source[end:][:NEARBY])
+    ) or (passage.text.endswith("= 0") and passage.trail[:1] in (["otherwise"], ["elsewhere"]))
 
 
 def _joined(found: list[Passage]) -> list[Passage]:

@@ -1,20 +1,37 @@
 """What people type for lack of symbols, such as `x bar`, `1.96 x 0.05` and `from 0 to 1`, in the notation."""
 
 import re
+from unicodedata import normalize
 
 from symstat.notation.vocabulary import GREEK
 
 _LETTER = "|".join((*GREEK, "[A-Za-zα-ω]"))
 _NUMBER = r"-?\d*\.?\d+"
 _END = r"[-−+]?[\w∞\\/]+(?:\.\d+)?"
-_LIMITS = rf" +(?:evaluated +)?from +(?:(?P<letter>[a-z]) *= *)?(?P<lower>{_END}) +to +(?:[a-z] *= *)?(?P<upper>{_END})"
+_LIMITS = (
+    rf" +(?:(?P<bracket>\()(?:from +)?|(?:evaluated +)?from +)(?:(?P<letter>[a-z]) *= *)?"
+    rf"(?P<lower>{_END}) +to +(?:[a-z] *= *)?(?P<upper>{_END})(?(bracket)\))"
+)
+_ORDER = r"_?(?P<brace>\{)?(?P<order>[1-4₁-₄kr])(?(brace)\})"
+_PRIME = r"(?:['′]|\^\{?\\prime\}?)"
+_RAW_MOMENT = re.compile(
+    rf"(?<![A-Za-z])(?P<name>mu|μ|m)(?P<prime>{_PRIME})?(?P<power>\^\d)?{_ORDER}(?(prime)|{_PRIME})(?!\()"
+)
+_CENTRAL_MOMENT = re.compile(
+    r"(?<![A-Za-z])\\?(?:mu|μ)_?(?:\{(?=.\}))?([2-4₂-₄])(?:(?<=\{.)\})?(?!\}?['′]|\}?\^\{?\\prime)"
+)
 _DEVIATION = r"(?<![\w.])(?i:s\. ?d\.?|sd|std?\.? ?dev(?:iation)?\.?)"
 _BIG = r"(?P<sign>∫|Σ|∑|\b(?:int(?:egral)?|sum)\b)"
 
 _REWRITINGS = tuple(
-    (re.compile(pattern), replacement)
+    (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
         (rf"(?<![A-Za-z\\_])({_LETTER})[ -](hat|bar|tilde)\b(?![({{]| chart| plot| graph)", r"\1_\2"),
+        (rf"(?<![A-Za-z\\_])({_LETTER})\((hat|bar)\)", r"\1_\2"),
+        (r"(?<![A-Za-z\\])([pqθλμσ]|theta|lambda)\^(?=[/*,]| +[-+/*] | *$| +[a-z]\^)", r"\1_hat"),
+        (r"(?<=e\^)([-−][^\W_]*+(?:\.\d++)?[^\W_]*+)(?<![-−])(?![_^(²³!])", r"(\1)"),
+        (r"(?<!square )\broot(?=\()", "sqrt"),
+        (rf"(?<=[(\[])({_NUMBER}) *; *({_NUMBER})(?=[)\]])", r"\1, \2"),
         (r"(?<![\w.])(?:[sS]\. ?[eE]\.?|se\b(?= *[=≈])|(?i:std?\.? ?err(?:or)?\b\.?)(?![(\[}]))(?![\w])", "SE"),
         (rf"{_DEVIATION}(?=[(\[])", "SD"),
         (rf"{_DEVIATION}(?= *[=≈])", "standard deviation"),
@@ -47,8 +64,14 @@ def in_notation(text: str) -> str:
     """Every line keeps its number."""
     for pattern, replacement in _REWRITINGS:
         text = pattern.sub(replacement, text)
-    for pattern in _SPOKEN_LIMITS if " from " in text else ():
+    for pattern in _SPOKEN_LIMITS if " to " in text else ():
         text = pattern.sub(_with_limits, text)
+    if any(moment["name"] != "m" for moment in _RAW_MOMENT.finditer(text)):
+        # Where a prime marks the raw moments, those without one are central.
+        text = _CENTRAL_MOMENT.sub(lambda moment: f"E[(X - mu)^{normalize('NFKC', moment[1])}]", text)
+    text = _RAW_MOMENT.sub(
+        lambda moment: f"{moment['name']}_{normalize('NFKC', moment['order'])}{moment['power'] or ''}", text
+    )
     return _INTERVAL_LINE.sub(_of_interval, _with_points(text))
 
 

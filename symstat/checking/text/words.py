@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from symstat.notation.tokens import split_word
 from symstat.notation.tree import Span
@@ -21,11 +21,14 @@ _SHORT_PROSE = _set(
 )
 _LIKE_MATHEMATICS = _set("that what since expand expect need next seen been means cost vary mind logs sums")
 _ARITHMETIC = _set("times over plus minus squared cubed divided multiplied half twice")
-_SUPPOSING = _set("if when whenever for where with assume assuming suppose supposing provided given at needs requires")
+_SUPPOSING = _set(
+    "if when whenever for where with assume assuming suppose supposing provided given at here needs requires"
+)
 _DEFINING = _set("let put define take write consider substitute substituting setting putting taking writing letting")
 _FILLERS = _set("that the a an all any every each some now we us also only and is are every real")
 _DEMANDING = _set("want need needs require requires must solve solving set setting unbiased choose")
-_DOUBTING = _set("not incorrectly wrongly whether unless")
+_DOUBTING = _set("not incorrect incorrectly wrong wrongly mistake false tempting whether unless")
+_CONCLUDING = _set("so then thus hence therefore but and instead since because")
 _CONTINUING = _set(
     "so then thus hence therefore and or but also now again which this that it is are equals gives get we by since "
     "as from with use finally next similarly simplify expand substitute factor cancel answer result interval ie rhs"
@@ -34,6 +37,10 @@ _OPENING = _set("so then thus hence therefore and or but also now finally next s
 _BINDING = _ARITHMETIC | _set("from to of between evaluated integral sum integrated summed")
 _LAST_WORDS = re.compile(r"\b[A-Za-z][A-Za-z.']+(?: [A-Za-z.']+)*(?= *$)")
 _LONGEST_LABEL = 80
+_PART = re.compile(
+    r"\W*(?:[a-h]\)|\d[a-h][.)]|(?:sub)?section|item\b|Q\d|Now\b|\w *= *\d+\W*:"
+    r"|(?:Question|Problem|Exercise|Part|Case|Example|Sample|Option) +\(?\w{1,3}\b)"
+)
 _QUANTITIES = {
     "sample mean": "Xbar",
     "standard error": "SE",
@@ -112,7 +119,12 @@ def demands(lead: Sequence[str]) -> bool:
 
 def obscures(lead: Sequence[str], trail: Sequence[str]) -> bool:
     """Whether the words may be part of the claim, so that the formula alone is not what was meant."""
-    return _last(lead) in _ARITHMETIC | _DOUBTING | {"of"} or (bool(trail) and trail[0] in _ARITHMETIC)
+    clause = takewhile(lambda word: word not in _CONCLUDING, reversed(lead[-5:]))
+    return (
+        _last(lead) in _ARITHMETIC | {"of"}
+        or not _DOUBTING.isdisjoint(clause)
+        or (bool(trail) and trail[0] in _ARITHMETIC)
+    )
 
 
 def quantity_named(lead: Sequence[str]) -> str | None:
@@ -150,6 +162,11 @@ def may_be_labelled(formula: Span) -> bool:
 def _words_before(formula: Span) -> re.Match[str] | None:
     source, start, _ = formula
     return _LAST_WORDS.search(source, max(source.rfind("\n", 0, start) + 1, start - _LONGEST_LABEL), start)
+
+
+def opens_part(line: str) -> bool:
+    """Whether a line starts another part of the work, which may have its own numbers and functions."""
+    return bool(_PART.match(line))
 
 
 def method_named(text: str) -> str | None:

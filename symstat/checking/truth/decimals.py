@@ -77,10 +77,9 @@ def approximately(value: Expr) -> float | None:
     return None if found is None else float(found)
 
 
-def is_near(first: Expr, second: Expr, number: Number) -> bool:
-    """Whether two numbers differ by much less than the last place of a decimal."""
+def is_near(first: Expr, second: Expr, margin: Expr) -> bool:
     gap = approximately(first - second)
-    return gap is not None and bool(abs(gap) < half_unit(number) / 2)
+    return gap is not None and bool(abs(gap) < margin)
 
 
 @dataclass
@@ -100,7 +99,9 @@ class Results:
 
     def has_reached(self, number: Number, value: Expr) -> bool:
         """Whether a right chain ended in the decimal after it had all but this value."""
-        return any(is_near(value, each, number) for each in self.right.get((number.value, number.places), []))
+        return any(
+            is_near(value, each, half_unit(number) / 2) for each in self.right.get((number.value, number.places), [])
+        )
 
     def note(self, values: Iterable[Expr], rounded: Number | None) -> None:
         numbers = [value for value in values if not value.is_Matrix and is_number(value)]

@@ -25,7 +25,6 @@ class Readings:
     world: World
     link: Link
     results: Results
-    slip: str | None = None
     changes: Mapping[Node, Callable[..., Any]] = field(default_factory=dict)
 
     @cached_property
@@ -38,7 +37,7 @@ class Readings:
                 self._plainest[mode] = self.read(mode, {})
             return self._plainest[mode]
         link = self.link
-        reader = Reader(self.world, mode, picks or {}, changes=self.changes, slip=self.slip, level=link.level)
+        reader = Reader(self.world, mode, picks or {}, changes=self.changes, level=link.level)
         reader.readings = readings or reader.readings
         rounded = [
             whole_decimal(side) if link.sign in ("=", "≈") and side not in self.changes else None for side in link.sides

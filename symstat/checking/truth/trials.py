@@ -51,7 +51,9 @@ class Trial:
 
     def put_in(self, expression: Expr) -> Expr:
         if expression.has(Smooth):
-            expression = with_functions(expression, lambda name: Formula((EXAMPLE_VARIABLE,), self.function(name)))
+            names = {each.args[0] for each in expression.atoms(Smooth)}
+            formulas = {name: Formula((EXAMPLE_VARIABLE,), self.function(name)) for name in names}
+            expression = with_functions(expression, formulas)
         if self.law:
             expression = substituted(
                 expression, {each: _mean(each.args[0], self.law) for each in expression.atoms(Expect)}

@@ -14,7 +14,7 @@ from symstat.checking.meaning.quantities import Opaque, in_variable, is_single
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.world import Smooth, World
 from symstat.checking.truth.comparison import View
-from symstat.notation.tree import Node
+from symstat.notation.tree import Call, Node
 from symstat.sampling import asymptotic, growth
 from symstat.sampling.statistic import is_random
 
@@ -39,6 +39,10 @@ class Link:
     @property
     def sides(self) -> tuple[Node, Node]:
         return self.left, self.right
+
+    @property
+    def calls(self) -> list[Call]:
+        return [each for side in self.sides for each in side.walk() if isinstance(each, Call)]
 
 
 @dataclass(frozen=True)
