@@ -8,6 +8,7 @@ from symstat.algebra.tidy import is_zero, tidy
 from symstat.document.meaning import meaning
 from symstat.document.steps import Chain, Link, Step, chain, step
 from symstat.document.symbols import Applied, Expect, Over, Plus, Raised, SampleMean, Times, Variance
+from symstat.moments.display import capital
 from symstat.sampling.asymptotic import Expansion, expansion
 from symstat.sampling.properties import Properties
 
@@ -35,7 +36,7 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
             undefined=found.undefined,
             zero_at=found.undefined_at,
         ),
-        "x": Symbol(x.name.upper()),
+        "x": capital(x),
     }
     centres = [(Expect(function, x), about.at_centre(mean)) for mean, function in about.form.means.items()]
     if not single:
@@ -44,7 +45,7 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
         return step(
             "properties.expansion_in_several",
             **common,
-            functions=tuple(each.xreplace({x: Symbol(x.name.upper())}) for each in about.form.means.values()),
+            functions=tuple(each.xreplace({x: capital(x)}) for each in about.form.means.values()),
             centres=tuple(chain(*each, where=dict([each])) for each in centres),
             value=about.value,
             gradient=shown[0],

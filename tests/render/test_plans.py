@@ -21,7 +21,11 @@ TWO_PIECES = "F(x) = theta*x^2 for 0 < x < 1; F(x) = 1-(1-theta)*exp(1-x) for x 
 EXPECTED = [
     (SHIFTED_GAMMA, (), ["d₄ = E[(X − μ₁)⁴] = 3a(a + 2)/b⁴", "only if d̂₃ > 0", "SE(â) = √(6â(â + 1)(â + 5)/n)"]),
     ("Uniform(a, b)", (), ["c₄ = E[(X − μ₁)⁴] = (b − a)⁴/80", "b − μ₁ = (b − a)/2 is positive"]),
-    ("Weibull(shape=k, scale=s)", ("median",), ["−μ₁ψ(1 + 1/k)/k² μ₁/s", "Estimating the median", "2h₁h₂ Cov[k̂, ŝ]"]),
+    (
+        "Weibull(shape=k, scale=s)",
+        ("median", "1/k"),
+        ["−μ₁ψ(1 + 1/k)/k² μ₁/s", "the median and 1/k.", "2h₁h₂ Cov[k̂, ŝ]"],
+    ),
     ("w*Poisson(a) + (1-w)*Poisson(b); 0 < w < 1; 0 < a < b", (), ["w(1 − w)(b − a)²"]),
     ("Binomial(m, p)", (), ["only if σ̂² < X̄"]),
     (TWO_PIECES, (), ["f(x) = F′(x) = 2θx", "E[X] = 2θ · 1/3 + (1 − θ) · 2", "only if 2/3 < X̄ < 2"]),

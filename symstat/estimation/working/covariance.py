@@ -18,6 +18,7 @@ from symstat.estimation.record import Estimate
 from symstat.estimation.summaries import central_moment
 from symstat.estimation.working.names import Names
 from symstat.estimation.working.roots import is_short, standard_error
+from symstat.moments.display import capital
 
 _LONGEST_ENTRY = 48
 _WIDEST_MATRIX = 50
@@ -157,7 +158,7 @@ def _about_the_mean(names: Names, sigma: Symbol, short: bool) -> tuple[_Matrices
     central = step(
         "errors.about_the_mean",
         sample=tuple(names.sample(each.symbol) for each in summaries),
-        statistics=tuple(each.xreplace({x: Symbol(x.name.upper())}) for each in statistics),
+        statistics=tuple(each.xreplace({x: capital(x)}) for each in statistics),
         mean=mean,
         moments=tuple(
             names.chain(letters[k], Expect(Raised(Plus(x, -mean), k), x), regrouped(values[k], region), where=where)

@@ -37,7 +37,7 @@ def root_over(n_variance: Expr, n: Symbol, region: Region, hatted: Callable[[Exp
     outside, inside = _root_of(n_variance, region)
     radicand = Mul(*(hatted(regrouped(each, region)) for each in inside), 1 / n)
     # Left unevaluated: SymPy would spend longer on the signs of the hats than on the whole derivation.
-    factors = [*map(hatted, outside), Pow(radicand, S.Half, evaluate=False)]
+    factors = [*map(hatted, outside), Pow(radicand, S.Half, evaluate=radicand is S.One)]
     return Mul(*(part for each in factors for part in Mul.make_args(each) if part is not S.One), evaluate=False)
 
 

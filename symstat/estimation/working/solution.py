@@ -38,12 +38,14 @@ def parts(derivation: Derivation) -> Parts:
 
 def working(derivation: Derivation, notes: tuple[Step, ...] = ()) -> Step:
     found = parts(derivation)
+    targets = tuple(derivation.estimates[name].target.shown for name in found.targets)
     return step(
         "solution.whole",
         statement=statement(derivation.model),
         family=derivation.model.family,
         unknowns=derivation.model.unknowns,
-        targets=tuple(spoken(derivation.estimates[name].target.shown) for name in found.targets),
+        targets=targets,
+        spoken=tuple(map(spoken, targets)),
         parts=(found.moments, found.estimators, found.standard_errors, *found.targets.values(), *notes),
     )
 
