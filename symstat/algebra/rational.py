@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
-from math import comb, gcd, lcm
+from math import comb, gcd, lcm, log10
 from typing import Any
 
 import flint
@@ -24,6 +24,7 @@ _HIGHEST_POWER = 2_000
 _HIGHEST_DEGREE = 100_000
 """Of a polynomial, and of a root: `x^0.123` is a power of a root of x, but `x^0.123456789` a variable of its own."""
 _HIGHEST_FACTORED = 500
+_HIGHEST_FACTORED_JOINTLY = 13
 _LONGEST_SHIFT = 200
 """`b^(x + k)` is `b^x b^k` up to this k, and beyond it a variable of its own."""
 
@@ -99,18 +100,32 @@ def _power(polynomial: Polynomial, power: int) -> Polynomial:
     return polynomial**power
 
 
-def factors_of(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
-    """The constant, and the factors with their powers.
+def number_of(coefficient: Any) -> Expr:
+    """FLINT's fraction as SymPy's. Every tidied result passes here."""
+    if coefficient.height_bits() * log10(2) > limits.RESULT_DIGITS:
+        raise SymstatError("limit", f"The result would hold a number of more than {limits.RESULT_DIGITS:,} digits.")
+    return Rational(int(coefficient.p), int(coefficient.q))
 
-    At a high degree only repeated factors are split off: FLINT would take hours, and cannot be interrupted.
-    """
+
+def factors_of(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """The constant, and the factors with their powers. One that FLINT might take hours to split is left whole."""
     check_time()
-    if polynomial.total_degree() > _HIGHEST_FACTORED:
-        constant, parts = polynomial.factor_squarefree()
-        if any(part.total_degree() > _HIGHEST_FACTORED for part, _ in parts):
-            return constant, parts
-    constant, parts = polynomial.factor()
-    return constant, parts
+    if _is_quick_to_factor(polynomial):
+        constant, factors = polynomial.factor()
+        return constant, factors
+    constant, parts = polynomial.factor_squarefree()
+    factors = []
+    for part, power in parts:
+        multiple, found = part.factor() if _is_quick_to_factor(part) else (1, [(part, 1)])
+        constant *= multiple**power
+        factors += [(factor, count * power) for factor, count in found]
+    return constant, factors
+
+
+def _is_quick_to_factor(polynomial: Polynomial) -> bool:
+    """In several variables the time can double with each degree, as it does for a negative binomial's moments."""
+    highest, second, *_ = sorted((*polynomial.degrees(), 0), reverse=True)
+    return bool(highest <= (_HIGHEST_FACTORED if second <= 2 else _HIGHEST_FACTORED_JOINTLY))
 
 
 class Ring:
@@ -171,7 +186,7 @@ class Ring:
     def monomial(self, exponents: Iterable[int], coefficient: Any) -> Expr:
         powers = zip(self.generators, exponents, strict=False)
         factors = [base if power == 1 else base ** int(power) for base, power in powers if power]
-        return Mul(*factors) if coefficient == 1 else Mul(Rational(int(coefficient.p), int(coefficient.q)), *factors)
+        return Mul(*factors) if coefficient == 1 else Mul(number_of(coefficient), *factors)
 
     def _lower(self, polynomial: Polynomial, index: int, base: Expr) -> Ratio:
         total, radicand, degree = self.whole(0), self._convert(base), self._roots[base]

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import sympy
-from sympy import Add, Expr, Mul, Rational, S
+from sympy import Add, Expr, Mul, S
 
-from symstat.algebra.rational import Ratio, Ring, exponent_terms, factors_of, is_rational, ring_of
+from symstat.algebra.rational import Ratio, Ring, exponent_terms, factors_of, is_rational, number_of, ring_of
 from symstat.algebra.region import Region
 
 GAMMA_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta, sympy.RisingFactorial, sympy.FallingFactorial)
@@ -81,7 +81,7 @@ def _positive_factors(expression: Expr, region: Region) -> tuple[list[tuple[Expr
     positive, rest = [], S.One
     for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
         constant, factors = factors_of(polynomial)
-        rest *= Rational(int(constant.p), int(constant.q)) ** side
+        rest *= number_of(constant) ** side
         for factor, count in factors:
             part, power = ring.expression(factor), S(side * int(count))
             direction = region.sign(part, weak=True)

@@ -6,9 +6,9 @@ from functools import lru_cache
 from math import prod
 
 import sympy
-from sympy import Add, Expr, Mul, Rational, S
+from sympy import Add, Expr, Mul, S
 
-from symstat.algebra.rational import Polynomial, Ratio, Ring, factors_of, is_rational, ring_of, size
+from symstat.algebra.rational import Polynomial, Ratio, Ring, factors_of, is_rational, number_of, ring_of, size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import GAMMA_LIKE, canonical
 
@@ -78,7 +78,7 @@ def factored(ring: Ring, ratio: Ratio, region: Region) -> Expr:
     undecided = []
     for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
         content, irreducibles = factors_of(polynomial)
-        constant *= Rational(int(content.p), int(content.q)) ** side
+        constant *= number_of(content) ** side
         for factor, power in _rejoined(irreducibles):
             part = ring.expression(factor)
             if part.is_Add:

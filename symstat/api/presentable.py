@@ -33,7 +33,7 @@ class Presentable:
         return result
 
     def made_by(self, verb: Callable[..., Any], *arguments: Any, **options: Any) -> Self:
-        """Be pickled and copied as this call. A record of algebra holds closures and FLINT's objects, which cannot be."""
+        """Be pickled and copied as this call, since a record of algebra holds closures and FLINT's objects."""
         vars(self)["_call"] = partial(verb, *arguments, **options)
         return self
 

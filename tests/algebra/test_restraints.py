@@ -7,6 +7,7 @@ import sympy
 
 import symstat
 from symstat import limits
+from symstat.moments.expectation import expectation
 
 TOWERS = ["9^(V^9)", "(V!)!", "2^(2^V)", "exp(V^9*log(2))", "Gamma(V^9 + 1/2)"]
 JOBS = {
@@ -55,3 +56,16 @@ def test_dividing_by_a_long_sum_does_not_wait_for_its_sign():
     assert result.to_dict()["best_multiple"] is None
     at_a_half = result.expectation.subs(result.sample.model.unknowns[0], sympy.S.Half)
     assert float(at_a_half) == pytest.approx(0.5 + ((1 + math.exp(0.5)) / 2) ** 20)
+
+
+def test_a_polynomial_whose_factors_are_slow_to_find_is_left_whole():
+    model = symstat.Model("NegativeBinomial(size=r, prob=p)")
+    moment = expectation(model, model.variable**18).value
+    at = {symbol: {"r": 3, "p": sympy.S.Half}[symbol.name] for symbol in moment.free_symbols}
+    assert float(moment.subs(at)) == pytest.approx(sum(x**18 * math.comb(x + 2, 2) / 2 ** (x + 3) for x in range(400)))
+
+
+@pytest.mark.parametrize("power", [900, 3000])
+def test_a_result_too_long_to_print_is_refused(power):
+    with pytest.raises(symstat.SymstatError, match="digits"):
+        symstat.derive("Exponential(theta)", moments=f"x^{power}").render()
