@@ -74,6 +74,10 @@ class GroupedFit(record.GroupedFit[Fit], Comparing, Tabular):
 
         return whole_by_group(self, self.program.record.working())
 
+    def to_pandas(self) -> Any:
+        """The labels are as they were given, so that a table of dates can be joined to it."""
+        return super().to_pandas().assign(group=[label for label in self.labels for _ in self.program.names])
+
 
 @overload
 def fit(model: str | Model, data: Any, *, by: None = None, **options: Any) -> Fit: ...
@@ -132,6 +136,4 @@ def _program(model: str | Model, moments: tuple[str, ...], targets: tuple[str, .
         from symstat.numeric.likelihood import program as likelihood_program
 
         program = likelihood_program(derived)
-    # A bare record was read from its text, and only the public Model knows how to be pickled.
-    declared = model if isinstance(model, str | Presentable) else model.text
-    return replace(program, record=derived, remake=partial(program_for, declared, moments, targets, method))
+    return replace(program, record=derived, remake=partial(program_for, model, moments, targets, method))

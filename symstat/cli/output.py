@@ -56,9 +56,9 @@ def say_saved(*paths: Path | str | None) -> None:
 
 def refuse_unless_images(*paths: str | None) -> None:
     """Before the work, not after it."""
-    from symstat.api.figures import image_kind
-
     for path in filter(None, paths):
+        from symstat.api.figures import image_kind
+
         image_kind(path)
 
 

@@ -64,6 +64,11 @@ class ArraySource(Source):
                 raise SymstatError("bad-data", f"There are {len(values)} values but {len(self._codes)} group labels.")
         if values.dtype.kind in "iu" and len(values) and max(-int(values.min()), int(values.max())) > 2**53:
             self.notes = ["Whole numbers this large were rounded to 16 digits. Subtract an origin to keep them all."]
+        elif counts is None and _is_tally(data):
+            self.notes = [
+                "Each count was taken as an observation. If the series says how often each value of its index occurs, "
+                "fit `series.to_dict()`."
+            ]
 
     def each(self, job: Callable[[Chunk], Result]) -> list[Result]:
         def on_block(cut: slice) -> Result:
@@ -107,6 +112,12 @@ def source_of(data: Any, counts: Any, by: Any) -> Source:
 
         return DaskSource(data, counts, by)
     return ArraySource(data, counts, by)
+
+
+def _is_tally(data: Any) -> bool:
+    """Whether it looks like pandas' `value_counts()` of some numbers."""
+    index = getattr(data, "index", None) if _name(data) == "count" else None
+    return type(index).__name__ != "RangeIndex" and np.asarray(index).dtype.kind in "fiub"
 
 
 def _name(column: Any) -> str | None:

@@ -72,7 +72,7 @@ def _tabled(places: Floats, masses: Floats) -> list[Part]:
     table = DiscreteGuideTable(masses)
 
     def draw(generator: np.random.Generator, size: int) -> Floats:
-        return places[np.clip(table.ppf(generator.random(size)), 0, len(places) - 1).astype(int)]
+        return places.take(np.asarray(table.ppf(generator.random(size)), dtype=int), mode="clip")
 
     return [Part(float(masses.sum()), draw)]
 

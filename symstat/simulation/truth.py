@@ -47,7 +47,7 @@ def exactly(values: Values) -> dict[Symbol, Expr]:
 def _number(name: object, value: object) -> float:
     number = float_at(read(value, {}), {}) if isinstance(value, str) else value
     number = float_at(number, {}) if isinstance(number, Expr) else number
-    if not isinstance(number, Real) or not abs(number) <= sys.float_info.max:
+    if not isinstance(number, Real) or not abs(number) <= sys.float_info.max:  # type: ignore[operator]
         raise SymstatError("bad-data", f"The value of {name} must be a finite number, but it is {value!r:.60}.")
     return float(number)
 

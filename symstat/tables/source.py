@@ -43,9 +43,13 @@ def locate(data: Readable, name: str | None) -> Source:
         if path.is_dir():
             raise SymstatError("bad-data", f"{name} is a folder, not a data file.")
         if path.is_file():
-            return Source(name, path.stat().st_size, partial(path.open, "rb"))
+            return Source(name, path.stat().st_size, partial(_opened, path))
         with path.open("rb") as pipe:
             return _copy_of(pipe, name)
+
+
+def _opened(path: Path) -> BinaryIO:
+    return path.open("rb")
 
 
 def _copy_of(stream: BinaryIO, name: str) -> Source:
@@ -68,7 +72,7 @@ class _Temporary:
         weakref.finalize(self, path.unlink)
 
     def __call__(self) -> BinaryIO:
-        return self._path.open("rb")
+        return _opened(self._path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial, (io.BytesIO, self._path.read_bytes())

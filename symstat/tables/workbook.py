@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from symstat import limits
 from symstat.errors import SymstatError
@@ -31,6 +31,8 @@ def workbook_grid(source: Source, options: Options) -> Grid:
 
     def scan(request: Request) -> Iterator[list[Row]]:
         rows = _rows(sheet)
+        if (column := request.selection.groups) is not None:
+            rows = _with_merged_labels(rows, column, sheet)
         while batch := list(islice(rows, BATCH_ROWS)):
             yield batch
             request.progress(batch[-1].number / (sheet.total_height + 1))
@@ -55,12 +57,13 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[
     if options.sheet is not None:
         for position, title in [*((0, title) for title in titles), *enumerate(titles, 1)]:
             if name_key(options.sheet) == (str(position) if position else name_key(title)):
-                return _load(book, title), []
+                return _load(book, title, options), []
         raise SymstatError(
             "bad-data", f"{name} has no sheet {quoted(options.sheet)}. It has {', '.join(map(quoted, titles))}."
         )
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    heads = {title: _head(_load(book, title)) for title in visible}
+    sheets = {title: _load(book, title, options) for title in visible}
+    heads = {title: _head(sheet) for title, sheet in sheets.items()}
     heights = {title: sum(any(map(is_number, row.cells)) for row in head) for title, head in heads.items()}
     # A cover or a page of notes holds a year or a version, and the data are on a far longer sheet.
     least = min(_FEWEST_ROWS, max(heights.values(), default=0) / _FEWEST_ROWS)
@@ -77,11 +80,26 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[
         f"The sheet {quoted(chosen)} was read. For another, use {options.spell('sheet', other)}."
         for other in others[:1]
     ]
-    return _load(book, chosen), notes
+    return sheets[chosen] if chosen in sheets else _load(book, chosen, options), notes
 
 
-def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
-    return book.get_sheet_by_name(title, load_merged_cells=False)
+def _load(book: CalamineWorkbook, title: str, options: Options) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(title, load_merged_cells=options.by is not None)
+    except MergedCellsNotSupported:  # in OpenDocument
+        return book.get_sheet_by_name(title, load_merged_cells=False)
+
+
+def _with_merged_labels(rows: Iterator[Row], column: int, sheet: CalamineSheet) -> Iterator[Row]:
+    """A label in a cell that is merged down over several rows is stored in the first alone."""
+    lasts = {top + 1: bottom + 1 for (top, left), (bottom, _) in sheet.merged_cell_ranges or () if left == column}
+    label, last = "", 0
+    for row in rows:
+        if row.number in lasts:
+            label, last = row.cell(column), lasts[row.number]
+        elif row.number <= last and row.filled:
+            row.cells[column] = label
+        yield row
 
 
 def _head(sheet: CalamineSheet) -> list[Row]:

@@ -134,3 +134,12 @@ def test_a_table_is_streamed_and_its_lines_named(tmp_path):
     assert f"line 4 of {path}, the value -7" in refusal("bad-data", GAMMA, symstat.read_table(path, column="hours"))
     fits = symstat.fit("Normal(mean=mu, var=1)", symstat.read_table(path, column="hours", by="make"))
     assert {label: fit.estimates["mu"].estimate for label, fit in fits.items()} == {"a": -2, "b": 5}
+
+
+def test_a_tally_from_pandas_is_not_silently_taken_for_observations():
+    import pandas
+
+    tally = pandas.Series([0, 0, 0, 4, 4, 7]).value_counts()
+    assert "to_dict()" in symstat.fit("Poisson(t)", tally).notes[0]
+    assert symstat.fit("Poisson(t)", tally.to_dict()).estimates["t"].estimate == 2.5
+    assert symstat.fit("Poisson(t)", pandas.Series([3, 2, 1], name="count")).notes == ()

@@ -122,6 +122,11 @@ def test_any_labels_can_be_written_as_json(labels, keys):
     assert keys[0] in str(fits)
 
 
+def test_a_data_frame_keeps_dates_as_dates():
+    days = [datetime.date.fromisoformat(day) for day in DAYS]
+    assert symstat.fit("Poisson(t)", [3, 5], by=days, targets="1/t").to_pandas()["group"].tolist()[1:3] == days
+
+
 def test_the_table_of_groups_carries_the_notes_on_all_the_data():
     fits = symstat.fit("Poisson(t)", [3, None, 5], by=["a", "a", "b"], skip_missing=True)
     assert fits.to_csv().count("1 row with a missing value was left out") == 2

@@ -58,6 +58,20 @@ def test_a_cover_sheet_is_passed_over(read):
         read(content, column="h")
 
 
+def test_a_label_merged_down_belongs_to_each_of_its_rows(read):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=[["site", "w"], ["a", 1], [None, 2], ["b", 3], [None, 4]])))
+    book.active.merge_cells("A2:A3")
+    book.save(content := io.BytesIO())
+    assert read(content.getvalue(), by="site").groups == ["a", "a", "b", None]
+
+
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_the_other_kinds_of_workbook(read, ending):
+    found = read(Path(__file__).with_name(f"repairs.{ending}"), column="hours", by="week")
+    assert (found.values, found.rows) == ([1.5, 2.25, 0.5, 4, 3, 1], [4, 5, 6, 7, 8, 9])
+    assert found.groups == ["2026-01-05"] * 3 + ["2026-01-12"] * 3
+
+
 def test_a_date_in_a_number_column_is_refused(read):
     with pytest.raises(SymstatError, match=r"Row 3 .*2024-05-01"):
         read(workbook(Data=[["w"], [1.4], [datetime.date(2024, 5, 1)], [1.6]]))

@@ -11,6 +11,7 @@ from sympy import Abs, Derivative, Dummy, Expr, Integral, Rational, S, Subs, Sum
 from symstat.algebra.evaluate import close, float_at, value_at
 from symstat.algebra.guards import substituted
 from symstat.algebra.rational import size
+from symstat.algebra.roots import Root
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.meaning import meaning, rounded
@@ -156,7 +157,8 @@ class Ledger:
         key, error, unknown = self.key(name), self.error_key(name), fit.model.unknowns[0]
         if interval_kind(fit) != "transformed":
             own_ends = () if len(fit.model.unknowns) > 1 else (self.end_key(unknown.name, "end", i) for i in (0, 1))
-            return [] if key == unknown else [target.quantity.xreplace({unknown: end}) for end in own_ends]
+            plain = key != unknown and not target.quantity.has(Root)
+            return [target.quantity.xreplace({unknown: end}) for end in own_ends if plain]
         if self.multiplier is None:
             return []
         reach, factor = Times(self.multiplier, error), self.end_key(name, "factor", 0)

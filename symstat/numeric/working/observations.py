@@ -22,7 +22,12 @@ _LINE = 64
 
 def _typed(value: float) -> Expr:
     """Long simulated values are cut short."""
-    return in_full(as_typed(value), 14) or rounded(value, 6)
+    return _whole(value) or rounded(value, 6)
+
+
+def _whole(value: float) -> Expr | None:
+    """To the 15 figures that a spreadsheet shows, so that its 0.56 + 0.01 is 0.57."""
+    return in_full(as_typed(float(f"{value:.15g}")), 14)
 
 
 def _tally(fit: Fit) -> list[tuple[float, int]] | None:
@@ -46,7 +51,7 @@ def data_table(fit: Fit) -> Step:
         return step("fit.tallied", n=fit.n, tables=tables, **names)
     rows = few_rows(fit, _MOST_LISTED)
     if rows is not None and rows[1] is None:
-        cut = any(in_full(as_typed(value), 14) is None for value in rows[0])
+        cut = any(_whole(value) is None for value in rows[0])
         return step("fit.listed_", n=fit.n, column=source.column, values=tuple(map(_typed, rows[0])), cut=cut)
     ends = [each[position] for each in (sample.lowest, sample.highest)]
     extremes = tuple(map(_typed, ends)) if np.isfinite(ends).all() else None
