@@ -82,12 +82,11 @@ class PolynomialWorking:
         mean = sample.moment(1).value
         return mean if mean != 0 and sample.same(self.statistic.xreplace(moved), self.statistic) else None
 
-    @cached_property
-    def moments(self) -> tuple[Moment, ...]:
+    def moments(self, with_variance: bool) -> tuple[Moment, ...]:
         """Those of the model that the working uses, where they are not the ones that the result rests on."""
         if self.centre is None or self.sample.model is None:
             return ()
-        squared = as_polynomial(self.sample, self.statistic**2) or self.polynomial
+        squared = (as_polynomial(self.sample, self.statistic**2) if with_variance else None) or self.polynomial
         formulas = [self._in_moments(each) for each in (self.polynomial, squared)]
         names = sorted({name for formula in formulas for name in formula.atoms(Expect)}, key=str)
         functions = [self.sample.x, *(self._function(name) for name in names)]

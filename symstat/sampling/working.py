@@ -69,7 +69,7 @@ class Working:
         """The moments of one observation, and the distributions that the results use."""
         found, sample = self.found, self.found.sample
         basis = (*found.first.basis, *(found.spread.basis if self.with_variance else ()))
-        own = self._polynomial.moments if self._polynomial and self._polynomial.moments else basis
+        own = (self._polynomial and self._polynomial.moments(self.with_variance)) or basis
         seen = all(
             each.function in self.known for each in own if isinstance(each, Moment) and each.model is sample.model
         )

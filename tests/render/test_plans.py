@@ -28,6 +28,8 @@ EXPECTED = [
     ),
     ("w*Poisson(a) + (1-w)*Poisson(b); 0 < w < 1; 0 < a < b", (), ["w(1 − w)(b − a)²"]),
     ("Binomial(m, p)", (), ["only if σ̂² < X̄"]),
+    # Implicit differentiation of 1 − (1 + θq)e^(−θq) = 1/2, in which θq is constant.
+    ("Gamma(shape=2, rate=theta)", ("median",), ["Write q for the root of", "∂q/∂θ = −q/θ"]),
     (TWO_PIECES, (), ["f(x) = F′(x) = 2θx", "E[X] = 2θ · 1/3 + (1 − θ) · 2", "only if 2/3 < X̄ < 2"]),
     ("F(x) = 1 - 1/x^a; x > 1; a > 0", ("P(X > 2)",), ["This holds when a > 2."]),
 ]

@@ -36,9 +36,9 @@ class Letters:
         """A chain that carries the meaning of these names."""
         return chain(head, *links, answer=answer, where={**self.meanings, **(where or {})})
 
-    def stated(self, head: Expr, *links: Link | Expr | None) -> Step:
+    def stated(self, head: Expr, *links: Link | Expr | None, where: Mapping[Expr, Expr] | None = None) -> Step:
         """An equality within the sentence if it is short, else on a line of its own."""
-        equality = self.chain(head, *links)
+        equality = self.chain(head, *links, where=where)
         short = size(head) + sum(size(link.expression) for link in equality.links) <= _LONGEST_INLINE
         return step("estimators.stated", equality=equality, short=short)
 

@@ -238,7 +238,8 @@ class Functions(Arithmetic):
         function, variable, _, _ = node.args
         within = self._binding(variable)
         words = row(Atom("text", "the root"), boxes.SPACE, within.box(variable), boxes.SPACE, Atom("text", "of"))
-        return Laid(bracketed(row(words, boxes.SPACE, within.box(function), boxes.EQUALS, self.box(S.Zero))))
+        constant, rest = function.as_coeff_Add()
+        return Laid(bracketed(row(words, boxes.SPACE, within.box(rest), boxes.EQUALS, self.box(-constant))))
 
 
 def _term_by_term(argument: Expr) -> Expr:
