@@ -13,6 +13,9 @@ from symstat.tables.grid import BATCH_ROWS, HEAD_ROWS, Grid, Request
 from symstat.tables.options import Options
 from symstat.tables.source import Source
 
+Ranges = list[tuple[tuple[int, int], tuple[int, int]]]
+"""The first and the last cell of each, as a row and a column counted from 0."""
+
 _FEWEST_ROWS = 5
 
 
@@ -22,6 +25,7 @@ def workbook_grid(source: Source, options: Options) -> Grid:
         with source.open() as file:
             book = CalamineWorkbook.from_filelike(file)
         sheet, notes = _choose_sheet(book, source.name, options)
+        merged = [] if options.by is None else _merged_ranges(book, sheet.name)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise SymstatError(
             "bad-data",
@@ -32,7 +36,7 @@ def workbook_grid(source: Source, options: Options) -> Grid:
     def scan(request: Request) -> Iterator[list[Row]]:
         rows = _rows(sheet)
         if (column := request.selection.groups) is not None:
-            rows = _with_merged_labels(rows, column, sheet)
+            rows = _with_merged_labels(rows, column, merged)
         while batch := list(islice(rows, BATCH_ROWS)):
             yield batch
             request.progress(batch[-1].number / (sheet.total_height + 1))
@@ -57,12 +61,12 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[
     if options.sheet is not None:
         for position, title in [*((0, title) for title in titles), *enumerate(titles, 1)]:
             if name_key(options.sheet) == (str(position) if position else name_key(title)):
-                return _load(book, title, options), []
+                return _load(book, title), []
         raise SymstatError(
             "bad-data", f"{name} has no sheet {quoted(options.sheet)}. It has {', '.join(map(quoted, titles))}."
         )
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = {title: _load(book, title, options) for title in visible}
+    sheets = {title: _load(book, title) for title in visible}
     heads = {title: _head(sheet) for title, sheet in sheets.items()}
     heights = {title: sum(any(map(is_number, row.cells)) for row in head) for title, head in heads.items()}
     # A cover or a page of notes holds a year or a version, and the data are on a far longer sheet.
@@ -80,19 +84,23 @@ def _choose_sheet(book: CalamineWorkbook, name: str, options: Options) -> tuple[
         f"The sheet {quoted(chosen)} was read. For another, use {options.spell('sheet', other)}."
         for other in others[:1]
     ]
-    return sheets[chosen] if chosen in sheets else _load(book, chosen, options), notes
+    return sheets[chosen] if chosen in sheets else _load(book, chosen), notes
 
 
-def _load(book: CalamineWorkbook, title: str, options: Options) -> CalamineSheet:
+def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
+    return book.get_sheet_by_name(title, load_merged_cells=False)
+
+
+def _merged_ranges(book: CalamineWorkbook, title: str) -> Ranges:
     try:
-        return book.get_sheet_by_name(title, load_merged_cells=options.by is not None)
+        return book.get_sheet_by_name(title, load_merged_cells=True).merged_cell_ranges or []
     except MergedCellsNotSupported:  # in OpenDocument
-        return book.get_sheet_by_name(title, load_merged_cells=False)
+        return []
 
 
-def _with_merged_labels(rows: Iterator[Row], column: int, sheet: CalamineSheet) -> Iterator[Row]:
+def _with_merged_labels(rows: Iterator[Row], column: int, merged: Ranges) -> Iterator[Row]:
     """A label in a cell that is merged down over several rows is stored in the first alone."""
-    lasts = {top + 1: bottom + 1 for (top, left), (bottom, _) in sheet.merged_cell_ranges or () if left == column}
+    lasts = {top + 1: bottom + 1 for (top, left), (bottom, _) in merged if left == column}
     label, last = "", 0
     for row in rows:
         if row.number in lasts:
