@@ -113,4 +113,4 @@ def _described(found: Sequence[Passage]) -> frozenset[str]:
 
 def _letter(text: str) -> str:
     """A text that never writes X may call its observations Y."""
-    return "Y" if "Y" in text and not re.search(r"(?<![A-Za-z])(?:X|xbar|x_)|\\bar\s*\{?x|x\u0304", text) else "X"
+    return "Y" if "Y" in text and not re.search(r"(?<![A-Za-z])(?:X|xbar|x_|Y *=)|\\bar\s*\{?x|x\u0304", text) else "X"

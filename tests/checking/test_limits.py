@@ -22,6 +22,9 @@ from symstat.checking.truth import judging
         ("g(x) = x^2\ng'(x) = x^x^x^x\nVar(g(Xbar)) ~= 1/n", {"model": "Normal(9, sigma^2)"}),
         ("Var(aX) = Gamma(a^2)! sigma^2\nVar(9X) = 3 sigma^2", {}),
         ("P(X > k) = k^k^k\nP(X > 9) = 1/2", {"model": "Geometric(theta)"}),
+        ("(X + 9)^(X + 9)^(X + 9) = 2", {"model": "Bernoulli(p)"}),
+        ("Xbar = (X_1 + X_9)/(n^n^n)", {}),
+        ("sum(X_i^X_i^X_i) = 1", {"data": [9, 5]}),
         ("prod(k + 9^k^k, k=9..n) = 1", {}),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pytest
 from click.testing import CliRunner
@@ -71,3 +72,8 @@ def test_the_marked_copy_never_replaces_the_work(tmp_path):
     work.write_text(WRONG, encoding="utf-8")
     assert run(work, "--model", MODEL, "-o", work).exit_code == 2
     assert work.read_text(encoding="utf-8") == WRONG
+
+
+def test_a_report_can_be_pickled():
+    report = symstat.check("xbar = 0.25\np_hat = 0.5", model="Bernoulli(p)", data=[0, 1], counts=[3, 1])
+    assert pickle.loads(pickle.dumps(report)).to_dict() == report.to_dict()

@@ -1,5 +1,8 @@
 """What is read, what is left undecided, and what must never pass."""
 
+from fractions import Fraction
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -59,6 +62,17 @@ def test_each_model_line_starts_a_problem_unless_a_model_is_given():
         ("E[1/X] = inf", "correct"),
         ("θ^ = 1/xbar", "correct"),
         ("P(X > s + t | X > s) = exp(-theta t)", "correct"),
+        ("E[X] = X", "wrong"),
+        ("E[X] = 1/lambda", "undecided"),
+        ("theta_hat = 1/Xbar = 0.64 h", "undecided"),
+        ("P(X > m) = 1/2", "undecided"),
+        ("Var(theta) = theta^2/n", "undecided"),
+        ("E[X_i X_j] = 2/theta^2 when i = j", "undecided"),
+        ("It is not true that E[1/Xbar] = theta", "undecided"),
+        ("E[X] = x^2 between 0 and 1", "undecided"),
+        ("g(x) = 1/x, so g(Xbar) ~= g(mu)", "undecided"),
+        ("P(a long wait) = exp(-1) = 0.468", "wrong"),
+        ("int x^2 dx = x^3/2 + C", "wrong"),
         ("Since that is so, E[X] = 1/theta as expected.", "correct"),
     ],
 )
@@ -81,6 +95,56 @@ def test_a_second_mistake_is_not_carried():
         2: "carried",
         3: "wrong",
     }
+
+
+def test_a_false_rule_excuses_only_its_own_uses():
+    text = "d/dx (1/x) = 1/x^2\nVar(aX) = a Var(X)\nE[X] = theta\nE[1/Xbar] = 1/E[Xbar]"
+    assert set(verdicts(text).values()) == {"wrong"}
+
+
+def test_a_question_or_a_hypothesis_claims_nothing():
+    assert verdicts("Is E[X] = theta?\nH0: theta = 3\nE[X] = 1/3") == {3: "wrong"}
+
+
+def test_a_number_may_be_given_again_only_in_a_later_part():
+    assert verdicts("n = 50\nn = 100\n(b) n = 25\nVar(Xbar) = 1/(25 theta^2)") == {
+        1: "given",
+        2: "wrong",
+        3: "given",
+        4: "correct",
+    }
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        ("X1 + X2 = 2", lambda a, b, c: a + b == 2),
+        ("X1 X2 <= 2", lambda a, b, c: a * b <= 2),
+        ("X1 + X2 > X3", lambda a, b, c: a + b > c),
+        ("min(X1, X2, X3) < 1", lambda a, b, c: min(a, b, c) < 1),
+    ],
+    ids=lambda event: event[0],
+)
+def test_events_about_several_observations_agree_with_counting(event):
+    mass = [Fraction(ways, 27) for ways in (8, 12, 6, 1)]
+    chance = sum(mass[a] * mass[b] * mass[c] for a, b, c in product(range(4), repeat=3) if event[1](a, b, c))
+    text = f"theta = 1/3\nP({event[0]}) = {chance}\nP({event[0]}) = {chance} + 1/1000"
+    assert verdicts(text, "Binomial(3, theta)") == {1: "given", 2: "correct", 3: "wrong"}
+
+
+@pytest.mark.parametrize(
+    ("text", "slip"),
+    [
+        ("(1 - theta)^2 = 1 - theta^2", "term_by_term"),
+        ("P(X > t) = 1 - exp(-theta t)", "complement"),
+        ("mu/(mu + 1) = 1/theta+1", "brackets_missing"),
+        ("g(Xbar) ~= g(mu)", "linear_term_missing"),
+        ("xbar = (1 + 2 + 6)/3", "counts_ignored"),
+    ],
+)
+def test_further_slips_are_named(text, slip):
+    options = {"data": [1, 2, 6], "counts": [5, 2, 1]} if "xbar" in text else {}
+    assert symstat.check(text, model=MODEL, **options).to_dict()["steps"][0]["slip"] == slip
 
 
 def test_the_method_decides_what_a_hat_means():

@@ -14,7 +14,7 @@ from symstat.checking.marking.equations import roots_of
 from symstat.checking.meaning import quantities
 from symstat.checking.meaning.estimators import as_statistic, at_data, at_estimate
 from symstat.checking.meaning.meanings import value_of
-from symstat.checking.meaning.reader import Reader, Subject
+from symstat.checking.meaning.reader import Met, Reader, Subject
 from symstat.checking.meaning.world import Formula, World
 from symstat.checking.truth.judging import Judge
 from symstat.checking.truth.views import Reading, is_number
@@ -232,6 +232,8 @@ def _from_equation(reading: Reading) -> Iterator[World]:
     gap = world.settled(reading.left - reading.right)
     parts = random_parts(gap)
     present = [unknown for unknown, hat in setting.hats.items() if gap.has(unknown, hat)]
+    if not parts and len(present) == 1 and world.has_numbers and not reading.met & Met.OPERATOR:
+        yield from filter(None, [givens.with_statistic(world, gap.xreplace(setting.hats), S.Zero, anew=True)])
     if not parts or not present or gap.has(quantities.Opaque):
         return
     lone = setting.without_hats.get(reading.left.as_base_exp()[0])

@@ -190,7 +190,9 @@ class Chain:
 
     def _is_given(self, found: Judgement, supposed: bool) -> bool:
         def change(world: World) -> World | None:
-            reading = self._judge(found.reading.link, world).read(found.reading.reader.mode)
+            reading = found.reading
+            if world is not reading.world or reading.reader.picks:
+                reading = self._judge(reading.link, world).read(reading.reader.mode)
             return definitions.implied_function(reading) or givens.numbered(reading, supposed=supposed)
 
         is_given = found.reading.link.sign in ("=", "≈") and self.memory.change(change)

@@ -39,6 +39,11 @@ def doubt(passage: Passage, found: Judgement, after_cut: bool) -> Step | None:
     )
     if is_obscured or (is_first and (after_cut or words.may_be_labelled(passage.span))) or (is_last and passage.is_cut):
         return reason("words_matter")
+    line = passage.span.source[passage.span.end :].partition("\n")[0]
+    if re.search(r"\b(?:i *= *j|j *= *i)\b", line):
+        return reason("words_matter")
+    if any(_is_spread_of_unknown(reading, call) for call in link.calls) and reading.left == 0:
+        return reason("hat_missing")
     x = world.setting.x
     substitutes = any(each.kind == "name" and each.value.has(x) for each in reading.reader.subjects.values())
     if substitutes and found.counterexample and found.counterexample.point.get(x, 0) < 0:
@@ -55,11 +60,16 @@ def doubt(passage: Passage, found: Judgement, after_cut: bool) -> Step | None:
     return _of_letters(reading) or _of_data(found)
 
 
+def _is_spread_of_unknown(reading: Reading, call: tree.Call) -> bool:
+    is_spread = call.name in ("Var", "SD", "SE") and reading.world.setting.model is not None
+    return is_spread and reading.reader.seen.get(call.arguments[0]) in reading.world.setting.unknowns
+
+
 def _free(reading: Reading, *sides: tree.Node) -> set[Symbol]:
     """The letters that mean nothing, and so stand for any constants."""
     world, seen = reading.world, reading.reader.seen
-    values = (seen[node] for side in sides for node in side.walk() if node in seen)
-    found = {each for value in values for each in value.free_symbols if not each.is_Dummy and "#" not in each.name}
+    values = (seen.get(node) for side in sides for node in side.walk() if isinstance(node, tree.Name))
+    found = {each for each in values if isinstance(each, Symbol) and not each.is_Dummy and "#" not in each.name}
     return found - {*world.sample.region.symbols, *world.setting.without_hats, world.setting.x, world.sample.x}
 
 
@@ -70,7 +80,10 @@ def _of_letters(reading: Reading) -> Step | None:
     is_usual = any(each.name in _USUAL_PARAMETERS for each in left ^ right)
     if world.setting.model is None and Met.OPERATOR in reading.met and is_usual:
         return reason("needs_model")
-    stray = {each for each in right - left if reading.right.has(each) and each.name not in link.head.text}
+    in_head = {each.name for each in link.head.walk() if isinstance(each, tree.Name)}
+    defined = (*world.names.values(), *(each.body for each in world.functions.values()))
+    met = left.union(*(each.free_symbols for each in defined if isinstance(each, sympy.Basic)))
+    stray = {each for each in right - met if reading.right.has(each) and each.name not in in_head}
     if (link.left is link.head and not right) or reading.tolerance:  # an equation for the letter, or a word
         inside = (
             each for each in link.left.walk() if isinstance(each, tree.Big) or getattr(each, "name", "") in _MOMENTS

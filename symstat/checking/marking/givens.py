@@ -38,7 +38,15 @@ def numbered(reading: Reading, *, supposed: bool) -> World | None:
         is_head = node is link.head or (node is link.right and link.is_alone)
         if is_number(value) and (found := _with_number(reading, quantity, value, node, is_head, supposed)):
             return found
-    return None
+    return _with_equation(reading) if reading.tolerance and link.is_alone and not reading.met else None
+
+
+def _with_equation(reading: Reading) -> World | None:
+    """`theta/(theta + 1) = 0.75` is a moment equation with the sample's number put in, and gives the estimate."""
+    world, gap = reading.world, reading.left - reading.right
+    if world.setting.data or is_random(gap) or len(gap.free_symbols) != 1 or world.setting.model is None:
+        return None
+    return with_statistic(world, gap.xreplace(world.setting.hats), S.Zero)
 
 
 def _names_a_variable(reading: Reading, side: Node) -> bool:

@@ -27,12 +27,23 @@ def method_shown(side: Node, world: World) -> str | None:
     return "likelihood" if any(each.name in ("L", "l", "ell") for each in calls) else None
 
 
+def is_in_numbers(found: Judgement) -> bool:
+    """Whether it is an equation for the unknowns with the sample's numbers put in."""
+    reading, world = found.reading, found.reading.world
+    if found.view is None or found.view.kind != "data" or Met.OPERATOR in reading.met:
+        return False
+    gap = world.settled(reading.left - reading.right)
+    return not is_random(gap) and bool(gap.has(*world.setting.unknowns))
+
+
 def after_equation(found: Judgement) -> Change | None:
     """A true moment equation for one unknown gives its estimator from there on."""
     reading, view = found.reading, found.view
     if view is None or Met.SPREAD in reading.met or reading.link.sign not in ("=", "≈") or view.kind == "taylor":
         return None
     setting, gap = reading.world.setting, reading.left - reading.right
+    if is_in_numbers(found):
+        return unchanged
     if view.kind not in ("population", "maximum") or not is_random(gap):
         return None
     present = tuple(unknown for unknown, hat in setting.hats.items() if gap.has(unknown, hat))
@@ -75,7 +86,8 @@ def _matching(world: World, statistic: Expr) -> World:
     found = replace(
         world, equated=equated, matched=tuple(sorted(equated, key=lambda each: (size(each), str(each)))), estimators={}
     )
-    if len(equated) == count and _statistics_of(found) not in (None, _statistics_of(world)):
+    is_usual = world.matched is None and set(equated) == {world.sample.x ** (order + 1) for order in range(count)}
+    if len(equated) == count and not is_usual and _statistics_of(found) not in (None, _statistics_of(world)):
         return found
     return replace(world, equated=equated, estimators={} if count == 1 else world.estimators)
 

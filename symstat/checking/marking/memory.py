@@ -1,16 +1,17 @@
 """What is true so far in a text, and what its writer believes."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 
 from sympy import Expr
 
 from symstat.checking.marking import beliefs
-from symstat.checking.marking.matching import after_equation
+from symstat.checking.marking.matching import after_equation, is_in_numbers
 from symstat.checking.marking.rules import Rule, repeats, rules_of
 from symstat.checking.meaning.setting import FAILURES
 from symstat.checking.meaning.world import World
@@ -36,6 +37,8 @@ class Memory:
     world: World
     beliefs: list[Belief] = field(default_factory=list)
     """The latest first."""
+    waiting: deque[Callable[[], None]] = field(default_factory=deque)
+    """What has still to be done to the beliefs and rules. Only another false link needs them."""
     gaps: list[tuple[Expr, int]] = field(default_factory=list)
     """By how much each false link fails, with the line of its mistake."""
     rules: list[Rule] = field(default_factory=list)
@@ -58,10 +61,14 @@ class Memory:
         if changed is None:
             return False
         self.world = changed
+        if self.beliefs or self.waiting:
+            self.waiting.append(partial(self._change_beliefs, change))
+        return True
+
+    def _change_beliefs(self, change: Callable[[World], World | None]) -> None:
         for position, belief in enumerate(self.beliefs):
             with suppress(*FAILURES):
                 self.beliefs[position] = replace(belief, world=change(belief.world) or belief.world)
-        return True
 
     def accept(self, judge: Judge, found: Judgement) -> None:
         """A true link may fix the estimator, or show whether I stands for one observation or for all."""
@@ -75,6 +82,8 @@ class Memory:
 
     def explanation(self, judge: Judge, found: Judgement) -> tuple[Belief, Judgement] | None:
         """The belief under which a false link holds, with its judgement there."""
+        while self.waiting:
+            self.waiting.popleft()()
         for belief in self.beliefs:
             with suppress(*FAILURES):
                 there = replace(judge, world=belief.world, is_lenient=not found.only_approximate).judge()
@@ -97,20 +106,9 @@ class Memory:
         return None
 
     def believe(self, judge: Judge, found: Judgement, carried: Belief | None, line: int) -> None:
-        """A mistake builds on the one that it was carried from, or else on the truth and on the latest belief."""
-        fresh = [Belief(world, line) for world in (self.world, *(each.world for each in self.beliefs[:1]))]
-        added = [carried] if carried and carried.world is not self.world else []
-        for start in [carried] if carried else fresh:
-            with suppress(*FAILURES):
-                for world in beliefs.believing(replace(judge, world=start.world)):
-                    added.append(Belief(world, start.line))
-        with suppress(*FAILURES):
-            for rule in rules_of(judge, carried.line if carried else line):
-                self.rules.append(rule)
-                added += self._reread(rule) if rule.is_algebra and not carried else ()
-        self.beliefs = [*added, *(each for each in self.beliefs if each != carried)][:_MOST_BELIEFS]
+        self.waiting.append(partial(self._add_beliefs, judge, carried, line, tuple(self.accepted)))
         if view := found.view:
-            self.has_equation |= view.kind in ("population", "maximum")
+            self.has_equation |= view.kind in ("population", "maximum") or is_in_numbers(found)
             if view.sign == "=" and not view.tolerance:
                 self.gaps.append((view.left - view.right, carried.line if carried else line))
             self.note_miscalculated(judge.link.right, view.left, carried.line if carried else line)
@@ -119,11 +117,26 @@ class Memory:
         if (written := whole_decimal(side)) and is_number(true) and approximately(true) is not None:
             self.miscalculated.append((written, true, line))
 
-    def _reread(self, rule: Rule) -> Iterator[Belief]:
-        """After `E[X] = Gamma(a + 1)/Gamma(a)`, a false value of Gamma(a + 1) is a belief about the mean."""
-        for judge in self.accepted:
-            for applying in islice(rule.applied(replace(judge, world=self.world), [judge.link.right]), 1):
-                yield from (Belief(world, rule.line) for world in beliefs.believing(applying))
+    def _add_beliefs(self, judge: Judge, carried: Belief | None, line: int, accepted: Sequence[Judge]) -> None:
+        """A mistake builds on the one that it was carried from, or else on the truth and on the latest belief."""
+        fresh = [Belief(world, line) for world in (judge.world, *(each.world for each in self.beliefs[:1]))]
+        added = [carried] if carried and carried.world is not judge.world else []
+        for start in [carried] if carried else fresh:
+            with suppress(*FAILURES):
+                for world in beliefs.believing(replace(judge, world=start.world)):
+                    added.append(Belief(world, start.line))
+        with suppress(*FAILURES):
+            for rule in rules_of(judge, carried.line if carried else line):
+                self.rules.append(rule)
+                added += _reread(rule, accepted) if rule.is_algebra and not carried else ()
+        self.beliefs = [*added, *(each for each in self.beliefs if each != carried)][:_MOST_BELIEFS]
+
+
+def _reread(rule: Rule, accepted: Sequence[Judge]) -> Iterator[Belief]:
+    """After `E[X] = Gamma(a + 1)/Gamma(a)`, a false value of Gamma(a + 1) is a belief about the mean."""
+    for judge in accepted:
+        for applying in islice(rule.applied(replace(judge, world=rule.judge.world), [judge.link.right]), 1):
+            yield from (Belief(world, rule.line) for world in beliefs.believing(applying))
 
 
 def _holds_when_corrected(judge: Judge, found: Judgement, written: Number, true: Expr) -> bool:

@@ -75,7 +75,7 @@ def supposition(reader: Reader, passage: Passage, statement: Statement) -> Chang
         return unchanged
     if name == world.sample.n.name and statement.signs == ("->",):
         return unchanged
-    if len(statement.signs) == 1 and is_differential(first) and not world.knows(first.text[-1]):
+    if len(statement.signs) == 1 and is_differential(first) and not world.knows(first.text.rstrip("'′")[-1]):
         return unchanged
     if not set(statement.signs) <= {*RELATIONS, "in"}:
         return None
@@ -92,7 +92,7 @@ def supposition(reader: Reader, passage: Passage, statement: Statement) -> Chang
 
 
 def is_differential(node: Node) -> bool:
-    return bool(re.fullmatch(r"(?:\\mathrm\{d\}|d)\s*[uvw]", node.text))
+    return bool(re.fullmatch(r"(?:\\mathrm\{d\}|d)\s*[uvw]|[uv]['′]", node.text))
 
 
 def _conditions(reader: Reader, passage: Passage, relations: list[sympy.Basic]) -> Change | None:

@@ -159,7 +159,7 @@ def _by_chain_rule(value: Expr, variable: Expr, written: Node) -> Expr:
     symbols = [each for each in symbols if "#" in each.name] or symbols
     if len(symbols) != 1:
         raise Unsettled("unknown_name", name=written.text)
-    return value.diff(symbols[0]) / variable.diff(symbols[0])
+    return slope(value, symbols[0]) / slope(variable, symbols[0])
 
 
 def differential(reader: Reader, node: tree.Product, builder: Builder) -> Expr | None:

@@ -25,6 +25,8 @@ _OF_TWO = ("Cov", "Corr")
 def call(reader: Reader, node: tree.Call, builder: Builder) -> Any:
     """None for the functions that every formula has."""
     world = reader.world
+    if not node.arguments and node.primes and isinstance(named := world.names.get(node.name), Expr):
+        return Formula((reader.setting.x,), named).slope(node.primes).body  # u', after u = x^2
     if not node.arguments and node.name not in (*likelihood.NAMES, "CI"):
         letter = "t" if node.name in ("M", "K", "Gamma", "psi") else world.sample.x.name
         return builder.build(replace(node, arguments=(tree.Name(letter, letter, span=node.span),)))

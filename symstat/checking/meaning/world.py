@@ -11,6 +11,7 @@ from sympy.core.relational import Relational
 
 from symstat.algebra.guards import substituted
 from symstat.algebra.region import Region
+from symstat.algebra.slopes import slope
 from symstat.checking.meaning.setting import Setting, Unsettled
 from symstat.estimation.derivation import derive
 from symstat.estimation.record import Derivation
@@ -60,7 +61,7 @@ class Formula:
         return substituted(self.body, dict(zip(self.variables, arguments, strict=True)))
 
     def slope(self, order: int) -> "Formula":
-        return Formula(self.variables, self.body.diff(self.variables[0], order)) if order else self
+        return Formula(self.variables, slope(self.body, self.variables[0])).slope(order - 1) if order else self
 
 
 def with_functions(expression: Basic, formulas: Mapping[Symbol, Formula]) -> Any:

@@ -29,27 +29,23 @@ def _statistic(call: tree.Call, builder: Remembering) -> tuple[Reader, Expr]:
     return builder.reader, quantities.statistic_of(builder.reader, builder.build(call.arguments[0]))
 
 
-def _through_function(operator: str, call: tree.Call, builder: Remembering) -> Expr | None:
-    if call.name != operator:
-        return None
+def _through_function(call: tree.Call, builder: Remembering) -> Expr | None:
     reader, statistic = _statistic(call, builder)
     parts = random_parts(statistic)
     if len(parts) != 1 or quantities.is_linear(reader, statistic):
         return None
     scale = 1 if quantities.is_single(statistic) else reader.sample.n
     inner = parts[0] / scale
-    moved = quantities.expectation(reader, inner) if operator == "E" else quantities.covariance(reader, inner, inner)
+    moved = quantities.expectation(reader, inner) if call.name == "E" else quantities.covariance(reader, inner, inner)
     return substituted(statistic, {parts[0]: scale * moved})
 
 
 def _square_of_mean(call: tree.Call, builder: Remembering) -> Expr | None:
     is_square = any(isinstance(tree.bare(each), tree.Power) for each in call.arguments)
-    return _through_function("E", call, builder) if is_square else None
+    return _through_function(call, builder) if is_square else None
 
 
 def _weights_unsquared(is_difference: bool, call: tree.Call, builder: Remembering) -> Expr | None:
-    if call.name != "Var":
-        return None
     reader, statistic = _statistic(call, builder)
     frozen = reader.sample.frozen(statistic)
     weights = {part: frozen.expression.diff(symbol) for symbol, part in frozen.parts.items()}
@@ -74,34 +70,39 @@ def _strict_for_weak(call: tree.Call, builder: Remembering) -> Expr | None:
             return None
         return replace(node, signs=tuple(_LOOSENED.get(sign, sign) for sign in node.signs))
 
-    return builder.build(replace(tree.rewritten(call, loosened))) if call.name == "P" else None
+    return builder.build(replace(tree.rewritten(call, loosened)))
 
 
 def _slope_at_parameter(call: tree.Call, builder: Remembering) -> Expr | None:
     name = builder.reader.setting.unknowns[0].name
-    return builder.build(replace(call, arguments=(tree.Name(name, name, span=call.span),))) if call.primes else None
+    return builder.build(replace(call, arguments=(tree.Name(name, name, span=call.span),)))
 
 
-_MISTAKES: dict[str, Mistake] = {
-    "square_of_mean": _square_of_mean,
-    "E_through_function": partial(_through_function, "E"),
-    "Var_through_function": partial(_through_function, "Var"),
-    "variances_subtracted": partial(_weights_unsquared, True),
-    "slope_not_squared": _slope_unsquared,
-    "constant_not_squared": partial(_weights_unsquared, False),
-    "strict_for_weak": _strict_for_weak,
-    "slope_at_parameter": _slope_at_parameter,
+_MISTAKES: dict[str, tuple[str, Mistake]] = {
+    "square_of_mean": ("E", _square_of_mean),
+    "E_through_function": ("E", _through_function),
+    "Var_through_function": ("Var", _through_function),
+    "variances_subtracted": ("Var", partial(_weights_unsquared, True)),
+    "slope_not_squared": ("Var", _slope_unsquared),
+    "constant_not_squared": ("Var", partial(_weights_unsquared, False)),
+    "strict_for_weak": ("P", _strict_for_weak),
+    "slope_at_parameter": ("'", _slope_at_parameter),
 }
+"""By the slip's name: the operator in which it is made, or a prime for any derivative, and how."""
+
+
+def _places(slip: str, calls: list[tree.Call]) -> list[tree.Call]:
+    return [call for call in calls if _MISTAKES[slip][0] == ("'" if call.primes else call.name)]
 
 
 def making(judge: Judge, slip: str, calls: list[tree.Call]) -> Judge:
     """The link with the slip made in these calls."""
 
     def mistaken(call: tree.Call, true: Any, builder: Remembering) -> Any:
-        value = _MISTAKES[slip](call, builder)
+        value = _MISTAKES[slip][1](call, builder)
         return true if value is None else value
 
-    return replace(judge, changes={call: partial(mistaken, call) for call in calls})
+    return replace(judge, changes={call: partial(mistaken, call) for call in _places(slip, calls)})
 
 
 def slips_made(judge: Judge) -> Iterator[str]:
@@ -109,9 +110,10 @@ def slips_made(judge: Judge) -> Iterator[str]:
     link = judge.link
     mode: Mode = "exact" if link.sign == "=" else "leading"
     plain = judge.read(mode)
-    on_the_left = [call for call in link.calls if call in link.left.walk()]
     for slip in _MISTAKES:
-        for calls in (link.calls, on_the_left) if on_the_left != link.calls else (link.calls,):
+        everywhere = _places(slip, link.calls)
+        on_the_left = [call for call in everywhere if call in link.left.walk()]
+        for calls in filter(None, (everywhere, on_the_left) if on_the_left != everywhere else (everywhere,)):
             mistaken = making(judge, slip, calls)
             reading = mistaken.read(mode)
             if (reading.left, reading.right) != (plain.left, plain.right) and mistaken.seems_true():

@@ -154,7 +154,8 @@ def _replacement(
         return expanded(re.sub(r"#(\d)", lambda mark: "".join(arguments[int(mark[1]) - 1 :][:1]), form)), end
     if name in _WORDS and text[match.start() - 2 : match.start()] != "_{" and not text.endswith("_", 0, match.start()):
         words, after = _argument(text, end)
-        if not _is_notation(words.strip()) and (name != "mathrm" or words.strip().endswith("CI")):
+        is_family = text[max(0, match.start() - 12) : match.start()].rstrip().endswith("\\sim")
+        if not is_family and not _is_notation(words.strip()) and (name != "mathrm" or words.strip().endswith("CI")):
             return WORDS_OPEN + expanded(words) + WORDS_CLOSE, after
     return match[0], end
 

@@ -1,8 +1,8 @@
 """Whether one link holds in one world, under any reading that the conventions allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 import sympy
@@ -82,11 +82,10 @@ class Judge(Readings):
             return ("leading", "single", "second", "exact") if is_moment else ("leading", "second", "exact")
         return ("leading", "exact") if approximates else ("exact",)
 
-    def _views(self, reading: Reading) -> list[View]:
+    def _views(self, reading: Reading) -> Iterable[View]:
         if self.link.sign == "∝" or (Met.LIKELIHOOD in reading.met and drops_constants(reading)):
             return proportional(reading)
-        found = views(reading)
-        return [extra, *found] if (extra := at_maximum(reading)) else found
+        return chain(filter(None, [at_maximum(reading)]), views(reading))
 
     def _under(self, modes: Sequence[Mode]) -> Judgement:
         failed: list[Judgement] = []
@@ -187,7 +186,7 @@ class Judge(Readings):
         offered = self.read(reading.reader.mode, readings=readings).reader.offered
         sides = set()
         for picks in islice(product(*map(range, offered.values())), 2 * MOST_READINGS):
-            view = views(self.read(reading.reader.mode, dict(zip(offered, picks, strict=True)), readings))[0]
+            view = next(views(self.read(reading.reader.mode, dict(zip(offered, picks, strict=True)), readings)))
             gap = decimals.approximately(view.left - view.right) if view.is_numeric else None
             sides |= set() if gap is None else {gap > 0}
             if len(sides) > 1:

@@ -68,8 +68,8 @@ def is_number(value: Expr) -> bool:
     return not value.free_symbols and not is_random(value)
 
 
-def views(reading: Reading) -> list[View]:
-    """The one that best shows a mistake comes first."""
+def views(reading: Reading) -> Iterator[View]:
+    """The one that best shows a mistake comes first. The others are worked out only if it fails."""
     world, setting, link = reading.world, reading.world.setting, reading.link
     sides = (reading.left, reading.right)
     if any(side.has(setting.sample.x) for side in sides):
@@ -82,26 +82,29 @@ def views(reading: Reading) -> list[View]:
             kind, world, world.settled(left), world.settled(right), conditions, sign, reading.tolerance, can_refute
         )
 
-    left, right = (as_statistic(world, side) for side in sides)
-    is_closed = not sympy.Tuple(left, right).has(*setting.without_hats)
-    found = [view("general", left, right, is_closed)]
-    if link.sign == "≈":
-        found += [view("taylor", *pair) for pair in _approximations(reading, left, right)]
+    def at_the_data() -> Iterator[View]:
+        if world.has_numbers and (observed := _at_data(reading)) != sides:
+            yield view("data", *observed)
+
+    is_plain = world.has_numbers and any(is_number(world.settled(side)) for side in sides)
+    yield from at_the_data() if is_plain else ()
     if sign == "=" and _may_be_at_estimate(reading):
         there = [world.at_population(side) for side in sides]
         if there[0] is not None and there[1] is not None:
-            found.insert(0, view("population", there[0], there[1]))
-    if world.has_numbers and (observed := _at_data(reading)) != sides:
-        is_plain = any(is_number(world.settled(side)) for side in sides)
-        found.insert(0 if is_plain else len(found), view("data", *observed))
-    return found
+            yield view("population", there[0], there[1])
+    left, right = (as_statistic(world, side) for side in sides)
+    yield view("general", left, right, can_refute=not sympy.Tuple(left, right).has(*setting.without_hats))
+    if link.sign == "≈":
+        yield from (view("taylor", *pair) for pair in _approximations(reading, left, right))
+    yield from () if is_plain else at_the_data()
 
 
 def _at_data(reading: Reading) -> tuple[Expr, Expr]:
     """Beside a number, or in a rearranged moment equation, a parameter is read at its estimate."""
     world, sides = reading.world, (reading.left, reading.right)
     left, right = (at_data(world, side) for side in sides)
-    is_equation = reading.link.is_alone and reading.link.after_equation and Met.OPERATOR not in reading.met
+    is_rearranged = reading.link.after_equation or reading.reader.has_decimals
+    is_equation = reading.link.is_alone and is_rearranged and Met.OPERATOR not in reading.met
     both = world.settled(sympy.Tuple(*sides))
     if is_random(both) and both.has(*world.setting.unknowns) and not _may_be_at_estimate(reading):
         return left, right
