@@ -24,6 +24,13 @@ import symstat
 from symstat.algebra.evaluate import float_at, true_at
 
 RANGES = {"positive": (0.8, 4), "share": (0.15, 0.85), "real": (-2, 3), "tail": (1.2, 14)}
+FAR = {
+    "positive": lambda u: 2 * 12**u,
+    "share": lambda u: 0.5 + 0.49 * u,
+    "real": lambda u: 10 * u,
+    "tail": lambda u: 8 * 6**u,
+}
+"""From (-1, 1) to a wide range of each kind of constant."""
 LIMITS = {"positive": "{0} > 0", "share": "0 < {0} < 1", "tail": "{0} > 0", "real": None}
 
 
@@ -288,16 +295,40 @@ def faults(derivation, draft, values, unknown):
             yield f"n times the variance of {name} is {due}, not {found}"
 
 
+def is_seen_to_fold(draft, values, unknown):
+    """Whether the lowest moments that vary have a Jacobian that is singular everywhere, or takes both signs."""
+    generator, signs = random.Random(0), set()
+
+    def slopes(order, at):
+        moved = ([at | {name: at[name] + side * 1e-5 * abs(at[name])} for side in (1, -1)] for name in unknown)
+        return [draft.mean(lambda x: x**order, up) - draft.mean(lambda x: x**order, down) for up, down in moved]
+
+    orders = [order for order in range(1, 7) if max(map(abs, slopes(order, values))) > 1e-11][: len(unknown)]
+    for _ in range(300):
+        at = values | {name: FAR[draft.kinds[name]](generator.uniform(-1, 1)) for name in unknown}
+        if draft.tail(at) > max(orders) + 0.5:
+            matrix = np.array([slopes(order, at) for order in orders])
+            size = np.linalg.det(matrix) / np.prod(np.linalg.norm(matrix, axis=1))
+            signs |= {np.sign(size) if abs(size) > 1e-6 else 0} if np.isfinite(size) else set()
+        if signs >= {1, -1}:
+            return True
+    return signs == {0}
+
+
 def verdict(seed):
-    """`right`, `WRONG` or the code of a refusal; then the details, the routes taken and the seconds."""
+    """`right`, `rightly refused`, `WRONG` or the code of a refusal; then the details, the routes taken and the seconds."""
     text, draft, values, unknown = random_model(seed)
     started = time.perf_counter()
     try:
         derivation = symstat.derive(text)
         derivation.to_dict()
     except symstat.SymstatError as error:
-        lacks_moments = error.code == "no-moment" and draft.tail(values) <= 2 * len(unknown)
-        return "right" if lacks_moments else error.code, f"{text}\n    {error}", (), time.perf_counter() - started
+        seconds = time.perf_counter() - started
+        outcome = "right" if error.code == "no-moment" and draft.tail(values) <= 2 * len(unknown) else error.code
+        with warnings.catch_warnings(action="ignore"):
+            if error.code == "not-identified" and is_seen_to_fold(draft, values, unknown):
+                outcome = "rightly refused"
+        return outcome, f"{text}\n    {error}", (), seconds
     seconds = time.perf_counter() - started
     with warnings.catch_warnings(action="ignore"):
         found = list(faults(derivation, draft, values, unknown))
@@ -312,11 +343,12 @@ def main(count=500, first=0):
         verdicts[outcome] += 1
         routes.update(taken)
         times.append(seconds)
-        if outcome != "right" or seconds > 2 or set(taken) - {"rule"}:
+        if not outcome.startswith("right") or seconds > 2 or set(taken) - {"rule"}:
             print(f"{seed} {outcome} {seconds:.1f}s {', '.join(taken)}: {details[:700]}", file=sys.stderr, flush=True)
-    refused = count - verdicts["right"] - verdicts["WRONG"]
-    print("| random models | right | refused | wrong | beyond the rules | median | slowest |\n" + "| --- " * 7 + "|")
-    figures = (count, verdicts["right"], refused, verdicts["WRONG"], routes["sympy"] + routes["numeric"])
+    settled = [verdicts[outcome] for outcome in ("right", "rightly refused", "WRONG")]
+    print("| random models | right | rightly refused | wrong | other refusals | beyond the rules | median | slowest |")
+    print("| --- " * 8 + "|")
+    figures = (count, *settled, count - sum(settled), routes["sympy"] + routes["numeric"])
     print(f"| {' | '.join(map(str, figures))} | {np.median(times) * 1000:.0f} ms | {max(times):.1f} s |")
     return verdicts["WRONG"] > 0
 

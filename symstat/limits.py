@@ -4,8 +4,8 @@ MODEL_CHARACTERS = 20_000
 NESTING = 60
 DIGITS = 2_000
 """The most digits that an exact number in a formula may have."""
-RESULT_DIGITS = 4_000
-"""The most digits that a number in a result may have. Python will not print a much longer one."""
+PRINTED_DIGITS = 4_299
+"""The most digits of a number that is written out, which is as many as Python allows."""
 WORKING_DIGITS = 300_000
 """The most digits that a power or a factorial may reach in the course of the work."""
 TERMS = 20_000

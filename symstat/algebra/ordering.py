@@ -10,6 +10,8 @@ import sympy
 from sympy import Add, Expr, Mul, S
 from sympy.core.alphabets import greeks
 
+from symstat.algebra.restraints import printable
+
 Power = tuple[Expr, Expr]
 
 _VARIABLES = ("x", "y")
@@ -125,7 +127,7 @@ def _name_key(expression: Any) -> str:
         kind = _PARAMETER if stem in _GREEK else _CONSTANT if name < "s" else _VARIABLE
         return _CONSTANT if expression.name == "n" else kind + name
     if expression.is_Rational:
-        return f"0{abs(expression.p):012}/{expression.q}"
+        return f"0{printable(abs(expression.p)):012}/{printable(expression.q)}"
     parts = sorted(map(_name_key, expression.args), reverse=True) if expression.is_Add or expression.is_Mul else None
     return " ".join(parts or map(_name_key, expression.args)) or f"0~{type(expression).__name__}"
 

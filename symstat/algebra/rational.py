@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
-from math import comb, gcd, lcm, log10
+from math import comb, gcd, lcm
 from typing import Any
 
 import flint
@@ -101,9 +101,6 @@ def _power(polynomial: Polynomial, power: int) -> Polynomial:
 
 
 def number_of(coefficient: Any) -> Expr:
-    """FLINT's fraction as SymPy's. Every tidied result passes here."""
-    if coefficient.height_bits() * log10(2) > limits.RESULT_DIGITS:
-        raise SymstatError("limit", f"The result would hold a number of more than {limits.RESULT_DIGITS:,} digits.")
     return Rational(int(coefficient.p), int(coefficient.q))
 
 

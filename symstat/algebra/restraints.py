@@ -16,6 +16,7 @@ from typing import Any
 import sympy
 from sympy import Expr, Integer, Rational
 from sympy.core import exprtools
+from sympy.printing.str import StrPrinter
 
 from symstat import limits
 from symstat.errors import SymstatError
@@ -92,6 +93,23 @@ def _only_if_short(sign: Callable[[Expr], Expr | None]) -> Callable[[Expr], Expr
     return bounded
 
 
+def printable(number: int) -> int:
+    if number and log10(abs(number)) > limits.PRINTED_DIGITS and _is_for_symstat():
+        raise SymstatError("limit", f"This would write out a number of more than {limits.PRINTED_DIGITS:,} digits.")
+    return number
+
+
+def _checked_print(write: Callable[[StrPrinter, Rational], str]) -> Callable[[StrPrinter, Rational], str]:
+    """SymPy prints numbers even to sort them."""
+
+    @wraps(write)
+    def checked(printer: StrPrinter, number: Rational) -> str:
+        printable(max(abs(number.p), number.q))
+        return write(printer, number)
+
+    return checked
+
+
 def install() -> None:
     for kind in (Integer, Rational):
         kind._eval_power = _checked_power(kind._eval_power)
@@ -100,3 +118,5 @@ def install() -> None:
     numerics: Any = sys.modules["sympy.core.evalf"]
     numerics.evalf = _checked_digits(numerics.evalf)
     exprtools._monotonic_sign = _only_if_short(exprtools._monotonic_sign)
+    for name in ("_print_Integer", "_print_Rational"):
+        setattr(StrPrinter, name, _checked_print(getattr(StrPrinter, name)))

@@ -6,6 +6,7 @@ from sympy import Add, Basic, Expr, Mul, S
 from sympy.printing.str import StrPrinter
 
 from symstat.algebra.ordering import as_power, factor_key, ordered_terms
+from symstat.algebra.restraints import printable
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
@@ -31,7 +32,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         joined = roots if len(roots) > 1 and sum(not root.base.is_positive for root in roots) < 2 else []
         texts = [self.parenthesize(factor, 50, strict=False) for factor in factors if factor not in joined]
         radicand = "*".join(self.parenthesize(root.base, 50, strict=False) for root in joined)
-        return [*([str(number)] if number != 1 else []), *texts, *([f"sqrt({radicand})"] if joined else [])]
+        return [*([str(printable(number))] if number != 1 else []), *texts, *([f"sqrt({radicand})"] if joined else [])]
 
     def _print_Pow(self, expr: Any, rational: bool = False) -> str:
         is_reciprocal = expr.exp.is_Number and expr.exp < 0

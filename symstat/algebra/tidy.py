@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 from math import prod
+from typing import Any
 
 import sympy
 from sympy import Add, Expr, Mul, S
@@ -15,6 +16,8 @@ from symstat.algebra.rewriting import GAMMA_LIKE, canonical
 _ANYWHERE = Region()
 NOT_FINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
 _MANY_TERMS = 300
+_LONG_SERIES = 12
+_HIGHEST_DIFFERENCE = 8
 _TRIGONOMETRIC = (sympy.sin, sympy.cos)
 
 
@@ -77,7 +80,7 @@ def factored(ring: Ring, ratio: Ratio, region: Region) -> Expr:
     factors: list[tuple[Expr, int]] = []
     undecided = []
     for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
-        content, irreducibles = factors_of(polynomial)
+        content, irreducibles = _telescoped(ring, polynomial, region) or factors_of(polynomial)
         constant *= number_of(content) ** side
         for factor, power in _rejoined(irreducibles):
             part = ring.expression(factor)
@@ -92,6 +95,25 @@ def factored(ring: Ring, ratio: Ratio, region: Region) -> Expr:
         part, power = factors[undecided[0]]
         factors[undecided[0]], constant = (-part, power), -constant
     return _scaled(constant, _joined_powers(Mul(*(part**power for part, power in factors)), region))
+
+
+def _telescoped(ring: Ring, polynomial: Polynomial, region: Region) -> tuple[Any, list[tuple[Polynomial, int]]] | None:
+    """A long series as a short sum over a power of 1 - t, like (1 - t^50)/(1 - t), in the form of `factors_of`."""
+    if len(polynomial) <= _LONG_SERIES:
+        return None
+    degree, index = max((degree, index) for index, degree in enumerate(polynomial.degrees()))
+    step, short = 1 - ring.variables[index], polynomial
+    for power in range(1, _HIGHEST_DIFFERENCE + 1 if degree >= _LONG_SERIES else 0):
+        short *= step
+        if 3 * len(short) <= len(polynomial) and region.sign(ring.expression(step)):
+            while len(shorter := short * step) < len(short):
+                short, power = shorter, power + 1
+            constant, factors = short.factor_squarefree()
+            if max(len(factor) for factor, _ in factors) > len(short):
+                constant, factors = factors_of(common := short.term_content())
+                factors.append((short / common, 1))
+            return constant, [*factors, (step, -power)]
+    return None
 
 
 def _is_monomial(expression: Expr) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from math import gcd
+from math import comb, gcd
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol, pi
@@ -232,10 +232,10 @@ def _complete_power(
     for variable, ordered in ((part, coefficients), (1 / part, coefficients[::-1])):
         monic = [Ratio.reduced(each, ordered[-1]) for each in ordered]
         shift = monic[-2] / ring.whole(degree)
-        expected = [ring.whole(int(sympy.binomial(degree, j))) * shift ** (degree - j) for j in range(degree)]
-        if not any(found - wanted for found, wanted in zip(monic[1:-1], expected[1:], strict=True)):
+        # From the top down, so that a mismatch shows before any high power is formed.
+        if not any(monic[-1 - j] - ring.whole(comb(degree, j)) * shift**j for j in range(2, degree)):
             left = (variable + factored(ring, shift, region)) ** degree
-            yield _single("rearrange", Equation(left, written(ring, expected[0] - monic[0], region)))
+            yield _single("rearrange", Equation(left, written(ring, shift**degree - monic[0], region)))
 
 
 def _without_root(equation: Cleared, unknown: Symbol, region: Attained) -> Iterator[tuple[Equation, Moves]]:

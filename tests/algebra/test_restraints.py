@@ -69,3 +69,10 @@ def test_a_polynomial_whose_factors_are_slow_to_find_is_left_whole():
 def test_a_result_too_long_to_print_is_refused(power):
     with pytest.raises(symstat.SymstatError, match="digits"):
         symstat.derive("Exponential(theta)", moments=f"x^{power}").render()
+
+
+def test_such_a_number_may_still_be_fitted():
+    fit = symstat.fit("Poisson(rate)", [1200], targets="P(X = 1200)").to_dict()
+    assert fit["estimates"]["P(X = 1200)"]["estimate"] == pytest.approx(
+        math.exp(1200 * math.log(1200) - 1200 - math.lgamma(1201))
+    )

@@ -87,3 +87,15 @@ def test_deriving_stops_at_a_time_limit_and_caches_nothing_of_it():
     with pytest.raises(symstat.SymstatError, match="This takes more than 0 seconds"), time_limit(0, "This"):
         symstat.derive("Beta(k, r)")
     assert symstat.derive("Beta(k, r)").to_dict()["moments"][0]["expectation"] == "k/(k + r)"
+
+
+@pytest.mark.parametrize("last", [20, 365])
+def test_a_long_finite_series_keeps_its_closed_form(last):
+    derivation = symstat.derive(f"p(x) = (1-t)*t^(x-1)/(1-t^{last}); x = 1,2,...,{last}; 0 < t < 1")
+    (mean,), (t,) = derivation.moments, derivation.model.unknowns
+    assert len(derivation.to_dict()["moments"][0]["expectation"]) < 100
+    weights = {x: 0.99**x for x in range(1, last + 1)}
+    centre = sum(x * weight for x, weight in weights.items()) / sum(weights.values())
+    spread = sum((x - centre) ** 2 * weight for x, weight in weights.items()) / sum(weights.values())
+    assert float(mean.value.subs(t, 0.99)) == pytest.approx(centre)
+    assert float(derivation.estimates["t"].n_variance.subs(t, 0.99)) == pytest.approx(0.99**2 / spread)

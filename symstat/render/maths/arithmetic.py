@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from sympy import Expr, Rational, S, exp
 
 from symstat.algebra.ordering import Power, as_power, ordered_terms
+from symstat.algebra.restraints import printable
 from symstat.document.meaning import rounded
 from symstat.document.symbols import SampleSum
 from symstat.render.maths import boxes
@@ -75,8 +76,10 @@ class Arithmetic:
         return Laid(self.names.get(symbol) or lettering(symbol.name))
 
     def _Rational(self, number: Any) -> Laid:
-        size = Laid(Atom("number", str(abs(number.p))))
-        return signed(size if number.q == 1 else self.fraction(size, Laid(Atom("number", str(number.q)))), number.p < 0)
+        size = Laid(Atom("number", str(printable(abs(number.p)))))
+        return signed(
+            size if number.q == 1 else self.fraction(size, Laid(Atom("number", str(printable(number.q))))), number.p < 0
+        )
 
     def _Float(self, number: Any) -> Laid:
         value, places = rounded(number, 12).args
