@@ -19,6 +19,9 @@ from symstat.numeric.runtime.estimator import as_dictionary
 from symstat.numeric.runtime.intervals import holding, range_over, unbounded_wald
 from symstat.numeric.runtime.results import Estimates
 
+_SMALLEST_SE = 1e-150
+"""Much below it, a square underflows to zero."""
+
 
 @dataclass(frozen=True)
 class Estimated:
@@ -63,9 +66,9 @@ class Fit:
 
     @cached_property
     def covariance(self) -> Floats | None:
-        """The covariance matrix of the unknowns' estimates, in their order; None where any variance is infinite."""
+        """The covariance matrix of the unknowns' estimates, in their order; None where no float holds a variance."""
         count, errors = len(self.model.unknowns), [self.estimates[each.name].se for each in self.model.unknowns]
-        if None in errors:
+        if any(se is None or (se and not _SMALLEST_SE < se < 1 / _SMALLEST_SE) for se in errors):
             return None
         if count == 1:
             return np.array([[(errors[0] or 0.0) ** 2]])

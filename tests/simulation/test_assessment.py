@@ -128,3 +128,10 @@ def test_the_command_adds_the_assessment_to_the_fit():
     assert printed["estimates"]["a"]["estimate"] == pytest.approx(25 / 12)
     assert printed["assessment"]["cells"][-1]["last"] == "inf"
     assert 0 < printed["assessment"]["p_value"] <= 1
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_variance_beyond_floats_gives_no_standard_error(unit):
+    found = symstat.fit("Exponential(t)", [unit, 3 * unit]).cdf(2 * unit)
+    assert found.estimate[0] == pytest.approx(1 - np.exp(-1))
+    assert np.isnan(found.se[0])
