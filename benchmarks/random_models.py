@@ -316,7 +316,7 @@ def is_seen_to_fold(draft, values, unknown):
 
 
 def verdict(seed):
-    """`right`, `rightly refused`, `WRONG` or the code of a refusal; then the details, the routes taken and the seconds."""
+    """`right`, `rightly refused`, `WRONG` or the code of a refusal; then the details, the routes and the seconds."""
     text, draft, values, unknown = random_model(seed)
     started = time.perf_counter()
     try:

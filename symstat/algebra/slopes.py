@@ -28,11 +28,30 @@ def slope(expression: Expr, symbol: Symbol) -> Expr:
     if isinstance(expression, sympy.lowergamma | sympy.uppergamma) and parts[0].has(symbol):
         # SymPy's own formula is a Meijer G function, which takes seconds to evaluate.
         ends = (0, parts[1]) if isinstance(expression, sympy.lowergamma) else (parts[1], sympy.oo)
-        taken = {each.name for each in expression.free_symbols}
-        t = next((dummy for dummy in _DUMMIES if dummy.name not in taken), _DUMMIES[0])
+        t = _unused(expression)
         by_shape = sympy.Integral(t ** (parts[0] - 1) * sympy.exp(-t) * sympy.log(t), (t, *ends))
         return by_shape * slope(parts[0], symbol) + expression.fdiff(2) * slope(parts[1], symbol)
+    if isinstance(expression, sympy.Integral) and (held := _with_ends_held(expression, symbol)):
+        return slope(held, symbol)
     try:
         return expression.diff(symbol)
     except (ValueError, NotImplementedError):  # SymPy knows no formula, so it is taken numerically
         return sympy.Derivative(expression, symbol)
+
+
+def _with_ends_held(integral: sympy.Integral, symbol: Symbol) -> Expr | None:
+    """Over a fixed range, where an end that moves is singular, since Leibniz's rule needs the value there."""
+    body, (x, lower, upper) = integral.function, integral.limits[-1]
+    edges = [part.args[0] for part in body.atoms(sympy.Pow, sympy.log) if not (part.is_Pow and part.exp.is_positive)]
+    moving = [end for end in (lower, upper) if end.has(symbol)]
+    if len(integral.limits) > 1 or not any(edge.xreplace({x: end}).expand() == 0 for edge in edges for end in moving):
+        return None
+    u, width = _unused(integral), upper - lower
+    if width.is_infinite:
+        return sympy.Integral(body.xreplace({x: upper - u if lower.is_infinite else lower + u}), (u, 0, sympy.oo))
+    return width * sympy.Integral(body.xreplace({x: lower + width * u}), (u, 0, 1))
+
+
+def _unused(expression: Expr) -> Symbol:
+    taken = {each.name for each in expression.atoms(Symbol)}
+    return next((dummy for dummy in _DUMMIES if dummy.name not in taken), _DUMMIES[0])

@@ -117,4 +117,4 @@ def test_shared_facts_are_said_once(text, said_once):
 @pytest.mark.parametrize("seed", range(1000, 1025))
 def test_random_models_are_never_wrong(seed):
     outcome, details, _, _ = RANDOM_MODELS["verdict"](seed)
-    assert outcome in ("right", "not-identified"), details
+    assert outcome in ("right", "rightly refused"), details

@@ -1,0 +1,25 @@
+"""Derivatives of integrals whose ends move."""
+
+import pytest
+import sympy
+from scipy import integrate
+
+from symstat.algebra.evaluate import float_at
+from symstat.algebra.slopes import slope
+
+x, m, a = sympy.symbols("x m a", real=True)
+
+
+@pytest.mark.parametrize("shape", [0.7, 2.5])
+@pytest.mark.parametrize(
+    ("upper", "reach"), [(m + 2, lambda at: 2), (3 * m, lambda at: 2 * at), (sympy.oo, lambda at: 60)]
+)
+def test_an_end_that_moves_may_be_singular(upper, reach, shape):
+    integral = sympy.Integral((x - m) ** (a - 1) * sympy.exp(-x) / (1 + x), (x, m, upper))
+    smooth = sympy.lambdify(x, sympy.exp(-x) / (1 + x))
+
+    def value(at):
+        return integrate.quad(smooth, at, at + reach(at), weight="alg", wvar=(shape - 1, 0), epsabs=1e-13)[0]
+
+    expected = (value(1.0001) - value(0.9999)) / 0.0002
+    assert float_at(slope(integral, m), {m: 1, a: shape}) == pytest.approx(expected, rel=1e-6)
