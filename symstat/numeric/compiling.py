@@ -19,15 +19,15 @@ from symstat.algebra.evaluate import true_at, value_at
 from symstat.algebra.roots import Root
 from symstat.errors import SymstatError
 from symstat.numeric.printing import Formula, print_formula
-from symstat.numeric.runtime.accuracy import Floats, Formulae, Long, Tracked, stacked
+from symstat.numeric.runtime.accuracy import Floats, Formulae, Long, Tracked, exactly, stacked
 from symstat.numeric.runtime.decimals import LONG_FUNCTIONS
 from symstat.numeric.runtime.unclosed import SOLVERS
 
 _patience: ContextVar[list[float]] = ContextVar("patience")
 
 _FLOAT_DIGITS = 15
-_HAS_LONG_FORM = {*LONG_FUNCTIONS, "abs", "zeta", "where", "inf", "nan", "equal", "not_equal"}
-_FLOAT_CONSTANT = re.compile(r"\w\([\d /,-]+\)|\b\d+\*\*\(|\d\.\d")
+_HAS_LONG_FORM = {*LONG_FUNCTIONS, "abs", "zeta", "pi", "e", "euler_gamma", "where", "inf", "nan", "equal", "not_equal"}
+_FLOAT_CONSTANT = re.compile(r"\d\.\d")
 
 compiling_limit = partial(time_limit, limits.DERIVING_SECONDS, "Preparing this model's formulas")
 """Formulas are derived when first needed, which is after the limit on deriving has ended."""
@@ -49,7 +49,7 @@ class Formulas:
 
 def compiled(name: str, formula: Formula) -> Formulae:
     printed = print_formula(name, formula)
-    namespace: dict[str, Any] = {"np": np, "Any": Any, **{solver.__name__: solver for solver in SOLVERS}}
+    namespace: dict[str, Any] = {"np": np, "Any": Any, **{each.__name__: each for each in (exactly, *SOLVERS)}}
     namespace |= {called: _numerically(*part) for called, part in printed.foreign.items()}
     if "special." in printed.source:
         from scipy import special

@@ -17,6 +17,7 @@ from symstat.numeric.compiling import compiling_limit
 from symstat.numeric.layout import docstring, listed
 from symstat.numeric.printing import Formula, print_formula
 from symstat.numeric.program import Program
+from symstat.numeric.runtime.accuracy import exactly
 from symstat.numeric.runtime.data import Span, Support
 from symstat.numeric.runtime.unclosed import SOLVERS
 
@@ -30,7 +31,7 @@ def module_source(program: Program) -> str:
     callers = bundle(wanted).definitions
     used = [name for name in program.all_formulas if re.search(rf"[.\"]{name}\b", callers)]
     formulas = [textwrap.indent(_printed(name, program.all_formulas[name]()), "    ") for name in used]
-    helpers = [each for each in SOLVERS if f"{each.__name__}(" in "".join(formulas)]
+    helpers = [each for each in (exactly, *SOLVERS) if f"{each.__name__}(" in "".join(formulas)]
     runtime = bundle([*wanted, *((each.__module__, each.__name__) for each in helpers)])
     needs_special = any("special." in formula for formula in formulas)
     defaults = {field.name: field.default for field in fields(program.kind)}

@@ -40,10 +40,8 @@ _FUNCTIONS = {
     "spence": "special.spence({})",
     "exp1": "special.exp1({})",
 }
+_IRRATIONALS = {S.Pi: "np.pi", S.Exp1: "np.e", S.EulerGamma: "np.euler_gamma"}
 _CONSTANTS = {
-    S.Pi: "np.pi",
-    S.Exp1: "np.e",
-    S.EulerGamma: "np.euler_gamma",
     S.Infinity: "np.inf",
     S.NegativeInfinity: "-np.inf",
     S.NaN: "np.nan",
@@ -74,10 +72,10 @@ class Printed:
     """The parts that NumPy and SciPy cannot compute, by the name under which the source calls each."""
 
 
-def print_formula(name: str, formula: Formula) -> Printed:
-    """A typed function that broadcasts over arrays and returns a tuple."""
+def print_formula(name: str, formula: Formula, in_floats: bool = False) -> Printed:
+    """A typed function that broadcasts over arrays and returns a tuple. One `in_floats` gets no long decimals."""
     results = _mapped(formula.results, lambda expression: stabilised(expression, formula.density))
-    printer = _Printer(list(_expressions(results)))
+    printer = _Printer(list(_expressions(results)), in_floats)
     arguments = [f"{printer.name(each, formula.names.get(each))}: Any" for each in formula.arguments]
     returned = [printer.result(result) for result in results]
     lines = [listed(f"def {name}(", arguments, ") -> tuple[Any, ...]:")]
@@ -104,12 +102,13 @@ def _expressions(results: tuple[Any, ...]) -> Iterator[Basic]:
 class _Printer:
     """Gives symbols safe names, and a name of its own to each costly part that is used twice."""
 
-    def __init__(self, expressions: list[Basic]) -> None:
+    def __init__(self, expressions: list[Basic], in_floats: bool) -> None:
+        self._in_floats = in_floats
         self.assignments: list[tuple[str, str]] = []
         self.foreign: dict[str, tuple[Expr, tuple[Symbol, ...]]] = {}
         self.inner_functions: list[str] = []
         self._names: dict[Basic, str] = {}
-        self._taken = {"np", "special", *(solver.__name__ for solver in SOLVERS)}
+        self._taken = {"np", "special", "exactly", *(solver.__name__ for solver in SOLVERS)}
         self._uses: Counter[Basic] = Counter()
         while expressions:
             node = expressions.pop()
@@ -145,6 +144,8 @@ class _Printer:
     def _written(self, node: Any) -> str:
         if node in _CONSTANTS:
             return _CONSTANTS[node]
+        if node in _IRRATIONALS:
+            return self._exactly(_IRRATIONALS[node])
         if node.is_Symbol:
             raise ValueError(f"{node} is not an argument of the formula")
         if node.is_Rational and max(abs(node.p), node.q) < 10**300:
@@ -175,7 +176,7 @@ class _Printer:
                 text = f"np.{type(node).__name__.lower()}imum({text}, {other})"
             return text
         if type(node).__name__ in _FUNCTIONS:
-            return _FUNCTIONS[type(node).__name__].format(", ".join(map(self.code, node.args)))
+            return _FUNCTIONS[type(node).__name__].format(", ".join(self._arguments(node)))
         if isinstance(node, sympy.LambertW):
             return f"np.real(special.lambertw({', '.join(map(self.code, node.args))}))"
         if node.is_Float or (node.is_Function and node.is_number):
@@ -185,6 +186,13 @@ class _Printer:
             return call
         self.foreign[name := f"_numerically_{len(self.foreign) + 1}"] = node, symbols
         return f"{name}({', '.join(map(self.code, symbols))})"
+
+    def _exactly(self, constant: str) -> str:
+        return constant if self._in_floats else f"exactly({constant})"
+
+    def _arguments(self, function: Any) -> list[str]:
+        first, *rest = map(self.code, function.args)
+        return [self._exactly(first) if all(each.is_Rational for each in function.args) else first, *rest]
 
     def _unclosed(self, node: Any, symbols: tuple[Symbol, ...]) -> str | None:
         """A root, a series or an integral, as a call on an inner function."""
@@ -197,7 +205,7 @@ class _Printer:
         else:
             return None
         name = self.name(Dummy(), "equation" if isinstance(node, Root) else "term")
-        inner = print_formula(name, Formula((variable, *symbols), (body,), density=True))
+        inner = print_formula(name, Formula((variable, *symbols), (body,), density=True), in_floats=True)
         if inner.foreign:
             return None
         self.inner_functions.append(textwrap.indent(inner.source, "    "))
@@ -225,10 +233,10 @@ class _Printer:
         return ("-" if coefficient.p < 0 else "") + (" * ".join(above) or "1") + divisor
 
     def _power(self, base: Expr, exponent: Expr) -> str:
-        if exponent is S.Half:
-            return f"np.sqrt({self.code(base) if not base.is_Integer or base < 2**62 else float(base)})"
-        left, right = self.code(base, PRECEDENCE["Pow"]), self.code(exponent, PRECEDENCE["Pow"])
-        return f"{left}**{right}"
+        left = self.code(base, 0 if exponent is S.Half else PRECEDENCE["Pow"])
+        if base.is_Rational and exponent.is_Rational and not exponent.is_Integer:
+            left = self._exactly(left if base < 2**62 else repr(float(base)))
+        return f"np.sqrt({left})" if exponent is S.Half else f"{left}**{self.code(exponent, PRECEDENCE['Pow'])}"
 
 
 def _spelled(letter: str) -> str:

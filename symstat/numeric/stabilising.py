@@ -7,6 +7,8 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Expr, Function, Mul, S, gamma
 
+from symstat.algebra.evaluate import float_at, value_at
+from symstat.algebra.rational import size
 from symstat.numeric.gradients import complete_beta, difference
 
 expm1, log1p, gammaln, gammasgn, gammainc, gammaincc, xlogy, digamma, hurwitz, spence, exp1, hyp1f1, hyp2f1 = map(
@@ -16,6 +18,7 @@ expm1, log1p, gammaln, gammasgn, gammainc, gammaincc, xlogy, digamma, hurwitz, s
 _incomplete_beta = Function("betainc")
 _K = sympy.Dummy("k", nonnegative=True)
 _FLOAT_RANGE = S(10) ** 290
+_LARGEST_IN_TAILS = 400
 
 
 def _beta_between(a: Expr, b: Expr, start: Expr, end: Expr) -> Expr:
@@ -82,7 +85,8 @@ def stabilised(node: Any, density: bool = False) -> Basic:
     if node.is_Mul and (in_logarithms := _in_logarithms(node, density)) is not None:
         return in_logarithms
     if node.is_Add:
-        return _paired([stabilised(term, density) for part in node.args for term in _opened(part)])
+        terms = _with_constants_added([term for part in node.args for term in _opened(part)])
+        return _by_tail(node, density) or _paired([stabilised(term, density) for term in terms])
     parts = [stabilised(part, density) for part in node.args]
     if isinstance(node, sympy.log) and (excess := _above_one(node.args[0])) is not None:
         return log1p(stabilised(excess, density))
@@ -140,6 +144,35 @@ def _opened(term: Expr) -> list[Expr]:
     """A multiple of a sum of error functions as its terms, so that they can meet the constant beside them."""
     weight, rest = term.as_coeff_Mul()
     return [weight * part for part in rest.args] if rest.is_Add and rest.has(sympy.erf) else [term]
+
+
+def _with_constants_added(terms: list[Expr]) -> list[Expr]:
+    """Irrational constants that cancel are added here, as nothing follows their rounding in the program."""
+    constants = [term for term in terms if term.is_number and term.is_finite]
+    if len(constants) < 2 or not (total := float_at(Add(*constants), {})):
+        return terms
+    if all(abs(value_at(term, {}, 5) or 0) < 1e4 * abs(total) for term in constants):
+        return terms
+    return [*(term for term in terms if term not in constants), sympy.Float(total)]
+
+
+def _by_tail(total: Expr, density: bool) -> Expr | None:
+    """A sum of products that hold erf(z), in terms of the nearer tail: what would cancel far out cancels exactly."""
+    erfs = [each for each in total.atoms(sympy.erf) if each.free_symbols]
+    if len(erfs) != 1 or size(total) > _LARGEST_IN_TAILS:
+        return None
+    (erf,), tail = erfs, sympy.Dummy(real=True)
+    if all(term.as_coeff_Mul()[1] == erf for term in Add.make_args(total) if term.has(erf)):
+        return None
+    if not total.xreplace({erf: tail}).is_polynomial(tail):
+        return None
+    z = erf.args[0]
+    sides = [sympy.expand_mul(sympy.expand_multinomial(total.xreplace({erf: way * (1 - tail)}))) for way in (1, -1)]
+    if min(map(size, sides)) >= size(total.xreplace({erf: tail})):
+        return None
+    tails = [sympy.erfc(each, evaluate=False) for each in (z, -z)]
+    above, below = (stabilised(each, density).xreplace({tail: far}) for each, far in zip(sides, tails, strict=True))
+    return sympy.Piecewise((above, sympy.Gt(z, 0, evaluate=False)), (below, True), evaluate=False)
 
 
 def _paired(terms: list[Expr]) -> Expr:

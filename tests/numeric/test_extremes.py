@@ -96,7 +96,7 @@ def test_rounding_makes_no_peak(model, value):
 
 
 def test_a_module_owns_up_to_digits_that_a_target_lost():
-    fit = exported("Cauchy(location=mu)", method="likelihood", targets=["P(X > 1e12)"])
+    fit = exported("Cauchy(location=mu)", method="likelihood", targets=["1 - cos(mu/10^6)"])
     assert "Rounding leaves only" in fit([1, 2, 4])["notes"][0]
 
 

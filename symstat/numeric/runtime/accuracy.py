@@ -11,7 +11,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from symstat.numeric.runtime.decimals import LONG_FUNCTIONS
+from symstat.numeric.runtime.decimals import LONG_CONSTANTS, LONG_FUNCTIONS
 
 Floats: TypeAlias = NDArray[np.float64]
 Formulae: TypeAlias = Callable[..., Sequence[Any]]
@@ -38,6 +38,8 @@ class Tracked:
     def of(cls, number: Any) -> Self:
         if isinstance(number, cls):
             return number
+        if isinstance(number, np.ndarray):  # a choice among constants
+            return cls(number, np.where(number == number.round(), 0, EPSILON * abs(number)))
         return cls(number, 0 if isinstance(number, int) or not math.isfinite(number) else EPSILON * abs(number))
 
     def _rounded(self, value: Any, carried: Any) -> Self:
@@ -133,9 +135,12 @@ class Long(Tracked):
     def of(cls, number: Any) -> Self:
         if isinstance(number, cls):
             return number
+        number = number.item() if isinstance(number, np.ndarray | np.generic) else number
         if isinstance(number, int) or not math.isfinite(number):
             return cls(Decimal(number))
-        # A constant in a formula: 1/3 is meant exactly, but pi is known only as well as a float knows it.
+        if number in LONG_CONSTANTS:
+            return cls(LONG_CONSTANTS[number]()) * 1
+        # A constant in a formula: 1/3 is meant exactly, but any other is known only as well as a float knows it.
         fraction = Fraction(number).limit_denominator(10**5)
         if float(fraction) == number:
             return cls(Decimal(fraction.numerator)) / fraction.denominator
@@ -163,6 +168,11 @@ class Long(Tracked):
         return total
 
     __radd__ = __add__
+
+
+def exactly(constant: float) -> Any:
+    """Marks a number in a formula from which an irrational one is made: among long decimals, it is one of them."""
+    return Long.of(constant) if decimal.getcontext().Emax == decimal.MAX_EMAX else constant
 
 
 def stacked(results: Sequence[Any], shape: tuple[int, ...]) -> Floats:

@@ -75,6 +75,44 @@ def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
     return total
 
 
+def _long_arctan(x: Decimal) -> Decimal:
+    """The angle is halved until its series is quick."""
+    if not x.is_finite():
+        return x if x.is_nan() else 2 * _long_arctan(Decimal(1).copy_sign(x))
+    if abs(x) > Decimal("0.01"):
+        return 2 * _long_arctan(x / (1 + (1 + x * x).sqrt()))
+    terms = range(1, decimal.getcontext().prec // 4 + 2)
+    return sum((x * (-x * x) ** k / (2 * k + 1) for k in terms), x)
+
+
+@cache
+def _pi(digits: int) -> Decimal:
+    return 4 * _with_room(_long_arctan)(Decimal(1))
+
+
+def _long_erf(x: Decimal) -> Decimal:
+    digits = decimal.getcontext().prec
+    if not x * x < 3 * digits:
+        return x if x.is_nan() else Decimal(1).copy_sign(x)
+    total, term, k = Decimal(0), x, 1
+    while total + term != total:
+        total, term, k = total + term, term * 2 * x * x / (k + 2), k + 2
+    return 2 * total * (-x * x).exp() / _pi(digits).sqrt()
+
+
+def _long_erfc(x: Decimal) -> Decimal:
+    """Far out by its asymptotic series, and otherwise with as many spare digits as 1 - erf(x) loses."""
+    digits = decimal.getcontext().prec
+    if x > 0 and x * x > 3 * digits:
+        total, term, k = Decimal(0), 1 / x, 1
+        while total + term != total:
+            total, term, k = total + term, -term * k / (2 * x * x), k + 2
+        return total * (-x * x).exp() / _pi(digits).sqrt()
+    with decimal.localcontext() as context:
+        context.prec += 20 * math.ceil(x * x / 40) if x > 0 else 0
+        return 1 - _long_erf(x)
+
+
 def _with_room(function: Callable[..., Decimal]) -> Callable[..., Decimal]:
     """The function, with spare digits for what cancels inside it."""
 
@@ -111,6 +149,10 @@ LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "log1p": _near_zero(lambda x: (1 + x).ln()),
     "sinh": _near_zero(lambda x: (x.exp() - (-x).exp()) / 2),
     "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
+    "arctan": _with_room(_long_arctan),
+    "erf": _with_room(_long_erf),
+    "erfc": _with_room(_long_erfc),
+    "xlogy": lambda x, y: x and x * y.ln(),
     "gamma": _with_room(_long_gamma),
     "gammaln": _with_room(_long_gammaln),
     "gammasgn": _sign_of_gamma,
@@ -118,3 +160,9 @@ LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "_zeta": _with_room(_long_zeta),
 }
 """By the names of NumPy's and SciPy's ufuncs. Any other function keeps the accuracy of a float."""
+
+LONG_CONSTANTS: dict[float, Callable[[], Decimal]] = {
+    math.pi: lambda: _pi(decimal.getcontext().prec),
+    math.e: lambda: Decimal(1).exp(),
+    0.5772156649015329: lambda: -LONG_FUNCTIONS["psi"](Decimal(1)),
+}
