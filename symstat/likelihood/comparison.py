@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from sympy import Expr, S
 
+from symstat.algebra.clock import on_demand
 from symstat.algebra.text import as_text
 from symstat.estimation.record import Derivation
 from symstat.likelihood.derivation import Maximum
@@ -22,7 +22,7 @@ class Comparison:
     refusal: str | None
     """Why the method of moments gives no estimator."""
 
-    @cached_property
+    @on_demand
     def efficiency(self) -> Mapping[str, Expr | None]:
         """For each unknown and target, the variance by likelihood over that by moments; None where either is unknown.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -10,6 +10,8 @@ import sympy
 from sympy import Add, Expr, ImmutableMatrix
 from sympy.core.relational import Relational
 
+from symstat import limits
+from symstat.algebra.clock import on_demand, time_limit
 from symstat.algebra.slopes import slope
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
@@ -42,16 +44,16 @@ class Maximum:
     regular: Information | None
     """About the unknowns that are not estimated from an extreme. None where no variance is known."""
 
-    @property
+    @on_demand
     def information(self) -> ImmutableMatrix | None:
         """The Fisher information in one observation; None where the model is not regular."""
         return self.regular.matrix if self.regular and not self.laws else None
 
-    @cached_property
+    @on_demand
     def estimates(self) -> Mapping[str, Estimate]:
         return {target.name: self._estimate(target) for target in self.targets}
 
-    @cached_property
+    @on_demand
     def n_covariance(self) -> ImmutableMatrix | None:
         """n times the covariance matrix of the unknowns' estimators."""
         unknowns = self.model.unknowns
@@ -92,6 +94,7 @@ class Maximum:
                 terms.append(weight * (variances[0] if len(set(variances)) == 1 else sympy.sqrt(sympy.Mul(*variances))))
         return tidy_if_short(Add(*terms), self.model.region.extended([n]))
 
+    @time_limit(limits.DERIVING_SECONDS, "Deriving this result")
     def to_dict(self) -> dict[str, Any]:
         estimates = {name: each.to_dict() for name, each in self.estimates.items()}
         equations = [f"{as_text(without_indicators(each))} = 0" for each in self.estimators.equations_in_means]

@@ -159,18 +159,16 @@ class Estimators:
         return tuple(each for each in tested if any(_is_broken(each, point) for point in points))
 
     def _at_sample(self, values: list[Expr], known: dict[Symbol, Expr]) -> dict[Symbol, Expr]:
-        """The closed forms' exact values for a sample in increasing order."""
+        """The closed forms for a sample in increasing order, left unevaluated: exact values could be vast."""
         x = self.likelihood.model.variable
         point = {**known, self.likelihood.model.sample_size: S(len(values))}
         point |= {SMALLEST: values[0], LARGEST: values[-1], MEDIAN: values[len(values) // 2]}
-        for unknown, formula in self.staged.items():
-            sums = {
-                symbol: Add(*(without_indicators(statistic).xreplace({x: value}) for value in values))
-                for symbol, statistic in self.totals.items()
-                if formula.has(symbol)
-            }
-            point |= {symbol: total.xreplace(point) for symbol, total in sums.items()}
-            point[unknown] = formula.xreplace(point)
+        summands = {symbol: without_indicators(statistic) for symbol, statistic in self.totals.items()}
+        with sympy.evaluate(False):
+            for unknown, formula in self.staged.items():
+                for symbol in formula.free_symbols & summands.keys():
+                    point[symbol] = Add(*(summands[symbol].xreplace({**point, x: value}) for value in values))
+                point[unknown] = formula.xreplace(point)
         return point
 
     def _trial_samples(self) -> list[tuple[dict[Symbol, Expr], list[Expr]]]:
@@ -195,7 +193,7 @@ def _has_root(expression: Expr) -> bool:
 
 def _is_broken(relation: Relational, point: dict[Symbol, Expr]) -> bool:
     gap = relation.lhs if relation.is_Equality else relation.gts - relation.lts
-    value = value_at(gap.xreplace(point), {})
+    value = value_at(gap, point)
     return value is not None and bool(value != 0 if relation.is_Equality else value < 0)
 
 
@@ -204,5 +202,6 @@ def _spread(lower: Expr, upper: Expr, discrete: bool) -> set[Expr]:
     far, near = S(1000), S.Zero if discrete else sympy.Rational(1, 1000)
     if lower.is_infinite or upper.is_infinite:
         first = lower + near if not lower.is_infinite else (0 if upper.is_infinite else upper) - far
-        return {first, first + far + 1 if upper.is_infinite else upper - near}
+        inner = upper - 2 if lower.is_infinite and not upper.is_infinite else first + 2  # far out, values may overflow
+        return {first, inner, first + far + 1 if upper.is_infinite else upper - near}
     return {lower + near * (upper - lower), upper - near * (upper - lower)}

@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import Expr, S, Symbol
 
+from symstat.algebra.rational import factors_of
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope
@@ -79,7 +80,7 @@ def crosses_once(likelihood: Likelihood, score: Expr, unknown: Symbol, totals: M
     if [part for part in ring.generators if part.has(unknown)] != [unknown]:
         return False
     index = ring.generators.index(unknown)
-    changing = [factor for factor, _ in ratio.top.factor()[1] if region.sign(ring.expression(factor)) is None]
+    changing = [factor for factor, _ in factors_of(ratio.top)[1] if region.sign(ring.expression(factor)) is None]
     if len(changing) != 1 or changing[0].degrees()[index] not in (1, 2):
         return False
     way = region.sign(tidy(score / ring.expression(changing[0]), region))

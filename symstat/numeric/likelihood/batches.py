@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symstat.numeric.runtime.accuracy import Floats, Formulae
+from symstat.numeric.runtime.accuracy import Floats, Formulae, Tracked
 from symstat.numeric.runtime.samples import Sample
 
 Indices = NDArray[np.intp]
@@ -51,6 +51,24 @@ class Batch:
             blocks.append(total)
         return np.hstack(blocks)
 
+    def sizes(self, formula: Formulae, unknowns: Floats) -> Floats:
+        """Each result's mean absolute value in each sample, roughly."""
+        return self._thinned().means(lambda *given: list(map(abs, formula(*given))), unknowns, np.arange(len(self.n)))
+
+    def roundings(self, formula: Formulae, unknowns: Floats, errors: Floats) -> Floats:
+        """The mean of each result's error bound in each sample, roughly, where the unknowns have these errors."""
+
+        def bounds(x: Floats, *point: Floats) -> list[Any]:
+            tracked = map(Tracked, point[: len(unknowns)], point[len(unknowns) :])
+            return [getattr(result, "error", 0) for result in formula(Tracked(x), *tracked)]
+
+        return self._thinned().means(bounds, np.vstack([unknowns, errors]), np.arange(len(self.n)))
+
+    def _thinned(self) -> "Batch":
+        stride = max(1, self.values.shape[1] // _SKETCH_VALUES)
+        weights = self.weights[:, ::stride]
+        return replace(self, values=self.values[:, ::stride], weights=weights / weights.sum(axis=1, keepdims=True))
+
     def in_order(self) -> "Batch":
         """With each row's values increasing, and equal values merged where there are many."""
         if (self.weights == self.weights[:, :1]).all():
@@ -61,7 +79,7 @@ class Batch:
             ordered = replace(self, values=values, weights=weights)
         fresh = np.ones(self.values.shape, dtype=bool)
         fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
-        if fresh.sum(axis=1).max() > 0.8 * len(fresh[0]):
+        if max(map(np.count_nonzero, fresh)) > 0.8 * len(fresh[0]):
             return ordered
         rows, runs = np.arange(len(fresh))[:, None], fresh.cumsum(axis=1) - 1
         width = int(runs.max()) + 1
@@ -124,6 +142,9 @@ def batches_of(sample: Sample) -> Iterator[Batch]:
 
 def _padded(samples: Sequence[tuple[Floats, Floats | None]], sample: Sample, stop: int) -> Batch:
     rows, shape = slice(stop - len(samples), stop), (len(samples), max(len(values) for values, _ in samples))
+    if len(samples) == 1 and samples[0][1] is None:
+        matrix, weights = samples[0][0][None], np.full(shape, 1 / shape[1])
+        return Batch(matrix, weights, sample.n[rows], sample.lowest[rows], sample.highest[rows])
     matrix, weights = np.empty(shape), np.zeros(shape)
     for row, (values, counts) in enumerate(samples):
         matrix[row, : len(values)], matrix[row, len(values) :] = values, values[-1]

@@ -1,22 +1,26 @@
 """Maximum-likelihood estimates with their standard errors and intervals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from symstat.numeric.likelihood.averaging import over_range
 from symstat.numeric.likelihood.batches import Batch, batches_of
 from symstat.numeric.likelihood.extremes import Extremes
+from symstat.numeric.likelihood.information import Information
 from symstat.numeric.likelihood.maximising import Maximiser
+from symstat.numeric.likelihood.points import Point
+from symstat.numeric.likelihood.refining import LongSample
 from symstat.numeric.likelihood.verdicts import Verdicts
-from symstat.numeric.runtime.accuracy import Floats, Formulae, accurately, stacked, with_errors
+from symstat.numeric.runtime.accuracy import Floats, Formulae, Tracked, bounded, stacked
 from symstat.numeric.runtime.cautions import note_rounding, use_curvature
 from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
 from symstat.numeric.runtime.samples import Sample
 
-_MARKS = np.array([0, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 1])
+_HUGE_SAMPLE = 1e8
+"""Past this, the difference of two log-likelihoods loses digits that an interval needs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +40,7 @@ class LikelihoodEstimator(Maximiser):
     """The unknowns and targets that depend on the extremes alone."""
 
     def estimate(self, sample: Sample, level: float) -> Estimates:
-        parts = [self._of_batch(batch, level) for batch in batches_of(sample)]
+        parts = [self._of_batch(batch, level, not sample.simulated) for batch in batches_of(sample)]
         arrays = zip(*((part.estimate, part.se, part.interval) for part in parts), strict=True)
         estimate, se, interval = (np.concatenate(each, axis=-1) for each in arrays)
         found, first = Estimates(estimate, se, interval), 0
@@ -49,86 +53,78 @@ class LikelihoodEstimator(Maximiser):
     def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
         """With the shape (unknowns, unknowns, samples)."""
         (batch,) = batches_of(sample)
-        verdicts = self.maximum(batch)
-        covariance = self._covariance(batch, verdicts) * batch.n[:, None, None]
+        covariance = self._spread(batch, *self._estimated(batch, careful=True))[0] * batch.n[:, None, None]
         return np.broadcast_to(covariance.T, (self.unknowns, self.unknowns, unknowns.shape[1]))
 
-    def _of_batch(self, batch: Batch, level: float) -> Estimates:
-        verdicts = self.maximum(batch)
-        unknowns, failed = verdicts.parameters, list(verdicts.failures)
-        unknowns[:, failed], verdicts.regular[failed] = np.nan, False
-        estimate, errors = unknowns.copy(), np.zeros(unknowns.shape)
-        covariance = self._covariance(batch, verdicts)
-        variance = covariance.diagonal(axis1=1, axis2=2).T
-        if len(self.names) > self.unknowns:
-            estimate, errors = with_errors(self.formulas.targets, *unknowns)
-            slopes = accurately(self.formulas.gradients, *unknowns).reshape(len(self.names), self.unknowns, -1).T
-            weights = slopes[:, None] * slopes[:, :, None]
-            variance = np.where(weights == 0, 0, weights * covariance[..., None]).sum(axis=(1, 2)).T
-        se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
+    def _estimated(self, batch: Batch, careful: bool) -> tuple[Verdicts, Point]:
+        verdicts, point = self.maximum(batch, careful)
+        point.values[:, list(verdicts.failures)], verdicts.regular[list(verdicts.failures)] = np.nan, False
+        return verdicts, point
+
+    def _of_batch(self, batch: Batch, level: float, careful: bool) -> Estimates:
+        verdicts, point = self._estimated(batch, careful)
+        has_targets = len(self.names) > self.unknowns
+        estimate, errors = point.through(self.formulas.targets) if has_targets else (point.values, point.errors)
+        _, variance, loss = self._spread(batch, verdicts, point)
+        se = np.where(np.isfinite(variance) & np.isfinite(estimate), np.sqrt(variance), np.nan)
         found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
-        errors[: self.unknowns] += verdicts.errors
-        note_rounding(found, np.fmax.reduce(errors / np.fmax(abs(estimate), se)))
+        if careful:
+            losses = np.where(errors > 1e-300, errors / np.fmax(abs(estimate), se), 0)
+            note_rounding(found, np.fmax.reduce([*losses, *np.where(se > 1e-12 * abs(estimate), loss, 0)]))
         if len(self.names) > self.unknowns and self.closed_information and not self.sides:
             use_curvature(found, self.names, self.unknowns, self.formulas, batch.n, se[: self.unknowns].min(axis=0) > 0)
-        found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, level), estimate))
+        found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, point, level), estimate))
         self._explain(batch, found, verdicts, variance, level)
         return found
 
-    def _covariance(self, batch: Batch, verdicts: Verdicts) -> Floats:
-        """With the shape (samples, unknowns, unknowns)."""
-        unknowns, count = verdicts.parameters, len(self.regular)
-        covariance = np.full((len(batch.n), self.unknowns, self.unknowns), np.nan if self.irregular else 0.0)
-        if self.irregular or not verdicts.regular.any():
-            return np.asarray(covariance + np.nan)
+    def _spread(self, batch: Batch, verdicts: Verdicts, point: Point) -> tuple[Floats, Floats, Floats]:
+        """The unknowns' covariance matrices; the variances of the unknowns and targets; and their relative errors."""
+        samples, count, careful = len(batch.n), len(self.names), point.refine is not None
+        usable = verdicts.regular & (not self.irregular)
+        covariance, (variance, loss) = np.zeros((samples, self.unknowns, self.unknowns)), np.zeros((2, count, samples))
+        if not usable.any():
+            return covariance + np.nan, variance + np.nan, loss
+        slopes = np.broadcast_to(np.eye(count), (samples, count, count))
+        if count > self.unknowns:
+            slopes = point.through(self.formulas.gradients)[0].T.reshape(samples, count, -1)
+        regular = np.array(self.regular, dtype=int)
+        if self.regular and self.closed_information:
+            inverse = point.through(self.formulas.bounds)[0].T.reshape(samples, len(regular), -1)
+            variance, errors = point.through(self._by_delta_method)
+            loss = errors / variance / 2
+        elif self.regular:
+            information = Information(self.formulas, self.discrete, batch.in_order().sketch(), point.values)
+            root, loss[:] = information.inverse_root(careful)
+            inverse, variance = root @ root.mT, (_product(slopes[..., regular], root) ** 2).sum(axis=2).T
+            margins, slack = bounded(self.formulas.margins(*map(Tracked, point.values, point.errors)), (samples,))
+            loss = loss + (slack / margins).max(axis=0, initial=0)
         if self.regular:
-            if self.closed_information:
-                inverse = self._bounds(verdicts).T.reshape(-1, count, count)
-            else:
-                inverse = _inverses(self._information(batch.in_order().sketch(), unknowns))
-            covariance[:, np.array(self.regular)[:, None], self.regular] = inverse / batch.n[:, None, None]
+            covariance[:, regular[:, None], regular], variance = inverse / batch.n[:, None, None], variance / batch.n
         if self.sides:
-            slopes = stacked(self.formulas.end_slopes(*unknowns), batch.n.shape).T.reshape(
-                len(batch.n), self.unknowns, -1
+            rates = stacked(self.formulas.end_slopes(*point.values), (samples,)).T.reshape(samples, self.unknowns, -1)
+            spread, error = Extremes(self.formulas, self.sides, self.discrete, point.values, batch.n).covariance(
+                careful
             )
-            weights = slopes[:, :, None, :, None] * slopes[:, None, :, None, :]
-            spread = Extremes(self.formulas, self.sides, self.discrete, unknowns, batch.n).covariance()
-            covariance += np.where(weights == 0, 0, weights * spread[:, None, None]).sum(axis=(3, 4))
-        return np.where(verdicts.regular[:, None, None], covariance, np.nan)
+            own, every = (_product(each, _product(each, spread).mT) for each in (rates, _product(slopes, rates)))
+            covariance, variance = covariance + own, variance + every.diagonal(axis1=1, axis2=2).T
+            loss = np.fmax(loss, error)
+        return np.where(usable[:, None, None], covariance, np.nan), np.where(usable, variance, np.nan), loss
 
-    def _bounds(self, verdicts: Verdicts) -> Floats:
-        """Straight from the totals if possible: an estimate near 1 has lost the digits of its distance from 1."""
-        formulas = self.formulas
-        if verdicts.totals is None:
-            return accurately(formulas.bounds, *verdicts.parameters)
-        return accurately(lambda *totals: formulas.bounds(*formulas.closed(*totals)), *verdicts.totals)
+    def _by_delta_method(self, *unknowns: Any) -> list[Any]:
+        """n times each variance, as one formula: its terms cancel where the estimators are nearly collinear."""
+        count, size = self.unknowns, len(self.regular)
+        bounds, variances = self.formulas.bounds(*unknowns), []
+        slopes = self.formulas.gradients(*unknowns) if len(self.names) > count else ()
+        for row in range(len(self.names)):
+            own = [slopes[row * count + k] if slopes else int(row == k) for k in self.regular]
+            used = [(i, rate) for i, rate in enumerate(own) if not (isinstance(rate, int) and rate == 0)]
+            variances.append(sum(left * right * bounds[i * size + j] for i, left in used for j, right in used))
+        return variances
 
-    def _information(self, batch: Batch, unknowns: Floats) -> Floats:
-        """The expectation of the scores' products; NaN where it is infinite, or cannot be computed."""
-        rows, columns = np.triu_indices(len(self.regular))
-        scores = batch.means(self.formulas.score_sizes, unknowns, np.arange(len(batch.n)))
-        sizes = np.where(np.isfinite(scores) & (scores > 0), scores, 1)
-
-        def products(x: Floats) -> Floats:
-            density, *slopes = stacked(self.formulas.weighted_scores(x, *unknowns[..., None]), x.shape)
-            scaled = np.array(slopes) / sizes[..., None] * np.sqrt(density)
-            return np.concatenate([density[None], scaled[rows] * scaled[columns]])
-
-        bends = stacked(self.formulas.bends(*unknowns), batch.n.shape).T
-        marks, spread = np.hstack([batch.quantiles(_MARKS), bends]), batch.spread()
-        pieces = stacked(self.formulas.pieces(*unknowns), batch.n.shape).reshape(-1, 2, len(batch.n))
-        totals, errors = np.sum(
-            [over_range(products, lower, upper, marks, spread, self.discrete) for lower, upper in pieces], axis=0
-        )
-        reliable = (abs(totals[0] - 1) < 1e-4) & (errors.max(axis=0) < 1e-4 * totals.max(axis=0))
-        information = np.empty((len(batch.n), len(self.regular), len(self.regular)))
-        entries = np.where(reliable, totals[1:] * sizes[rows] * sizes[columns], np.nan)
-        information[:, rows, columns] = information[:, columns, rows] = entries.T
-        return information
-
-    def _intervals(self, batch: Batch, found: Estimates, level: float) -> Floats:
+    def _intervals(self, batch: Batch, found: Estimates, point: Point, level: float) -> Floats:
         if self.unknowns == 1 and not self.sides and not self.irregular:
-            ends = self._by_test(batch, found.estimate[0], found.se[0], level)
+            delicate = np.flatnonzero((batch.n > _HUGE_SAMPLE) & (point.refine is not None)).tolist()
+            ends = self._by_test(batch, found.estimate[0], found.se[0], level, delicate)
             return ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, found.estimate[0])
         ends = unbounded_wald(found.estimate, found.se, batch.n, level, self.ranges)
         if self.by_extremes:
@@ -145,8 +141,13 @@ class LikelihoodEstimator(Maximiser):
             ends[:, self.by_extremes] = reach[:, self.by_extremes]
         return ends
 
-    def _by_test(self, batch: Batch, estimate: Floats, se: Floats, level: float) -> Floats:
-        """The values around the estimate that the score test, or the likelihood-ratio test, does not reject."""
+    def _by_test(
+        self, batch: Batch, estimate: Floats, se: Floats, level: float, delicate: Sequence[int] = ()
+    ) -> Floats:
+        """The values around the estimate that the score test, or the likelihood-ratio test, does not reject.
+
+        For `delicate` samples the ratio is found in long decimals.
+        """
         batch, rows = batch.in_order() if self.discrete else batch, np.tile(np.arange(len(batch.n)), 2)
 
         def mean(formula: Formulae, theta: Floats) -> Any:
@@ -156,11 +157,15 @@ class LikelihoodEstimator(Maximiser):
             return self.formulas.log_density(x, *self.formulas.searched(theta))
 
         top = mean(log_density, np.array([estimate, estimate]))
+        exact = {row: sample for row in delicate if (sample := LongSample.of(self.formulas, batch, row))}
 
         def distance(theta: Floats) -> Any:
             if self.by_score and np.isfinite(se).any():
                 return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])
-            return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))
+            falls = batch.n * (top - mean(log_density, theta))
+            for row, sample in exact.items():
+                falls[:, row] = [sample.fall(estimate[row], each) for each in theta[:, row]]
+            return np.sqrt(2 * np.maximum(falls, 0))
 
         return inverted_test(distance, normal_multiplier(level), estimate, se, batch.n, self.ranges[0])
 
@@ -194,10 +199,6 @@ class LikelihoodEstimator(Maximiser):
             )
 
 
-def _inverses(matrices: Floats) -> Floats:
-    """NaN unless a matrix is clearly positive definite."""
-    scale = np.sqrt(matrices.diagonal(axis1=1, axis2=2))
-    units = scale[:, None] * scale[:, :, None]
-    sizes, directions = np.linalg.eigh(np.nan_to_num(matrices / units, posinf=0, neginf=0))
-    sizes = np.where(sizes[:, :1] > 1e-11, sizes, np.nan)
-    return np.asarray(directions / sizes[:, None] @ directions.mT / units)
+def _product(weights: Floats, matrices: Floats) -> Floats:
+    """The matrix product, in which a weight of zero leaves out even an infinite entry."""
+    return np.asarray(np.where(weights[..., None] == 0, 0, weights[..., None] * matrices[:, None]).sum(axis=2))

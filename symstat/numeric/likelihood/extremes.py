@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symstat.numeric.likelihood.averaging import over_range
-from symstat.numeric.runtime.accuracy import Floats, stacked
+from symstat.numeric.runtime.accuracy import Floats, Tracked, accurately, bounded, stacked
 from symstat.numeric.runtime.roots import refine
 
 
@@ -23,11 +23,14 @@ class Extremes:
     unknowns: Floats
     n: Floats
 
-    def covariance(self) -> Floats:
-        """Of the extremes, with the shape (samples, extremes, extremes). Two have the correlation 1/n."""
-        deviations = np.sqrt([self._variance(edge) for edge in range(len(self.sides))]).T
-        correlation = np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
-        return np.asarray(deviations[:, None] * deviations[:, :, None] * correlation)
+    def covariance(self, careful: bool) -> tuple[Floats, Floats]:
+        """Of the extremes, with the shape (samples, extremes, extremes); and its relative error.
+
+        Two have the correlation 1/n.
+        """
+        variances, losses = np.array([self._variance(edge, careful) for edge in range(len(self.sides))]).swapaxes(0, 1)
+        deviations, correlation = np.sqrt(variances).T, np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
+        return deviations[:, None] * deviations[:, :, None] * correlation, losses.max(axis=0)
 
     def corners(self, lowest: Floats, highest: Floats, level: float, others: bool) -> list[Floats]:
         """The unknowns with each end of the support at its extreme, or at the far end of its confidence interval.
@@ -51,21 +54,32 @@ class Extremes:
         gaps = [_first_root(lambda gap, edge=edge: excess(edge, gap), len(self.n)) for edge in range(len(self.sides))]  # type: ignore[misc]
         return [moved(corner) for corner in product(*((0 * gap, gap) for gap in gaps))]
 
-    def _variance(self, edge: int) -> Floats:
+    def _variance(self, edge: int, careful: bool) -> tuple[Floats, Floats]:
         reach = stacked(self.formulas.reaches(*self.unknowns), self.n.shape)[edge]
+        delicate = np.zeros(len(self.n), dtype=bool)
+
+        def power(gap: Any, n: Any, *unknowns: Any) -> tuple[Any]:
+            return (np.maximum(self.formulas.shortfalls(gap, *unknowns)[edge], 0) ** n,)
 
         def all_short(gap: Floats) -> Floats:
-            one = self.formulas.shortfalls(gap, *self.unknowns[..., None])[edge]
-            return np.where(gap <= reach[:, None], np.maximum(one, 0) ** self.n[:, None], 0)
+            arguments = np.broadcast_arrays(gap, self.n[:, None], *self.unknowns[..., None])
+            chance = np.where(gap <= reach[:, None], power(*arguments)[0], 0)
+            if (again := delicate[:, None] & (chance > 1e-30)).any():
+                chance[again] = accurately(power, *(each[again] for each in arguments))[0]
+            return chance
 
         def moments(gap: Floats) -> Floats:
             chance = all_short(gap)
             return np.array([chance, (2 * gap - self.discrete) / usual[:, None] * chance])
 
         usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5, len(self.n)), self.discrete)
+        if careful:  # The n-th power magnifies the rounding of a chance that is nearly 1.
+            (noise,) = bounded(power(*map(Tracked, (usual, self.n, *self.unknowns))), self.n.shape)[1]
+            delicate |= ~(noise < 1e-7)
         start, marks = np.full(len(usual), float(self.discrete)), usual[:, None] * [2, 30]
         (mean, square), (_, error) = over_range(moments, start, reach, marks, usual, self.discrete)
-        return np.where((error <= 1e-4 * square) & (self.discrete | (square > 0)), square * usual - mean**2, np.inf)
+        finite = (error <= 1e-4 * square) & (self.discrete | (square > 0))
+        return np.where(finite, square * usual - mean**2, np.inf), np.where(finite & (square > 0), error / square, 0)
 
 
 def _first_root(function: Callable[[Floats], Floats], samples: int) -> Floats:

@@ -39,7 +39,7 @@ class Results:
             (len(maximum.targets) > len(self._unknowns), [self.gradients]),
             (len(maximum.targets) > len(self._unknowns) and closed and not maximum.laws, [self.curvatures]),
             (self._regular and closed, [self.bounds]),
-            (self._regular and not closed, [self.weighted_scores, self.score_sizes, self.pieces, self.bends]),
+            (self._regular and not closed, [self.weighted_scores, self.pieces, self.bends]),
             (self._laws, [self.extremes, self.from_ends, self.end_slopes, self.shortfalls, self.reaches]),
             (maximum.estimators.edges.flat, [self.equally_likely]),
         ]
@@ -67,7 +67,7 @@ class Results:
         }
 
     def summands(self) -> Formula:
-        results = tuple(map(without_indicators, self._totals.values()))
+        results = tuple(sympy.piecewise_fold(without_indicators(each)) for each in self._totals.values())
         return Formula((self._x, *self._unknowns), results, "The statistics whose sums the closed forms use.")
 
     def closed(self) -> Formula:
@@ -104,11 +104,6 @@ class Results:
         density = sympy.exp(self.stable.joined(self.stable.logs), evaluate=False)
         return Formula(
             (self.stable.x, *self._unknowns), (density, *self._scores), "The density or mass, and the scores."
-        )
-
-    def score_sizes(self) -> Formula:
-        return Formula(
-            (self.stable.x, *self._unknowns), tuple(map(_size, self._scores)), "The scores' absolute values."
         )
 
     def pieces(self) -> Formula:

@@ -5,12 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from symstat.numeric.likelihood.batches import Batch, Indices
+from symstat.numeric.likelihood.points import Point
+from symstat.numeric.likelihood.refining import LongSample
 from symstat.numeric.likelihood.searching import is_unbounded, search
 from symstat.numeric.likelihood.surface import Flags, Surface
 from symstat.numeric.likelihood.verdicts import Verdicts, judged
-from symstat.numeric.runtime.accuracy import EPSILON, Floats, Tracked, accurately, bounded, stacked
+from symstat.numeric.runtime.accuracy import EPSILON, Floats, Long, Tracked, accurately, bounded, stacked
 from symstat.numeric.runtime.cautions import ON_EDGE
 from symstat.numeric.runtime.estimator import Estimator
+
+_MOST_RETRIED = 20
+"""Where more samples than this have no plain peak, long decimals are tried only if a climb ended in doubt."""
+_FEW_VALUES = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,33 +41,44 @@ class Maximiser(Estimator):
     def surface(self, batch: Batch) -> Surface:
         return Surface(self.formulas, batch, self.bounded, self.nested)
 
-    def maximum(self, batch: Batch) -> Verdicts:
-        """With a row for each unknown."""
+    def maximum(self, batch: Batch, careful: bool) -> tuple[Verdicts, Point]:
+        """With a row for each unknown. Only if `careful` is rounding followed."""
         verdicts = Verdicts(np.full((self.unknowns, len(batch.n)), np.nan), np.ones(len(batch.n), dtype=bool))
+        point = Point(verdicts.parameters, np.zeros(verdicts.parameters.shape), (lambda row: None) if careful else None)
         waiting = np.ones(len(batch.n), dtype=bool)
         if self.passes:
-            self._closed_forms(batch, verdicts)
-            if not np.isnan(verdicts.parameters).all(axis=1).any():
+            self._closed_forms(batch, verdicts, point)
+            if not np.isnan(point.values).all(axis=1).any():
                 waiting = ~self._accepted(batch, verdicts)
-                verdicts.parameters[:, waiting] = np.nan
+                point.values[:, waiting] = np.nan
         if waiting.any():
-            verdicts.totals, verdicts.errors = None, np.where(waiting, 0, verdicts.errors)
-            self._search((batch if waiting.all() else batch[waiting]).in_order(), np.flatnonzero(waiting), verdicts)
-        return verdicts
+            rows = np.flatnonzero(waiting)
+            point = self._search((batch if waiting.all() else batch[waiting]).in_order(), rows, verdicts, point)
+        return verdicts, point
 
-    def _closed_forms(self, batch: Batch, verdicts: Verdicts) -> None:
-        unknowns, rows = verdicts.parameters, np.arange(len(batch.n))
+    def _closed_forms(self, batch: Batch, verdicts: Verdicts, point: Point) -> None:
+        rows, summands = np.arange(len(batch.n)), self.formulas.summands
         middle = batch.in_order().middle_values() if self.median is not None else np.zeros((2, len(rows)))
+        given = [batch.n, batch.lowest, batch.highest, *middle]
         for _ in range(self.passes):
-            totals = batch.means(self.formulas.summands, unknowns, rows) * batch.n
-            given = [batch.n, batch.lowest, batch.highest, *middle]
-            if self.discrete and (abs(totals - totals.round()) <= 4 * EPSILON * abs(totals)).all():  # exact counts
-                verdicts.totals = np.array([*given, *totals.round()])
-                unknowns = accurately(self.formulas.closed, *verdicts.totals)
-            else:
-                found = self.formulas.closed(*map(Tracked, given), *map(_rounded, totals))
-                (unknowns, verdicts.errors), verdicts.totals = bounded(found, rows.shape), None
-        verdicts.parameters = unknowns
+            totals = batch.means(summands, point.values, rows) * batch.n
+            counted = self.discrete & (abs(totals - totals.round()) <= 4 * EPSILON * abs(totals))
+            totals = np.where(counted, totals.round(), totals)
+            if point.refine is None:
+                point.values[:] = accurately(self.formulas.closed, *given, *np.nan_to_num(totals), tolerance=1e-5)
+                continue
+            noise = batch.roundings(summands, point.values, point.errors) + EPSILON * batch.sizes(
+                summands, point.values
+            )
+            tracked = map(Tracked, totals, np.where(counted, 0, noise * batch.n))
+            point.values[:], point.errors[:] = bounded(self.formulas.closed(*map(Tracked, given), *tracked), rows.shape)
+
+        def refine(row: int) -> list[Long] | None:
+            sample = LongSample.of(self.formulas, batch, row)
+            return sample.closed_forms(self.passes, point.values[:, row], middle[:, row]) if sample else None
+
+        point.refine = point.refine and refine
+        point.settle()
         if self.median is not None:
             for row in np.flatnonzero(middle[0] < middle[1]).tolist():
                 verdicts.notes[row] = [
@@ -88,18 +105,51 @@ class Maximiser(Estimator):
             verdicts.notes.setdefault(row, []).append(ON_EDGE)
         return np.asarray(accepted)
 
-    def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts) -> None:
+    def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts, closed: Point) -> Point:
+        """For these rows, which are the batch, with any unknowns that have closed forms held at them."""
         surface = self.surface(batch)
-        fixed = stacked(self.formulas.searched(*verdicts.parameters[:, rows]), rows.shape)
+        held = map(Tracked, closed.values[:, rows], closed.errors[:, rows])
+        fixed, errors = bounded(self.formulas.searched(*held), rows.shape)
         found = search(surface, fixed, self.corners, self.climbs)
         if np.isinf(found.best.height).any() and not np.isnan(fixed).all():  # the closed forms left the space
-            found = search(surface, np.where(np.isinf(found.best.height), np.nan, fixed), self.corners, self.climbs)
-        more = judged(surface, found, self.parameters, is_unbounded(found, self.poles, self.parts), self.discrete)
-        verdicts.parameters[:, rows] = stacked(self.formulas.unknowns_at(*more.parameters), rows.shape)
+            fixed = np.where(np.isinf(found.best.height), np.nan, fixed)
+            found = search(surface, fixed, self.corners, self.climbs)
+        best, unbounded = found.best, is_unbounded(found, self.poles, self.parts)
+        more, peak = judged(surface, found, self.parameters, unbounded, self.discrete)
+        starts = np.where(peak, more.parameters, surface.off_bounds(best))
+        hopeful = (
+            np.isfinite(best.height) & ~unbounded & (peak | (best.gain < 1e-5) | (batch.values.shape[1] <= _FEW_VALUES))
+        )
+        positions = dict(zip(rows.tolist(), range(len(rows)), strict=True))
+
+        def refine(row: int) -> list[Long] | None:
+            if (index := positions.get(row)) is None:
+                return closed.exact(row)
+            sample = LongSample.of(self.formulas, batch, index) if hopeful[index] else None
+            exact = closed.exact(row) if sample and not np.isnan(fixed[:, index]).all() else None
+            return sample.peak(starts[:, index], ~best.pinned[index], exact) if sample else None
+
+        point = Point(closed.values.copy(), closed.errors.copy(), closed.refine and refine)
+        errors = np.where(np.isnan(fixed), 0, errors)
+        if point.refine and peak.any():
+            errors = np.where(peak, found.sketched.doubts(more.parameters, errors, best.hessian, best.pinned), 0)
+        tracked = self.formulas.unknowns_at(*map(Tracked, more.parameters, errors))
+        point.values[:, rows], point.errors[:, rows] = bounded(tracked, rows.shape)
+        point.settle()
+        # Floats lose sight of a peak that is very flat. A slope that levels off gives steps of the length 1.
+        unsure = hopeful & ~peak
+        if unsure.sum() > _MOST_RETRIED:
+            unsure &= abs(best.step[:, surface.is_bounded]).max(axis=1, initial=0) < 0.9
+        for index in np.flatnonzero(unsure).tolist():
+            if point.exact(int(rows[index])):
+                more.regular[index] = True
+                more.failures.pop(index, None)
+                more.notes.pop(index, None)
         verdicts.regular[rows] = more.regular
         verdicts.failures |= {int(rows[index]): reason for index, reason in more.failures.items()}
         for index, notes in more.notes.items():
             verdicts.notes.setdefault(int(rows[index]), []).extend(notes)
+        return point
 
 
 def _rounded(values: Floats) -> Tracked:

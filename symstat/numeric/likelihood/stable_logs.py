@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import sympy
-from sympy import Add, Dummy, Expr, Mul, Symbol
+from sympy import Add, Dummy, Expr, Mul, S, Symbol
 
+from symstat.algebra.evaluate import value_at
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import GAMMA_LIKE
 from symstat.likelihood.function import Likelihood, PerPiece
@@ -35,7 +36,7 @@ def stable_logs(likelihood: Likelihood) -> StableLogs:
     model, shifts, logs = likelihood.model, {}, []
     x, unknowns = model.variable, model.unknowns
     plain = Symbol(x.name, real=True) if model.discrete else x
-    for formula, region in zip(likelihood.logs, likelihood.regions, strict=True):
+    for piece, formula, region in zip(likelihood.pieces, likelihood.logs, likelihood.regions, strict=True):
         changes = {}
         for node in formula.atoms(sympy.log):
             inner = node.args[0]
@@ -46,7 +47,9 @@ def stable_logs(likelihood: Likelihood) -> StableLogs:
                 shifts[shift := Dummy("shift", real=True)] = sympy.Max(*powers, evaluate=False)
                 scaled = (weight * sympy.exp(power - shift) for weight, power in zip(weights, powers, strict=True))
                 changes[node] = shift + sympy.log(Add(*scaled))
-        logs.append(_with_loggamma(_with_exponentials(formula.xreplace(changes), x, region).xreplace({x: plain})))
+        ends = [end for end in (piece.lower, piece.upper) if model.discrete and end.is_Integer]
+        exponentials = _with_exponentials(formula.xreplace(changes), x, region, ends)
+        logs.append(_with_loggamma(exponentials.xreplace({x: plain})))
     return StableLogs(likelihood, plain, tuple(logs), shifts)
 
 
@@ -57,11 +60,19 @@ def _weight_and_rest(term: Expr, x: Symbol) -> tuple[Expr, Expr]:
     return Mul(*light), Mul(*(each for each in factors if each not in light))
 
 
-def _with_exponentials(expression: Expr, x: Symbol, region: Region) -> Expr:
-    """All the derivatives of `exp(k log z)` share one exponential, where those of `z^k` need a power each."""
-    powers = [each for each in expression.atoms(sympy.Pow) if each.base.has(x) and not each.exp.is_number]
-    positive = (each for each in powers if region.sign(each.base) == 1)
-    return expression.xreplace({each: sympy.exp(each.exp * sympy.log(each.base)) for each in positive})
+def _with_exponentials(expression: Expr, x: Symbol, region: Region, ends: list[Expr]) -> Expr:
+    """All the derivatives of `exp(k log z)` share one exponential, where those of `z^k` need a power each.
+
+    Where z is zero at one of the `ends`, which can be observed, so are the power and its derivatives.
+    """
+    changes = {}
+    for power in expression.atoms(sympy.Pow):
+        base, exponent = power.args
+        if base.has(x) and not exponent.is_number and region.sign(base) == 1:
+            vanishes = base.free_symbols == {x} and any(value_at(base, {x: end}) == 0 for end in ends)
+            step = sympy.sign(base) if vanishes else S.One
+            changes[power] = step * sympy.exp(exponent * sympy.log(base + 1 - step))
+    return expression.xreplace({old: new.xreplace(changes) for old, new in changes.items()})
 
 
 def _with_loggamma(expression: Expr) -> Expr:

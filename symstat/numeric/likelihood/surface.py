@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symstat.numeric.likelihood.batches import Batch, Indices
-from symstat.numeric.runtime.accuracy import EPSILON, Floats, stacked
+from symstat.numeric.runtime.accuracy import EPSILON, Floats, Tracked, bounded, stacked
 
 Flags = NDArray[np.bool_]
 
@@ -38,11 +38,16 @@ class Climbers:
     """Twice the rise that it promises."""
     bulge: Floats
     """The logarithm of the curvature's determinant; NaN unless the surface curves down in every direction."""
+    hessian: Floats
+    """The second derivatives in the parameters themselves."""
+    settled: Flags
+    """Whether the climb has shown that the next step ends on a peak, to the last digits that matter."""
 
     @staticmethod
     def at(u: Floats, owners: Indices, pinned: Flags) -> "Climbers":
-        unset = np.full((3, len(u)), np.nan)
-        return Climbers(u.copy(), owners, pinned.copy(), u.copy(), unset[0], np.zeros(u.shape), unset[1], unset[2])
+        (height, gain, bulge), step = np.full((3, len(u)), np.nan), np.zeros(u.shape)
+        hessian, settled = np.zeros((*u.shape, u.shape[1])), np.zeros(len(u), dtype=bool)
+        return Climbers(u.copy(), owners, pinned.copy(), u.copy(), height, step, gain, bulge, hessian, settled)
 
     def __getitem__(self, rows: Any) -> "Climbers":
         return Climbers(*(array[rows] for array in vars(self).values()))
@@ -91,6 +96,13 @@ class Surface:
         """A row for each parameter."""
         return self._placed(u, owners, pinned)[0]
 
+    def off_bounds(self, climbers: Climbers) -> Floats:
+        """Their parameters, with any that rounding has put on a bound moved just inside it."""
+        parameters = self.parameters(climbers.u, climbers.owners, climbers.pinned)
+        lower, upper = self.limits(parameters, climbers.owners).swapaxes(0, 1)
+        inside = np.clip(parameters, np.nextafter(lower, upper), np.nextafter(upper, lower))
+        return np.where(climbers.pinned.T, parameters, inside)
+
     def heights(self, u: Floats, owners: Indices, pinned: Flags) -> Floats:
         return self.heights_at(self.parameters(u, owners, pinned), owners)
 
@@ -98,8 +110,8 @@ class Surface:
         """Minus infinity outside the parameter space."""
         return self._inside(self.batch.means(self.formulas.log_density, parameters, owners)[0], parameters, owners)
 
-    def survey(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, Floats, Floats, Floats]:
-        """The height, step, gain and bulge of `Climbers` at each point."""
+    def survey(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, ...]:
+        """The height, step, gain, bulge and hessian of `Climbers` at each point."""
         count = len(self.bounded)
         parameters, rates, bends, shares = self._placed(u, owners, pinned)
         terms = self.batch.means(self.formulas.varying_terms, parameters, owners)
@@ -115,12 +127,13 @@ class Surface:
         usable = np.asarray(np.isfinite(curvature).all(axis=(1, 2)))
         height = self._inside(np.where(usable, means[0], np.nan), parameters, owners)
         curvature[~usable] = 1
-        return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature)
+        return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature), hessian
 
     def climb(self, climbers: Climbers, rounds: int = 200) -> Climbers:
         """Newton's method, with a shorter step after each failure. The climbers move in place."""
         c = climbers
-        c.height, c.step, c.gain, c.bulge = self.survey(c.u, c.owners, c.pinned)
+        c.height, c.step, c.gain, c.bulge, c.hessian = self.survey(c.u, c.owners, c.pinned)
+        c.settled = np.zeros(len(c.u), dtype=bool)
         fraction = np.where(np.isfinite(c.height), 1.0, 0.0)
         for _ in range(rounds):
             # Far out towards a bound the surface is nearly level, but curves up where it rises towards the inside.
@@ -131,23 +144,38 @@ class Surface:
             if not len(rows):
                 break
             trial = c.u[rows] + fraction[rows, None] * c.step[rows]
-            height, step, gain, bulge = self.survey(trial, c.owners[rows], c.pinned[rows])
+            height, step, gain, bulge, hessian = self.survey(trial, c.owners[rows], c.pinned[rows])
             better = height >= c.height[rows] - 8 * EPSILON * (1 + abs(c.height[rows]))
             moved = rows[better]
             arrived = (gain < _CLOSE) & (gain < 1e-4 * c.gain[rows]) & better & np.isfinite(bulge)
-            arrived &= ~(abs(step[:, self.is_bounded]) > 1e-4).any(axis=1)
+            longest = abs(step[:, self.is_bounded]).max(axis=1, initial=0)
+            arrived &= longest <= 1e-4
+            c.settled[rows] = arrived & (gain < 1e-11) & (longest < 1e-5) & (abs(bulge - c.bulge[rows]) < 0.01)
             height = np.where(arrived, height + gain / 2, height)
             c.u[moved], c.height[moved], c.step[moved] = trial[better], height[better], step[better]
-            c.gain[moved], c.bulge[moved] = gain[better], bulge[better]
+            c.gain[moved], c.bulge[moved], c.hessian[moved] = gain[better], bulge[better], hessian[better]
             fraction[rows] = np.where(better, np.minimum(1, 2 * fraction[rows]), fraction[rows] / 4) * ~arrived
             fraction[self._levelling_off(c)] = 0
         return c
+
+    def doubts(self, peaks: Floats, errors: Floats, hessian: Floats, pinned: Flags) -> Floats:
+        """How far rounding in the score may have moved each sample's peak, given the pinned parameters' errors.
+
+        A sketch of the data serves, with the second derivatives from all of them.
+        """
+        count, terms = len(peaks), self.formulas.varying_terms
+        sizes, noise = self.batch.sizes(terms, peaks), self.batch.roundings(terms, peaks, errors)
+        means = self.batch.means(terms, peaks, np.arange(len(pinned)))
+        found = self.formulas.derivatives(*map(Tracked, peaks, errors), *map(Tracked, means, noise + EPSILON * sizes))
+        in_scores = np.where(pinned, 0, bounded(found[1 : count + 1], self.batch.n.shape)[1].T)
+        root = inverse_root(pinned[:, None] * np.eye(count) - hessian)
+        return np.where(pinned.T, errors, np.vecdot(abs(root @ root.mT), in_scores[:, None]).T + EPSILON * abs(peaks))
 
     def _levelling_off(self, climbers: Climbers) -> Flags:
         """Those on their way to infinity with little left to gain. Further out, rounding would make false peaks."""
         outward = self._outward
         leaving = (outward * (climbers.u - climbers.origin) > FAR) & (outward * climbers.step > 0.3)
-        return leaving.any(axis=1) & (climbers.gain < 1e-6)
+        return leaving.any(axis=1) & (climbers.gain < np.minimum(1e-6, 1e-3 / self.batch.n[climbers.owners]))
 
     @cached_property
     def _outward(self) -> Floats:
@@ -206,3 +234,12 @@ class Surface:
     def _inside(self, heights: Floats, parameters: Floats, owners: Indices) -> Floats:
         room = self.formulas.room(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
         return np.where((stacked(room, owners.shape) >= 0).all(axis=0), np.fmax(heights, -np.inf), -np.inf)
+
+
+def inverse_root(matrices: Floats) -> Floats:
+    """For each positive definite matrix, a W such that W W' is its inverse, as far as rounding lets that be known."""
+    scale = np.sqrt(matrices.diagonal(axis1=1, axis2=2))
+    units = matrices / scale[:, None] / scale[:, :, None]
+    usable = np.isfinite(units).all(axis=(1, 2), keepdims=True)
+    sizes, directions = np.linalg.eigh(np.where(usable, units, 0))
+    return np.where(usable, directions / np.sqrt(np.maximum(abs(sizes), EPSILON))[:, None] / scale[:, :, None], np.nan)

@@ -9,6 +9,8 @@ from symstat.numeric.likelihood.surface import FAR, Climbers, Flags, Surface
 from symstat.numeric.runtime.accuracy import EPSILON, Floats
 
 UNBOUNDED = "The likelihood is unbounded, so it has no maximum"
+_FLOAT_REACH = 340.0
+"""The logarithm of a parameter whose square, which its second derivative holds, nearly overflows."""
 
 
 @dataclass
@@ -19,16 +21,19 @@ class Verdicts:
     """Whether it is a peak inside the parameter space, which is where the usual standard errors hold."""
     failures: dict[int, str] = field(default_factory=dict)
     notes: dict[int, list[str]] = field(default_factory=dict)
-    totals: Floats | None = None
-    """The arguments of the closed forms, if they are exact and gave all the estimates."""
-    errors: Floats | float = 0.0
-    """What rounding in those arguments does to the estimates."""
 
 
-def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool) -> Verdicts:
-    """At a peak Newton's next step leaves the curvature as it is. On a slope that only levels off, it does not."""
+def judged(
+    surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool
+) -> tuple[Verdicts, Flags]:
+    """The verdicts, and which of them are plain peaks.
+
+    At a peak Newton's next step leaves the curvature as it is. On a slope that only levels off, it does not.
+    """
     best = found.best
-    _, step, gain, bulge = surface.survey(best.u + best.step, best.owners, best.pinned)
+    step, gain, bulge = 0 * best.step, best.gain, best.bulge
+    if not best.settled.all():
+        _, step, gain, bulge, _ = surface.survey(best.u + best.step, best.owners, best.pinned)
     peak = np.isfinite(best.height) & (abs(bulge - best.bulge) < 0.01) & (gain < 1e-9)
     peak &= ~(surface.is_bounded & (abs(best.step) > 1e-3)).any(axis=1)
     if not discrete:  # A peak as narrow as the spacing of floats is a spike that rounding has blunted.
@@ -48,7 +53,7 @@ def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Fl
             "Give the model a range that rules this out, such as a least value for a shape or a spread."
         )
     _note_rivals(found.sketched, found.rough, names, verdicts)
-    return verdicts
+    return verdicts, peak & ~unbounded
 
 
 def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discrete: bool, verdicts: Verdicts) -> None:
@@ -81,22 +86,32 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
     limits = surface.limits(verdicts.parameters[:, [row]], climber.owners)[..., 0]
     ends = {k: limits[k, (way + 1) // 2] for k, way in running.items()}
     heading = " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
-    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-5 and not (running and discrete):
+    noise = 1e-9 + 100 * EPSILON * abs(height)
+    nudges = {k: 1 if surface.is_bounded[k] else abs(u[k]) + 1 for k in free if k not in running}
+    idle = [names[k] for k, nudge in nudges.items() if abs(rise(moved(k, nudge))) < 1e-10]
+    if beyond := [names[k] for k in running if abs(u[k]) > _FLOAT_REACH and not np.isfinite(ends[k])]:
+        verdicts.failures[row] = (
+            f"The likelihood is still rising where {beyond[0]} becomes too large to compute with. "
+            "It is unbounded, or the data need units nearer to 1."
+        )
+    elif climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-5 and not (running and discrete):
         verdicts.failures[row] = (
             f"{UNBOUNDED}: it grows without limit as {heading}."
             if running
             else "The search for the likelihood's maximum did not settle."
         )
+    elif not running and idle:
+        verdicts.failures[row] = (
+            f"These data do not determine {' or '.join(idle)}: the likelihood hardly depends on it."
+        )
     elif not running:
         verdicts.regular[row] = True
-        verdicts.notes[row] = ["The likelihood is flat around the estimate, which the data hardly determine."]
-    elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -1e-9 for k, way in running.items()):
+        verdicts.notes[row] = [
+            "The likelihood is flat around the estimate, which the data hardly determine: few digits are reliable."
+        ]
+    elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -noise for k, way in running.items()):
         verdicts.failures[row] = f"The likelihood has no maximum: it keeps rising as {heading}."
-    elif idle := [
-        names[k]
-        for k in free
-        if k not in running and abs(rise(moved(k, 1 if surface.is_bounded[k] else abs(u[k]) + 1))) < 1e-10
-    ]:
+    elif idle:
         verdicts.failures[row] = (
             f"The likelihood is highest as {heading}, where it does not depend on {' or '.join(idle)}."
         )
@@ -126,6 +141,8 @@ def _note_rivals(surface: Surface, ended: Climbers, names: tuple[str, ...], verd
     chosen = verdicts.parameters[:, peaks.owners]
     lower = np.minimum(peaks.height, surface.heights_at(chosen, peaks.owners))
     apart = surface.heights_at((points + chosen) / 2, peaks.owners) < lower - 1e-9
+    offsets = (points - chosen).T
+    apart &= abs(np.vecdot(offsets, np.vecdot(peaks.hessian, offsets[:, None]))) > 1e-6  # else it is only rounding
     drops = (top.height - peaks.height) * surface.batch.n[peaks.owners]
     for index in sorted(np.flatnonzero(apart & (drops < 2)).tolist(), key=drops.__getitem__):
         row = int(peaks.owners[index])
