@@ -77,6 +77,7 @@ def test_a_far_outlier_does_not_overflow_a_mixture():
         ("Uniform(0, theta); theta > 5", [1, 2, 3], [5]),
         ("Pareto(shape=a, scale=s); a > 1", [2, 30, 400], [1, 2]),
         ("ZeroInflatedPoisson(zeros=w, rate=r)", [0, 1, 1, 1, 2, 1], [0, 1]),
+        ("F(x) = 1 - exp(-t*(x^x^x - 1)); x > 1; t > 1", [2, 2, 3], [1]),
     ],
 )
 def test_a_maximum_on_the_edge_has_no_standard_error(model, data, expected):

@@ -33,6 +33,8 @@ EXAMPLES = [
     ("p(0) = a; p(1) = b; p(2) = (1-a-b)/2; p(3) = (1-a-b)/2; a > 0; b > 0; a + b < 1", COUNTS),
     ("p(0) = (2+t)/4; p(1) = (1-t)/4; p(2) = (1-t)/4; p(3) = t/4; 0 < t < 1", COUNTS),
     ("f(x) = (1-w)*r*exp(r*x) for x < 0; f(x) = w*r*exp(-r*x) for x > 0; 0 < w < 1; r > 0", [-1.5, 0.3, 2]),
+    ("f(x) = exp(x/a)/(a+b) for x < 0; f(x) = exp(-x/b)/(a+b) for x > 0; a > 0; b > 0", [-1.5, 0.3, 2]),
+    ("p(0) = w; p(x) = (1-w)*p*(1-p)^(x-1) for x = 1,2,...; 0 < w < 1; 0 < p < 1", COUNTS),
 ]
 
 
@@ -120,7 +122,9 @@ def test_equalities_hold(model, data):
         ("Laplace(mu, b)", ["median"]),
         ("Uniform(theta, theta + 1)", ["not unique"]),
         ("Cauchy(location=mu)", ["many starting points"]),
+        ("F(x) = 1 - exp(-t*(x^x^x - 1)); x > 1; t > 1", ["edge of the parameter space"]),
         ("Normal(mu, 1); mu > 0", ["edge of the parameter space"]),
+        ("f(x) = exp(x/a)/(a+b) for x < 0; f(x) = exp(-x/b)/(a+b) for x > 0; a > 0; b > 0", ["S₁ is the sum of"]),
     ],
 )
 def test_the_argument_is_given(model, phrases):

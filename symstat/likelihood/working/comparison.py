@@ -16,6 +16,7 @@ from symstat.estimation.working import solution as by_moments
 from symstat.estimation.working.estimators import definitions
 from symstat.estimation.working.names import Names
 from symstat.likelihood.comparison import Comparison
+from symstat.likelihood.working.function import likelihood_part
 from symstat.likelihood.working.notation import Notation, is_short
 from symstat.likelihood.working.solution import estimators_of, working
 from symstat.models.working import statement
@@ -91,7 +92,7 @@ def _side_by_side(comparison: Comparison, numbers: Numbers, notes: Notes) -> Ste
         rows=tuple(rows),
         matched=derivation is not None,
         definitions=definitions(other) if other else (),
-        counts=own.count_definitions,
+        counts=likelihood_part(own).values["counts"],
         notes=notes,
     )
 

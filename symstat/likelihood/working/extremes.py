@@ -31,7 +31,7 @@ def extreme_parts(names: Notation, others: Information) -> tuple[Step, ...]:
         variances=tuple(_variance_of(names, law) for law in maximum.laws),
         bias=_bias(names),
         closed=all(law.moments for law in maximum.laws),
-        joint=len(maximum.laws) > 1 and any(0 not in maximum.edge_slopes(unknown) for unknown in held),
+        joint=len(maximum.laws) > 1 and any(0 not in maximum.edge_slopes(each.quantity) for each in maximum.targets),
         errors=tuple(filter(None, map(names.standard_error, estimates))),
         conditions=tuple(dict.fromkeys(condition for each in estimates for condition in each.conditions)),
         others=others.unknowns,

@@ -30,13 +30,15 @@ def likelihood_part(names: Notation) -> Step:
     likelihood, x, n = names.likelihood, names.x, names.n
     head, logarithm = Applied(names.free("L", "Lambda"), 0, *names.unknowns), names.derivative()
     whole = SampleProduct(likelihood.joined(tuple(piece.formula for piece in likelihood.pieces)), x, n)
-    total, constant = likelihood.total(likelihood.logs), names.free("c", "C", "K")
-    where = {head: whole, logarithm: total}
     addends = names.addends(likelihood.terms(likelihood.logs))
-    # In a table, the terms that hold no unknown are many and say nothing.
-    dropped = [pair for pair in addends if names.counts and not Mul(*pair).has(*names.unknowns)]
-    kept = [product(*pair) for pair in addends if pair not in dropped]
-    where[constant] = Add(*(Mul(*pair) for pair in dropped))
+    # With pieces, the terms that hold no unknown are many and say nothing.
+    meant = {pair: Mul(*pair).xreplace(names.meanings) for pair in addends}
+    dropped = [pair for pair in addends if names.counts and not meant[pair].has(*names.unknowns)]
+    kept, constant = [pair for pair in addends if pair not in dropped], names.free("K", "C", "A")
+    where = {head: whole, logarithm: likelihood.total(likelihood.logs)}
+    where[constant] = sympy.exp(Add(*map(meant.get, dropped)), evaluate=False)
+    factor = [constant] * bool(dropped)
+    shown = Observed(Plus(*(product(*pair) for pair in kept), *map(sympy.log, factor)))
     return step(
         "likelihood.function",
         unknowns=names.unknowns,
@@ -44,10 +46,10 @@ def likelihood_part(names: Notation) -> Step:
         n=n,
         discrete=bool(names.model.discrete),
         density=_density(names),
-        counts=names.count_definitions,
-        likelihood=names.chain(head, *map(Observed, _products(names, whole, addends)), where=where),
+        counts=names.tallies.definitions(shown),
+        likelihood=names.chain(head, *map(Observed, _products(names, whole, kept, factor)), where=where),
         support=_support(names),
-        logarithm=names.chain(logarithm, Observed(Plus(*kept, *[constant] * bool(dropped))), answer=True, where=where),
+        logarithm=names.chain(logarithm, shown, answer=True, where=where),
         constant=constant if dropped else None,
         sufficient=_sufficient(names),
     )
@@ -62,14 +64,11 @@ def _density(names: Notation) -> Chain | None:
     return names.chain(head, Derivative(piece.cdf, names.x), piece.formula, where={head: piece.formula})
 
 
-def _products(names: Notation, whole: Expr, addends: list[tuple[Expr, Expr]]) -> list[Expr]:
+def _products(names: Notation, whole: Expr, addends: list[tuple[Expr, Expr]], constant: list[Expr]) -> list[Expr]:
     """The product over the sample, and the same with like factors collected."""
     pieces = names.likelihood.pieces
     if len(pieces) > _MOST_FACTORS:
         return []
-    if all(piece.lower == piece.upper for piece in pieces):
-        pairs = zip(pieces, names.counts.values(), strict=True)
-        return [Times(*(Raised(tidy(piece.formula, names.region), count) for piece, count in pairs))]
     bases, exponent, last = defaultdict(list), [], []
     for total, coefficient in addends:
         multiple, function = coefficient.as_independent(sympy.log, as_Add=False)
@@ -80,8 +79,12 @@ def _products(names: Notation, whole: Expr, addends: list[tuple[Expr, Expr]]) ->
             bases[multiple * total].append(function.args[0])
         else:
             exponent.append(product(total, coefficient))
-    factors = [Raised(Mul(*each), power) for power, each in bases.items()]
-    collected = Times(*factors, *last, *([sympy.exp(Plus(*exponent), evaluate=False)] if exponent else []))
+    factors = [Raised(Times(*each) if names.counts else Mul(*each), power) for power, each in bases.items()]
+    collected = Times(*constant, *factors, *last, *([sympy.exp(Plus(*exponent), evaluate=False)] if exponent else []))
+    if all(piece.lower == piece.upper for piece in pieces):
+        pairs = zip(pieces, names.counts.values(), strict=True)
+        by_value = Times(*(Raised(tidy(piece.formula, names.region), count) for piece, count in pairs))
+        return [by_value, collected] if constant else [by_value]
     if len(pieces) > 1:
         return [collected]
     worth_it = size(collected) <= _LONGEST_PRODUCT and names.maximum.estimators.sufficient is not None
@@ -101,7 +104,7 @@ def _sufficient(names: Notation) -> Step | None:
     if statistics is None or likelihood.joins:
         return None
     ends = ((likelihood.pieces[0].lower, SampleMin), (likelihood.pieces[-1].upper, SampleMax))
-    totals = [total for total in map(names.total, statistics) if not total.is_Add]
+    totals = [total.as_coeff_Mul()[1] for total in map(names.total, statistics) if not total.is_Add]
     totals += [kind(names.x, names.n) for end, kind in ends if end.has(*names.unknowns)]
     if all(indicators(each) == [each] for each in statistics) and len(totals) > 1 and not likelihood.moving:
         return step("likelihood.sufficient_counts", unknowns=names.unknowns)

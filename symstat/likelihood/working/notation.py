@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
+from typing import Any
 
 import sympy
-from sympy import Add, Derivative, Expr, Mul, S, Symbol
+from sympy import Add, Basic, Derivative, Expr, Mul, S, Symbol
 
 from symstat.algebra.rational import size
-from symstat.algebra.tidy import tidy
-from symstat.document.steps import Chain, Step, step
+from symstat.document.steps import Chain, Link
 from symstat.document.symbols import (
     Applied,
     Hat,
@@ -22,11 +21,13 @@ from symstat.document.symbols import (
     Times,
 )
 from symstat.estimation.attained import Attained
-from symstat.estimation.record import Estimate
+from symstat.estimation.record import Estimate, Target
 from symstat.estimation.working.letters import Letters
+from symstat.estimation.working.roots import root_over
 from symstat.likelihood.derivation import Maximum
 from symstat.likelihood.function import PerPiece
-from symstat.likelihood.terms import Terms, as_written, gathered, indicator
+from symstat.likelihood.terms import Terms, as_written, gathered, indicators
+from symstat.likelihood.working.tallies import Tallies
 from symstat.models.working import capital
 
 _LONGEST_FORMULA = 110
@@ -40,32 +41,15 @@ class Notation(Letters):
         self.maximum, self.likelihood, self.unknowns = maximum, maximum.likelihood, maximum.model.unknowns
         self._estimated = estimated
         self.ell = self.free("ell", "Lambda")
-        self.meanings = {name: total for total, name in self.counts.items()}
+        self.tallies = Tallies(maximum.estimators, self.free("S", "T", "U"))
+        self.counts, self.meanings = self.tallies.counts, self.tallies.meanings
+        logged = (node.args[0] for each in self.likelihood.logs for node in each.atoms(sympy.log))
+        self._brackets = {sympy.expand_mul(each): each for each in logged if each.is_Add}
 
-    @cached_property
-    def counts(self) -> dict[Expr, Expr]:
-        """The name of the number of observations on each piece: by its value where each has one, else by position."""
-        pieces, x, n = self.likelihood.pieces, self.x, self.n
-        totals = [SampleSum(indicator(condition), x, n) for condition in self.likelihood.conditions]
-        labels = [piece.lower if piece.lower == piece.upper and piece.lower.is_Integer else None for piece in pieces]
-        if len(pieces) < 2:
-            return {}
-        if labels.count(None) > 1:
-            return {total: Subscripted(n, index) for index, total in enumerate(totals, 1)}
-        named = {total: Subscripted(n, label) for total, label in zip(totals, labels, strict=True) if label is not None}
-        return {total: named.get(total, n - Add(*named.values())) for total in totals}
-
-    @cached_property
-    def count_definitions(self) -> Step | None:
-        named = [
-            (name, condition)
-            for name, condition in zip(self.counts.values(), self.likelihood.conditions, strict=False)
-            if isinstance(name, Subscripted)
-        ]
-        by_value = all(condition.is_Equality and condition.rhs == name.args[1] for name, condition in named)
-        if by_value and len(named) > 1:
-            return step("likelihood.counts_by_value", n=self.n, j=self.free("j", "k", "i"))
-        return step("likelihood.counts", named=tuple(named)) if named else None
+    def chain(self, head: Expr, *links: Link | Expr | None, **options: Any) -> Chain:
+        """A sum that the algebra has multiplied out is written again as the model has it."""
+        sides = [each.xreplace(self._brackets) if isinstance(each, Basic) else each for each in (head, *links)]
+        return super().chain(*sides, **options)
 
     def total(self, statistic: Expr) -> Expr:
         """Its sum over the sample. Constants come out of a sum that holds no unknown: `n - sum(x)`."""
@@ -73,12 +57,14 @@ class Notation(Letters):
             return self.n
         if statistic.is_Add and not statistic.has(*self.unknowns):
             return Add(*(multiple * self.total(part) for part, multiple in self._opened(statistic).items()))
-        whole = SampleSum(statistic, self.x, self.n)
-        return self.counts.get(whole, whole)
+        return self.tallies.total(statistic)
 
     def summed(self, function: PerPiece) -> Expr:
         """The function's sum over the sample."""
-        return Observed(Plus(*(product(*pair) for pair in self.addends(self.likelihood.terms(function)))))
+        return self.added(self.likelihood.terms(function))
+
+    def added(self, terms: Terms) -> Expr:
+        return Observed(Plus(*(product(*pair) for pair in self.addends(terms))))
 
     def addends(self, terms: Terms) -> list[tuple[Expr, Expr]]:
         """Totals with their coefficients. Counts and constants are collected by the function that they multiply."""
@@ -89,7 +75,7 @@ class Notation(Letters):
                 continue
             for multiple, function in _with_logarithms_joined(Add.make_args(coefficient)):
                 counted[function].append(multiple * self.total(statistic))
-        first = [(Add(*totals), function) for function, totals in counted.items()]
+        first = [(self.tallies.shortened(Add(*totals)), function) for function, totals in counted.items()]
 
         def order(pair: tuple[Expr, Expr]) -> tuple[bool, bool, int, str]:
             total, coefficient = pair
@@ -118,7 +104,12 @@ class Notation(Letters):
 
     def hatted(self, expression: Expr) -> Expr:
         """With the sample in capitals, and a hat on each unknown."""
-        return with_hats(self._in_sample(expression).xreplace(self.counts), self.unknowns)
+        return with_hats(self._in_sample(expression), self.unknowns)
+
+    def estimator(self, target: Target) -> Expr:
+        """A hat on a name such as E[X], or on each unknown in a formula that has several."""
+        is_name = target.evaluations or len(target.shown.free_symbols) < 2
+        return Hat(target.shown) if is_name else self.hatted(target.shown)
 
     def standard_error(self, estimate: Estimate, *working: Expr) -> Chain | None:
         """None where it has no closed form, or one too long to be of use."""
@@ -128,13 +119,14 @@ class Notation(Letters):
         factors = [factor.as_base_exp()[0] for factor in Mul.make_args(estimate.n_variance)]
         positive = [sympy.Gt(each, 0) for each in factors if each.is_Add and self.model.region.apparent_sign(each) == 1]
         region = self.model.region.extended([self.n], (*estimate.conditions, *positive))
-        formula = self.hatted(tidy(sympy.sqrt(estimate.n_variance / self.n), region))
-        return self.chain(StandardError(Hat(estimate.target.shown)), *working, formula, answer=True)
+        formula = root_over(estimate.n_variance / self.n, S.One, region, self.hatted)
+        return self.chain(StandardError(self.estimator(estimate.target)), *working, formula, answer=True)
 
     def _in_sample(self, expression: Expr) -> Expr:
         estimators = self.maximum.estimators
         totals = {symbol: self.total(statistic) for symbol, statistic in estimators.totals.items()}
-        shown = expression.xreplace(totals | estimators.order_statistics)
+        totals |= {node: self.total(node.args[0]) for node in expression.atoms(SampleSum) if indicators(node)}
+        shown = self.tallies.shortened(expression.xreplace(totals)).xreplace(estimators.order_statistics)
         medians = (node for node in estimators.order_statistics.values() if isinstance(node, Operator))
         return shown.xreplace({node: node.xreplace({self.x: capital(self.model)}) for node in medians})
 

@@ -1,13 +1,12 @@
 """A whole solution by maximum likelihood, its parts for problem sheets, and the short summary."""
 
-from sympy import Abs, Derivative, Expr
+from sympy import Expr, polygamma
 
 from symstat.algebra.rational import size
-from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Step, step
-from symstat.document.symbols import Hat, StandardError, Times
+from symstat.document.symbols import Hat
 from symstat.estimation.record import Estimate
+from symstat.estimation.working.targets import estimated, spoken
 from symstat.likelihood.derivation import Maximum
 from symstat.likelihood.working.function import likelihood_part
 from symstat.likelihood.working.notation import Notation, is_short
@@ -55,7 +54,7 @@ def working(maximum: Maximum) -> Step:
         "likelihood.whole",
         statement=statement(maximum.model),
         unknowns=maximum.model.unknowns,
-        targets=tuple(each.target.shown for each in _targets(maximum)),
+        targets=tuple(spoken(each.target.shown) for each in _targets(maximum)),
         regular=maximum.information is not None,
         parts=parts(maximum),
     )
@@ -71,7 +70,7 @@ def summary(maximum: Maximum) -> Step:
         statement=statement(maximum.model),
         logarithm=part.values["logarithm"],
         support=part.values["support"],
-        counts=names.count_definitions,
+        counts=part.values["counts"],
         estimators=estimators_of(names),
         equations=estimating_equations(names),
         searched=tuple(map(Hat, _searched(maximum))),
@@ -108,29 +107,18 @@ def _target_estimator(names: Notation, estimate: Estimate, stepwise: bool) -> Ch
     short = estimate.centred is not None and size(estimate.centred) <= _LONGEST_ESTIMATOR
     plugged_in = names.hatted(target.quantity) if target.quantity != target.shown or not short else None
     forms = [plugged_in, names.hatted(estimate.centred) if short else None]
-    return names.chain(Hat(target.shown), *(forms if stepwise else list(filter(None, forms))[-1:]), answer=True)
+    return names.chain(names.estimator(target), *(forms if stepwise else list(filter(None, forms))[-1:]), answer=True)
 
 
 def _target_part(names: Notation, estimate: Estimate) -> Step:
-    target, region = estimate.target, names.model.region
-    rates = {unknown: tidy(slope(target.quantity, unknown), region) for unknown in names.unknowns}
-    rates = {unknown: rate for unknown, rate in rates.items() if rate != 0}
-    working: list[Expr] = []
-    if len(rates) == 1:
-        ((unknown, rate),) = rates.items()
-        direction = region.sign(rate, weak=True)
-        magnitude = direction * rate if direction else Abs(rate)
-        working = [Times(names.hatted(magnitude), StandardError(Hat(unknown)))] if magnitude != 1 else []
-    say = names.stated if len(rates) == 1 else names.chain
-    whole = any(each.value == target.quantity for each in target.evaluations)
-    return step(
-        "likelihood.target",
-        shown=target.shown,
-        working=tuple(part for each in target.evaluations for part in each.steps),
-        value=names.stated(target.shown, target.quantity) if target.evaluations and not whole else None,
-        conditions=target.conditions,
+    part = estimated(
+        names,
+        estimate,
         estimator=_target_estimator(names, estimate, True),
-        slopes=tuple(say(Derivative(target.quantity, unknown), rate) for unknown, rate in rates.items()),
-        known=estimate.n_variance is not None,
-        error=names.standard_error(estimate, *working) if rates else None,
+        hatted=names.hatted,
+        error=lambda *working: names.standard_error(estimate, *working),
+        n_covariance=lambda: names.maximum.n_covariance if is_short(estimate.n_variance) else None,
+        key="likelihood.target",
     )
+    digamma = any(link.expression.has(polygamma) for each in part.values["slopes"] for link in each.links)
+    return step(part.key, **part.values, digamma=digamma)

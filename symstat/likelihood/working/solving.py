@@ -9,14 +9,15 @@ from symstat.algebra.rational import size
 from symstat.algebra.rewriting import canonical
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Chain, Step, step
-from symstat.document.symbols import Hat, Listed, Observed, Pair, Plus, SampleMean, SampleSum
+from symstat.document.symbols import Hat, Listed, Observed, Pair, SampleMean, SampleSum
 from symstat.estimation.record import Equation, Stage
-from symstat.estimation.working.moves import equality, move_step
+from symstat.estimation.working.moves import condensed, equality, move_step
 from symstat.likelihood.function import PerPiece
 from symstat.likelihood.peaks import is_concave, natural_parameters
 from symstat.likelihood.record import Block, Median
 from symstat.likelihood.terms import put_together
-from symstat.likelihood.working.notation import Notation, product
+from symstat.likelihood.working.notation import Notation
+from symstat.sampling.separation import separated
 
 _LONGEST_SCORE = 120
 
@@ -43,6 +44,8 @@ def estimator_part(names: Notation) -> Step:
         search=_search(names, [unknown for unknown in names.unknowns if unknown not in settled]),
         answers=answers(names, [each for each in names.unknowns if each not in _with_roots(names)]),
         provisos=tuple(map(names.hatted, estimators.provisos)),
+        joins=bool(likelihood.joins),
+        tallied=bool(names.counts),
     )
 
 
@@ -86,6 +89,8 @@ def _in_means(names: Notation, equation: Equation) -> tuple[Expr, Expr]:
     scaled = {symbol: names.n * symbol for symbol in estimators.totals}
     whole = tidy((equation.left - equation.right).xreplace(scaled), names.region)
     whole = whole.as_independent(*names.unknowns, as_Add=False)[1]
+    if names.counts and (ratios := _as_ratios(names, equation)):
+        return ratios
     right, left = sympy.expand_log(sympy.expand_mul(whole) if whole.is_Add else whole).as_independent(
         *names.unknowns, as_Add=True
     )
@@ -94,6 +99,21 @@ def _in_means(names: Notation, equation: Equation) -> tuple[Expr, Expr]:
     if names.maximum.estimators.blocks[-1].region.parameters.apparent_sign(left) == -1:
         left, right = -left, -right
     return left, estimators.with_means(-right)
+
+
+def _as_ratios(names: Notation, equation: Equation) -> tuple[Expr, Expr] | None:
+    """`A f + B g = 0`, for totals A and B and functions f and g of the unknowns, as `-f/g = B/A`."""
+    totals = [*names.maximum.estimators.totals, names.n]
+    top = sympy.numer(tidy(equation.left - equation.right, names.region))
+    groups: dict[Expr, Expr] = {}
+    for total, coefficient in separated(top, totals).items():
+        multiple, function = tidy(coefficient, names.region).as_independent(*names.unknowns, as_Add=False)
+        groups[function] = groups.get(function, S.Zero) + multiple * total
+    if len(groups) != 2 or any(total.has(*names.unknowns) for total in groups.values()):
+        return None
+    (f, a), (g, b) = sorted(groups.items(), key=lambda group: -size(group[1]))
+    way = names.model.region.apparent_sign(-f / g) or 1
+    return tidy(-way * f / g, names.model.region), tidy(way * b / a, names.region)
 
 
 def _edges(names: Notation) -> Step | None:
@@ -158,9 +178,9 @@ def _block(names: Notation, block: Block, settled: tuple[Symbol, ...]) -> Step:
 
 def _stage(names: Notation, block: Block, index: int, stage: Stage) -> Step:
     original = block.equations[stage.position].left
-    moves = [move for move in stage.moves() if move.equation != stage.equation]
+    moves = condensed(stage)
     final = block.solution.explicit[stage.unknown]
-    shorter = len(block.unknowns) == 1 and names.population(final) != names.population(stage.value)
+    shorter = len(block.unknowns) == 1 and size(names.population(final)) + 2 < size(names.population(stage.value))
     return step(
         "likelihood.stage",
         derivative=names.derivative(block.unknowns[stage.position]) if len(block.unknowns) > 1 else None,
@@ -174,7 +194,7 @@ def _stage(names: Notation, block: Block, index: int, stage: Stage) -> Step:
 
 def _set_to_zero(names: Notation, block: Block, position: int) -> Step:
     terms = names.likelihood.separable_terms(names.likelihood.scores(block.unknowns[position]), block.unknowns) or {}
-    return names.stated(names.at_estimates(Observed(Plus(*(product(*pair) for pair in names.addends(terms))))), S.Zero)
+    return names.stated(names.at_estimates(names.added(terms)), S.Zero)
 
 
 def _reason(names: Notation, block: Block, others: list[Symbol]) -> Step:
@@ -184,6 +204,7 @@ def _reason(names: Notation, block: Block, others: list[Symbol]) -> Step:
         return step(
             "likelihood.natural",
             ell=names.ell,
+            closed=block.is_closed,
             natural=Pair(*natural) if len(natural) == 2 else Listed(*natural),
         )
     curvature = likelihood.curvatures(unknown, unknown)

@@ -66,6 +66,8 @@ def information_part(names: Notation) -> Step:
         zero_mean=tuple(facts[True]),
         computed=tuple(facts[False]),
         working=tuple(each for statistic in unsplit for each in _integration(names, statistic)),
+        counted=any(indicators(each) == [each] for each in used),
+        marked=any(indicators(each) not in ([], [each]) for each in used),
         euler=information.matrix.has(sympy.EulerGamma),
         discrete=bool(names.model.discrete),
         entries=tuple(entries) if all(entries) and (used or not matrix) else (),
@@ -173,9 +175,16 @@ def _inverse(names: Notation, head: Expr, information: Information) -> dict[str,
     if _matrix(names, head, swapped) is None:
         return {"determinant": None, "inverse": None}
     product_ = Times(tidy(1 / determinant, names.model.region), swapped)
+    multiplied = (
+        information.inverse
+        if sum(map(size, information.inverse)) < sum(map(size, swapped)) + size(determinant)
+        else None
+    )
+    if multiplied and sum(map(size, swapped)) > _WIDEST_MATRIX:
+        return {"determinant": determinant, "inverse": _matrix(names, head, multiplied)}
     return {
         "determinant": determinant,
-        "inverse": names.chain(head, product_, answer=True, where={head: information.inverse}),
+        "inverse": names.chain(head, product_, multiplied, answer=True, where={head: information.inverse}),
     }
 
 
