@@ -67,6 +67,7 @@ def fit(
         raise click.UsageError("--compare gives both methods as text or JSON, without --method, --plot or --csv.")
     if assess and (as_csv or compare or data_choice.options.by):
         raise click.UsageError("--assess judges one fit, so it does not go with --by, --compare or --csv.")
+    output.refuse_unknown_endings(".csv")
     refuse_unless_images(plot)
     if file is None and data_choice.values is None and not sys.stdin.isatty():
         file = "-"

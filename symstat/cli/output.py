@@ -26,6 +26,14 @@ class Output:
     fragment: bool = False
     templates: Path | None = None
 
+    def refuse_unknown_endings(self, *own: str) -> None:
+        """Before long work, not after it. A result may have endings of its `own`."""
+        for path in self.paths:
+            from symstat.render.formats import by_ending
+
+            if path.suffix.lower() not in own:
+                by_ending(path)
+
     def emit(self, result: Any) -> None:
         """Save each file, then print the dictionary, the worked solution or the summary of a `Presentable`."""
         detail = self.detail or "normal"

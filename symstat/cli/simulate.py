@@ -49,6 +49,7 @@ def simulate(
       symstat simulate "f(x) = theta*x^(theta-1); 0 < x < 1; theta > 0" --true theta=2 --plot estimates.svg
       symstat simulate "Gamma(shape=a, rate=b)" --true a=2 --true b=1/2 --method likelihood --reps 2000
     """
+    output.refuse_unknown_endings()
     refuse_unless_images(plot, plot_intervals)
     with progress_bar("Simulating") as progress:
         result = symstat.simulate(model, truth, progress=progress, **settings)

@@ -211,3 +211,10 @@ def test_only_cancelling_elements_are_redone():
     x = np.array([1e-150, 1e-9, 0.0, 2.0])
     (found,) = accurately(lambda t: (np.exp(t) - 1 - t,), x)
     assert found == pytest.approx([5e-301, 5.000000001666667e-19, 0, np.exp(2) - 3], rel=1e-14, abs=0)
+
+
+@pytest.mark.parametrize(("data", "shares"), [([1, 3, 3], [1 / 3, 0]), ([2, 3, 3], [0, 1 / 3])])
+@pytest.mark.parametrize("moments", [None, ["x", "log(x)"]])
+def test_an_empty_cell_has_a_share_of_exactly_zero(data, shares, moments):
+    fit = symstat.fit("p(1) = a; p(2) = b; p(3) = 1-a-b; a > 0; b > 0; a + b < 1", data, moments=moments)
+    assert list(fit.parameters.values()) == pytest.approx(shares, rel=1e-12, abs=0)

@@ -23,6 +23,7 @@ Exact: TypeAlias = Callable[[], list[Long]]
 """Gives one sample's summaries at the current precision."""
 
 _MOST_EXACT_VALUES = 10_000
+_FEW_VALUES = 100
 _STATISTIC_DIGITS = 70
 
 
@@ -86,19 +87,23 @@ class Summariser(Estimator):
             return None
         counts = [int(count) for count in tallies.tolist()]
         n = sum(counts)
-        with decimal.localcontext(decimal.Context(_STATISTIC_DIGITS, traps=[])):
-            evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
-        columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
+
+        @cache
+        def columns(digits: int) -> list[list[Decimal]]:
+            with decimal.localcontext(decimal.Context(digits, traps=[])):
+                evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
+            return [[each.value for each in column] for column in zip(*evaluated, strict=True)]
 
         @cache
         def at_precision(digits: int) -> list[tuple[Decimal, Decimal]]:
-            found = []
+            # Only all the digits show that an estimate is exactly 0, as when a table has an empty cell.
+            found, computed = [], max(digits, _STATISTIC_DIGITS) if len(distinct) <= _FEW_VALUES else _STATISTIC_DIGITS
             for statistic, order in self.summaries:
-                terms = columns[statistic]
-                known = min(digits, _STATISTIC_DIGITS) if self._is_rounded[statistic] else digits
+                terms = columns(computed)[statistic]
+                known = min(digits, computed) if self._is_rounded[statistic] else digits
                 if order > 1:
                     terms = [term - terms[0] for term in terms]
-                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
+                    centre = sum((term * count for term, count in zip(terms, counts, strict=True)), Decimal(0)) / n
                     terms = [(term - centre) ** order for term in terms]
                 terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
                 found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - known)))
