@@ -28,7 +28,7 @@ FAR = {
     "positive": lambda u: 2 * 12**u,
     "share": lambda u: 0.5 + 0.49 * u,
     "real": lambda u: 10 * u,
-    "tail": lambda u: 8 * 6**u,
+    "tail": lambda u: 4 * 12**u,
 }
 """From (-1, 1) to a wide range of each kind of constant."""
 LIMITS = {"positive": "{0} > 0", "share": "0 < {0} < 1", "tail": "{0} > 0", "real": None}
@@ -304,6 +304,8 @@ def is_seen_to_fold(draft, values, unknown):
         return [draft.mean(lambda x: x**order, up) - draft.mean(lambda x: x**order, down) for up, down in moved]
 
     orders = [order for order in range(1, 7) if max(map(abs, slopes(order, values))) > 1e-11][: len(unknown)]
+    if len(orders) < len(unknown):
+        return True
     for _ in range(300):
         at = values | {name: FAR[draft.kinds[name]](generator.uniform(-1, 1)) for name in unknown}
         if draft.tail(at) > max(orders) + 0.5:

@@ -42,7 +42,7 @@ class Unevaluated:
     relation: Basic
 
     def __reduce__(self) -> tuple[Any, ...]:
-        kind = type(self.relation)
+        kind: Any = type(self.relation)
         return partial(kind, evaluate=False) if self.relation.is_Relational else kind, self.relation.args
 
 

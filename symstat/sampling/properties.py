@@ -192,7 +192,7 @@ class Properties:
             return False
         moved = points[0] | {symbol: value for symbol, value in points[1].items() if symbol in symbols}
         values = [value_at(expression, point) for point in (points[0], moved) if self.region.contains(point)]
-        return len(values) == 2 and None not in values and not close(*values)
+        return len(values) == 2 and None not in values and not close(values[0], values[1])
 
 
 def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | None) -> Properties:
