@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,7 +15,7 @@ from symstat.api.model import as_model
 from symstat.api.presentable import Presentable
 from symstat.checking import checker, record, working
 from symstat.checking.meaning.setting import Data
-from symstat.decoding import as_text
+from symstat.decoding import as_text, doubt_about
 from symstat.document.steps import Step, step
 from symstat.errors import SymstatError
 from symstat.models.model import Model
@@ -31,6 +32,9 @@ class Report(record.Report, Presentable):
 
     def working(self) -> Step:
         return working.marked_copy(self)
+
+    def doubting(self, doubt: str | None) -> "Report":
+        return replace(self, doubt=doubt) if doubt else self
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -199,7 +203,8 @@ def check_files(
     outcomes: dict[str, Report | SymstatError] = {}
     for done, file in enumerate(files, 1):
         try:
-            outcomes[str(file)] = one(text_of(file))
+            text, doubt = text_of(file)
+            outcomes[str(file)] = one(text).doubting(doubt)
         except SymstatError as refusal:
             outcomes[str(file)] = refusal
         progress(done / len(files))
@@ -216,7 +221,7 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(file for file in visible if file.suffix != ".pdf" or file.with_suffix(".tex") not in visible)
 
 
-def text_of(file: Path) -> str:
+def text_of(file: Path) -> tuple[str, str | None]:
     try:
         with file.open("rb") as opened:
             return decoded(opened, file.name)
@@ -224,10 +229,11 @@ def text_of(file: Path) -> str:
         raise SymstatError("bad-data", f"{file} cannot be read: {failure.strerror}.") from None
 
 
-def decoded(content: BinaryIO, name: str) -> str:
+def decoded(content: BinaryIO, name: str) -> tuple[str, str | None]:
+    """The text, and any doubt about its encoding."""
     fix = "Save it as plain text, Markdown or LaTeX."
     with as_text(content, name, fix) as opened:
-        text = opened.read(limits.DERIVATION_CHARACTERS + 1)
+        text, doubt = opened.read(limits.DERIVATION_CHARACTERS + 1), doubt_about(opened, name)
     if text.startswith(("%PDF", "{\\rtf")) or "\0" in text:
         raise SymstatError("bad-data", f"{name} is not a text file. {fix}")
-    return text
+    return text, doubt

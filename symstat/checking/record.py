@@ -87,6 +87,8 @@ class Report:
     """Formulas inside remarks, which claim nothing, with their lines."""
     hints: bool = False
     """Whether the right answers are withheld."""
+    doubt: str | None = None
+    """Why the letters of its file may have been misread."""
 
     @cached_property
     def first_error(self) -> int | None:

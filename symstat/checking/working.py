@@ -36,7 +36,14 @@ def marked_copy(report: Report, name: str | None = None) -> Step:
 def _overall(report: Report) -> dict[str, Any]:
     counts = tuple((verdict, count) for verdict in FROM_BEST_TO_WORST if (count := report.count(verdict)))
     remarks = tuple(dict.fromkeys(line for line, _ in report.remarks))
-    return {"verdict": report.verdict, "first_error": report.first_error, "counts": counts, "remarks": remarks}
+    doubt = report.doubt if report.count("unreadable") else None
+    return {
+        "verdict": report.verdict,
+        "first_error": report.first_error,
+        "counts": counts,
+        "remarks": remarks,
+        "doubt": doubt,
+    }
 
 
 def _line(line: CheckedLine, hints: bool) -> dict[str, Any]:

@@ -56,9 +56,8 @@ def check(
     if len(files) > 1 or files[0].is_dir():
         with progress_bar("Checking") as advance:
             result = symstat.check_files(files, progress=advance, **options)
-    elif str(files[0]) == "-":
-        result = symstat.check(decoded(sys.stdin.buffer, "Standard input"), **options)
     else:
-        result = symstat.check(text_of(files[0]), **options)
+        text, doubt = decoded(sys.stdin.buffer, "Standard input") if str(files[0]) == "-" else text_of(files[0])
+        result = symstat.check(text, **options).doubting(doubt)
     output.emit(result)
     sys.exit(_EXIT_CODES[result.verdict])

@@ -77,3 +77,10 @@ def test_the_marked_copy_never_replaces_the_work(tmp_path):
 def test_a_report_can_be_pickled():
     report = symstat.check("xbar = 0.25\np_hat = 0.5", model="Bernoulli(p)", data=[0, 1], counts=[3, 1])
     assert pickle.loads(pickle.dumps(report)).to_dict() == report.to_dict()
+
+
+def test_a_file_in_another_code_page_is_named_as_the_cause(tmp_path):
+    (tmp_path / "greek.txt").write_text("The mean is as follows.\nE[X] = 1/θ\n", encoding="cp1253")
+    (report,) = symstat.check_files(tmp_path, model="Exponential(theta)").values()
+    assert report.verdict == "incomplete"
+    assert "greek.txt is not Unicode" in " ".join(str(report).split())

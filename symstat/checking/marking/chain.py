@@ -13,9 +13,10 @@ from sympy import Expr
 from symstat import limits
 from symstat.algebra.clock import time_limit
 from symstat.checking.marking import definitions, doubts, givens
+from symstat.checking.marking.components import components, is_interval
 from symstat.checking.marking.diagnosis import diagnosed
 from symstat.checking.marking.memory import Memory
-from symstat.checking.marking.statements import components, is_interval, other_meanings
+from symstat.checking.marking.statements import other_meanings
 from symstat.checking.meaning.estimators import at_estimate
 from symstat.checking.meaning.reader import Met, Reader
 from symstat.checking.meaning.setting import FAILURES, Unsettled

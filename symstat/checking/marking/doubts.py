@@ -14,6 +14,7 @@ from symstat.checking.truth.judging import Judgement, reason
 from symstat.checking.truth.views import Reading, is_number
 from symstat.document.steps import Step
 from symstat.notation import tree
+from symstat.notation.builder import spelling_key
 from symstat.sampling.statistic import is_random
 
 _MOMENTS = ("E", "Var", "SD", "SE", "Cov")
@@ -80,13 +81,17 @@ def _of_letters(reading: Reading) -> Step | None:
     is_usual = any(each.name in _USUAL_PARAMETERS for each in left ^ right)
     if world.setting.model is None and Met.OPERATOR in reading.met and is_usual:
         return reason("needs_model")
-    in_head = {each.name for each in link.head.walk() if isinstance(each, tree.Name)}
-    defined = (*world.names.values(), *(each.body for each in world.functions.values()))
+    in_head = {each.name for side in (link.head, link.left) for each in side.walk() if isinstance(each, tree.Name)}
+    defined = (
+        *(world.names.get(spelling_key(name)) for name in in_head),
+        *(each.body for each in world.functions.values()),
+    )
     met = left.union(*(each.free_symbols for each in defined if isinstance(each, sympy.Basic)))
     stray = {each for each in right - met if reading.right.has(each) and each.name not in in_head}
     if (link.left is link.head and not right) or reading.tolerance:  # an equation for the letter, or a word
+        operators = _MOMENTS if is_number(reading.right) else (*_MOMENTS, "P", "F", "f", "p", "M")
         inside = (
-            each for each in link.left.walk() if isinstance(each, tree.Big) or getattr(each, "name", "") in _MOMENTS
+            each for each in link.left.walk() if isinstance(each, tree.Big) or getattr(each, "name", "") in operators
         )
         stray |= (left & reading.left.free_symbols) - _free(reading, *inside)
     x = world.setting.x

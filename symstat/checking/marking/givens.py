@@ -43,7 +43,7 @@ def numbered(reading: Reading, *, supposed: bool) -> World | None:
 
 def _with_equation(reading: Reading) -> World | None:
     """`theta/(theta + 1) = 0.75` is a moment equation with the sample's number put in, and gives the estimate."""
-    world, gap = reading.world, reading.left - reading.right
+    world, gap = reading.world, reading.world.settled(reading.left - reading.right)
     if world.setting.data or is_random(gap) or len(gap.free_symbols) != 1 or world.setting.model is None:
         return None
     return with_statistic(world, gap.xreplace(world.setting.hats), S.Zero)

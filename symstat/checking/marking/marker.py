@@ -12,8 +12,9 @@ from symstat import limits
 from symstat.algebra.clock import time_limit
 from symstat.checking.marking import matching, suppositions
 from symstat.checking.marking.chain import Chain, why
+from symstat.checking.marking.components import is_interval
 from symstat.checking.marking.memory import Memory
-from symstat.checking.marking.statements import Statement, is_interval, parsed, sample_mean, statement_of
+from symstat.checking.marking.statements import Statement, parsed, sample_mean, statement_of
 from symstat.checking.meaning.reader import Reader
 from symstat.checking.meaning.setting import FAILURES, Unsettled
 from symstat.checking.meaning.world import World

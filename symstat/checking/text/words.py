@@ -27,7 +27,10 @@ _SUPPOSING = _set(
 _DEFINING = _set("let put define take write consider substitute substituting setting putting taking writing letting")
 _FILLERS = _set("that the a an all any every each some now we us also only and is are every real")
 _DEMANDING = _set("want need needs require requires must solve solving set setting unbiased choose")
-_DOUBTING = _set("not incorrect incorrectly wrong wrongly mistake false tempting whether unless")
+_DENYING = re.compile(
+    r"\b(?:not(?:$| (?:true|the case|follow|imply|mean|say|write))"
+    r"|(?:incorrect|wrong)(?:ly)?|mistake|false|tempting|whether|unless)"
+)
 _CONCLUDING = _set("so then thus hence therefore but and instead since because")
 _CONTINUING = _set(
     "so then thus hence therefore and or but also now again which this that it is are equals gives get we by since "
@@ -119,10 +122,10 @@ def demands(lead: Sequence[str]) -> bool:
 
 def obscures(lead: Sequence[str], trail: Sequence[str]) -> bool:
     """Whether the words may be part of the claim, so that the formula alone is not what was meant."""
-    clause = takewhile(lambda word: word not in _CONCLUDING, reversed(lead[-5:]))
+    clause = " ".join([*takewhile(lambda word: word not in _CONCLUDING, reversed(lead[-5:]))][::-1])
     return (
         _last(lead) in _ARITHMETIC | {"of"}
-        or not _DOUBTING.isdisjoint(clause)
+        or bool(_DENYING.search(clause))
         or (bool(trail) and trail[0] in _ARITHMETIC)
     )
 
