@@ -69,6 +69,15 @@ def test_a_likelihood_ratio_interval_from_a_vast_sample():
     assert falls == pytest.approx([1.959963984540054**2] * 2, rel=1e-7)
 
 
+def test_a_negative_binomial_has_a_maximum_just_when_the_variance_exceeds_the_mean():
+    samples = np.random.default_rng(0).poisson(3, (1000, 20))[[23, 105, 336, 356, 855, 918, *range(30)]]
+    labels = np.repeat(np.arange(len(samples)), 20)
+    failures = fit("NegativeBinomial(size=r, mean=mu)", samples.ravel(), by=labels).failures
+    excess = 20 * (samples**2).sum(axis=1) - samples.sum(axis=1) ** 2 - 20 * samples.sum(axis=1)
+    assert sorted(failures) == np.flatnonzero(excess <= 0).tolist()
+    assert all("keeps rising as r grows" in str(reason) for reason in failures.values())
+
+
 def test_rounding_makes_no_second_peak():
     assert fit("LogLogistic(shape=a, scale=s)", [300.000007, 300.0000155, 300.0000155]).notes == ()
 
@@ -77,7 +86,7 @@ def test_rounding_makes_no_second_peak():
     ("model", "data", "words"),
     [
         ("p(0) = w; p(x) = (1-w)*p*(1-p)^(x-1) for x = 1,2,...; 0 < w < 1; 0 < p < 1", [0, 0], "do not determine p"),
-        ("Kumaraswamy(a, b)", [1e-100, 2e-100, 4e-100], "too large to compute with"),
+        ("Kumaraswamy(a, b)", [1e-200, 2e-200, 4e-200], "too large to compute with"),
     ],
 )
 def test_no_number_is_made_up(model, data, words):

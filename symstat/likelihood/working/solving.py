@@ -232,6 +232,7 @@ def _search(names: Notation, unknowns: list[Symbol]) -> Step | None:
         unknowns=tuple(unknowns),
         ell=names.ell,
         profile=_profile(names, unknown) if len(unknowns) == 1 else None,
+        linked=any(each.has(*set(names.unknowns) - {unknown}) for each in likelihood.scores(unknown)),
         concave=concave,
         curvature=names.differentiated(curvature, unknown, unknown)
         if concave and _is_short(names, curvature)

@@ -9,7 +9,7 @@ from symstat.numeric.likelihood.points import Point
 from symstat.numeric.likelihood.refining import LongSample
 from symstat.numeric.likelihood.searching import is_unbounded, search
 from symstat.numeric.likelihood.surface import Flags, Surface
-from symstat.numeric.likelihood.verdicts import Verdicts, judged
+from symstat.numeric.likelihood.verdicts import Verdicts, judged, keeps_rising
 from symstat.numeric.runtime.accuracy import EPSILON, Floats, Long, Tracked, accurately, bounded, stacked
 from symstat.numeric.runtime.cautions import ON_EDGE
 from symstat.numeric.runtime.estimator import Estimator
@@ -125,9 +125,17 @@ class Maximiser(Estimator):
         def refine(row: int) -> list[Long] | None:
             if (index := positions.get(row)) is None:
                 return closed.exact(row)
-            sample = LongSample.of(self.formulas, batch, index) if hopeful[index] else None
-            exact = closed.exact(row) if sample and not np.isnan(fixed[:, index]).all() else None
-            return sample.peak(starts[:, index], ~best.pinned[index], exact) if sample else None
+            if not hopeful[index] or not (sample := LongSample.of(self.formulas, batch, index)):
+                return None
+            exact = None if np.isnan(fixed[:, index]).all() else closed.exact(row)
+            ascent = sample.ascent(starts[:, index], ~best.pinned[index], exact)
+            if ascent.unknowns and not peak[index]:  # Floats lost sight of a very flat peak.
+                more.regular[index] = True
+                more.failures.pop(index, None)
+                more.notes.pop(index, None)
+            elif ascent.ends and best.gain[index] < 1e-5:  # Or rounding made one, on a slope that levels off.
+                more.failures[index] = keeps_rising(self.parameters, ascent.ends)
+            return ascent.unknowns
 
         point = Point(closed.values.copy(), closed.errors.copy(), closed.refine and refine)
         errors = np.where(np.isnan(fixed), 0, errors)
@@ -136,15 +144,11 @@ class Maximiser(Estimator):
         tracked = self.formulas.unknowns_at(*map(Tracked, more.parameters, errors))
         point.values[:, rows], point.errors[:, rows] = bounded(tracked, rows.shape)
         point.settle()
-        # Floats lose sight of a peak that is very flat. A slope that levels off gives steps of the length 1.
         unsure = hopeful & ~peak
-        if unsure.sum() > _MOST_RETRIED:
-            unsure &= abs(best.step[:, surface.is_bounded]).max(axis=1, initial=0) < 0.9
-        for index in np.flatnonzero(unsure).tolist():
-            if point.exact(int(rows[index])):
-                more.regular[index] = True
-                more.failures.pop(index, None)
-                more.notes.pop(index, None)
+        if unsure.sum() > _MOST_RETRIED:  # Steps of the length 1 show a slope that levels off.
+            unsure &= more.regular | (abs(best.step[:, surface.is_bounded]).max(axis=1, initial=0) < 0.9)
+        for row in rows[unsure].tolist():
+            point.exact(row)
         verdicts.regular[rows] = more.regular
         verdicts.failures |= {int(rows[index]): reason for index, reason in more.failures.items()}
         for index, notes in more.notes.items():

@@ -2,7 +2,7 @@
 
 import decimal
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import combinations_with_replacement
 from typing import Any
@@ -15,12 +15,21 @@ from symstat.numeric.runtime.samples import frequencies
 _WIDE = decimal.Context(70, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
 _MOST_REFINED_VALUES = 2000
 _MOST_EVALUATIONS = 10_000
-_MOST_ROUNDS = 40
+_MOST_ROUNDS = 60
 _LONGEST_STRIDE = 2
 
 
 def as_longs(numbers: Any) -> list[Long]:
     return [Long(Decimal(float(number))) for number in numbers]
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """Where Newton's method led: to a peak, towards infinity, or nowhere."""
+
+    unknowns: list[Long] | None = None
+    ends: dict[int, float] = field(default_factory=dict)
+    """The infinite end towards which each of some parameters runs."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +77,8 @@ class LongSample:
             (higher,), (lower,) = (self._totals(self.formulas.log_density, point) for point in points)
             return float(higher.value - lower.value)
 
-    def peak(self, start: Floats, free: Flags, closed: Sequence[Long] | None) -> list[Long] | None:
-        """The unknowns at the peak that Newton's method reaches from these parameters of the search, if it does.
+    def ascent(self, start: Floats, free: Flags, closed: Sequence[Long] | None) -> Ascent:
+        """Newton's method, from these parameters of the search.
 
         A parameter moves on the logarithmic scale of its distance from the nearer bound.
         """
@@ -79,15 +88,23 @@ class LongSample:
                 point[k] = value if value.value.is_finite() and not free[k] else point[k]
             for _ in range(min(_MOST_ROUNDS, _MOST_EVALUATIONS // len(self.values))):
                 moves.append(move := self._newton(point, [k for k, is_free in enumerate(free) if is_free]))
-                if not move.gain.is_finite() or _runs_away(moves, sum(self.counts)):
-                    return None
+                if not move.gain.is_finite():
+                    break
+                if _runs_away(moves, sum(self.counts)):
+                    return Ascent(ends=self._infinite_ends(point, move))
                 for k, step in move.steps.items():
                     share = step.value / move.gaps[k] / max(1, move.length / _LONGEST_STRIDE)
                     change = move.gaps[k] * (share.exp() - 1) if abs(share) > Decimal("1e-9") else step.value
                     point[k] = Long(point[k].value + change)
                 if move.gain < Decimal("1e-30") and move.length < Decimal("1e-12"):
-                    return self._arrived(point, moves)
-        return None
+                    return Ascent(self._arrived(point, moves))
+        return Ascent()
+
+    def _infinite_ends(self, point: list[Long], move: _Move) -> dict[int, float]:
+        limits = _long_results(self.formulas.limits, *point, *self._extremes)
+        leaving = [k for k, step in move.steps.items() if step.value / move.gaps[k] > move.length / 2]
+        ends = {k: limits[2 * k + (move.gaps[k] > 0)].value for k in leaving}
+        return {k: float(end) for k, end in ends.items() if end.is_infinite()}
 
     def _arrived(self, point: list[Long], moves: list[_Move]) -> list[Long] | None:
         """None unless it is a peak in the parameter space, no lower than the start, and not made by rounding."""
@@ -133,10 +150,11 @@ class LongSample:
 
 
 def _runs_away(moves: list[_Move], n: int) -> bool:
-    """On a slope that levels off towards a bound, the steps have the length 1, or are short and hardly shrink."""
+    """On a slope that levels off towards a bound, the steps have the length 1, or go on while nothing is gained."""
     lengths = [float(move.length) for move in moves if move.gain * n < Decimal("0.001")]
     striding = len(lengths) > 2 and all(0.95 < length < 1.05 for length in lengths[-3:])
-    return striding or (len(lengths) > 8 and lengths[-9] / 2 < lengths[-1] < 0.2)
+    spent = moves[-1].gain < Decimal("1e-28") and moves[-1].length > Decimal("0.2")
+    return striding or spent or (len(lengths) > 8 and lengths[-9] / 2 < lengths[-1] < 0.2)
 
 
 def _long_results(formula: Formulae, *arguments: Long) -> list[Long]:

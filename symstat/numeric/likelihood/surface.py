@@ -173,12 +173,12 @@ class Surface:
 
     def _levelling_off(self, climbers: Climbers) -> Flags:
         """Those on their way to infinity with little left to gain. Further out, rounding would make false peaks."""
-        outward = self._outward
+        outward = self.outward
         leaving = (outward * (climbers.u - climbers.origin) > FAR) & (outward * climbers.step > 0.3)
         return leaving.any(axis=1) & (climbers.gain < np.minimum(1e-6, 1e-3 / self.batch.n[climbers.owners]))
 
     @cached_property
-    def _outward(self) -> Floats:
+    def outward(self) -> Floats:
         """The direction of the infinite end, for a parameter with one bound."""
         return np.array([float(below - above) for below, above in self.bounded])
 

@@ -85,11 +85,12 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
             running[k] = 1 if travel[k] > 0 else -1
     limits = surface.limits(verdicts.parameters[:, [row]], climber.owners)[..., 0]
     ends = {k: limits[k, (way + 1) // 2] for k, way in running.items()}
-    heading = " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
+    heading = _heading(names, ends)
     noise = 1e-9 + 100 * EPSILON * abs(height)
     nudges = {k: 1 if surface.is_bounded[k] else abs(u[k]) + 1 for k in free if k not in running}
     idle = [names[k] for k, nudge in nudges.items() if abs(rise(moved(k, nudge))) < 1e-10]
-    if beyond := [names[k] for k in running if abs(u[k]) > _FLOAT_REACH and not np.isfinite(ends[k])]:
+    beyond = [names[k] for k in free if surface.outward[k] * u[k] > _FLOAT_REACH]
+    if beyond and surface.batch.lowest[row] < surface.batch.highest[row]:
         verdicts.failures[row] = (
             f"The likelihood is still rising where {beyond[0]} becomes too large to compute with. "
             "It is unbounded, or the data need units nearer to 1."
@@ -110,7 +111,7 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
             "The likelihood is flat around the estimate, which the data hardly determine: few digits are reliable."
         ]
     elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -noise for k, way in running.items()):
-        verdicts.failures[row] = f"The likelihood has no maximum: it keeps rising as {heading}."
+        verdicts.failures[row] = keeps_rising(names, ends)
     elif idle:
         verdicts.failures[row] = (
             f"The likelihood is highest as {heading}, where it does not depend on {' or '.join(idle)}."
@@ -120,6 +121,14 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
         verdicts.parameters[:, [row]] = surface.parameters(edge[None], climber.owners, climber.pinned)
         place = _point([names[k] for k in running], verdicts.parameters[list(running), row])
         verdicts.notes[row] = [f"The likelihood is highest on the edge of the possible values, at {place}."]
+
+
+def keeps_rising(names: tuple[str, ...], ends: dict[int, float]) -> str:
+    return f"The likelihood has no maximum: it keeps rising as {_heading(names, ends)}."
+
+
+def _heading(names: tuple[str, ...], ends: dict[int, float]) -> str:
+    return " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
 
 
 def _towards(end: float) -> str:
