@@ -6,7 +6,7 @@ sample's nodes it prints as `X_i`, or as `x_i` under `Observed`.
 
 from typing import Any
 
-from sympy import Expr, sympify
+from sympy import Expr, Symbol, sympify
 
 
 class Notation(Expr):
@@ -160,3 +160,8 @@ class Operator(Notation):
 
 class At(Notation):
     """`At(expression, symbol, value)`: a bar that says where the expression is evaluated."""
+
+
+def capital(letter: Symbol) -> Symbol:
+    """The random variable whose values the letter stands for."""
+    return Symbol(letter.name[0].upper() + letter.name[1:])

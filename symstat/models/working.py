@@ -9,7 +9,7 @@ from symstat.algebra.region import Region
 from symstat.algebra.tidy import tidy
 from symstat.catalogue import lookup
 from symstat.document.steps import Chain, Step, Table, chain, step
-from symstat.document.symbols import Applied, Dots, Listed, Plus, Times
+from symstat.document.symbols import Applied, Dots, Listed, Plus, Times, capital
 from symstat.models.model import Model, Piece
 
 _LONGEST_ROW = 7
@@ -19,18 +19,17 @@ _LONGEST_LIST = 3
 def statement(model: Model) -> Step:
     """One sentence that introduces a sample from the model."""
     return step(
-        "model.statement", letter=capital(model), size=model.sample_size, law=_law(model), parameters=_parameters(model)
+        "model.statement",
+        letter=capital(model.variable),
+        size=model.sample_size,
+        law=_law(model),
+        parameters=_parameters(model),
     )
 
 
 def stated(model: Model) -> Step:
     """The same for one observation."""
-    return step("model.stated", letter=capital(model), law=_law(model), parameters=_parameters(model))
-
-
-def capital(model: Model) -> Symbol:
-    name = model.variable.name
-    return Symbol(name[0].upper() + name[1:])
+    return step("model.stated", letter=capital(model.variable), law=_law(model), parameters=_parameters(model))
 
 
 def support(piece: Piece, x: Symbol, discrete: bool | None) -> Step:

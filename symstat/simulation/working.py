@@ -7,7 +7,8 @@ from sympy import Expr
 
 from symstat.document.meaning import rounded
 from symstat.document.steps import Figure, Step, step
-from symstat.models.working import capital, statement
+from symstat.document.symbols import capital
+from symstat.models.working import statement
 from symstat.simulation.goodness import Assessment, Cell
 from symstat.simulation.prediction import Prediction
 from symstat.simulation.study import Behaviour, Run, Study
@@ -120,7 +121,7 @@ def prediction(found: Prediction) -> Step:
         "assessment.prediction",
         kind=found.kind,
         variable=model.variable,
-        capital=capital(model),
+        capital=capital(model.variable),
         level=found.fit.level,
         rows=tuple(rows),
     )

@@ -11,11 +11,11 @@ from symstat.document.symbols import (
     Pair,
     Raised,
     Variance,
+    capital,
 )
 from symstat.likelihood.extremes import Law
 from symstat.likelihood.information import Information
 from symstat.likelihood.working.notation import Notation, is_short
-from symstat.models.working import capital
 from symstat.sampling.law_working import distribution_parts
 
 
@@ -68,10 +68,10 @@ def _law_parts(names: Notation, law: Law) -> tuple[Step, ...]:
     folded = step(
         "likelihood.folded",
         statistic=names.hatted(law.edge.statistic),
-        w=capital(extreme.sample.model),
-        x=capital(names.model),
+        w=capital(extreme.sample.model.variable),
+        x=capital(names.model.variable),
         single=law.edge.statistic.xreplace(
-            dict.fromkeys(names.maximum.estimators.order_statistics, capital(names.model))
+            dict.fromkeys(names.maximum.estimators.order_statistics, capital(names.model.variable))
         ),
         value=extreme.sample.x,
         below=extreme.inside,

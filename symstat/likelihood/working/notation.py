@@ -19,6 +19,7 @@ from symstat.document.symbols import (
     StandardError,
     Subscripted,
     Times,
+    capital,
 )
 from symstat.estimation.attained import Attained
 from symstat.estimation.record import Estimate, Target
@@ -28,7 +29,6 @@ from symstat.likelihood.derivation import Maximum
 from symstat.likelihood.function import PerPiece
 from symstat.likelihood.terms import Terms, as_written, gathered, indicators
 from symstat.likelihood.working.tallies import Tallies
-from symstat.models.working import capital
 
 _LONGEST_FORMULA = 110
 
@@ -128,7 +128,7 @@ class Notation(Letters):
         totals |= {node: self.total(node.args[0]) for node in expression.atoms(SampleSum) if indicators(node)}
         shown = self.tallies.shortened(expression.xreplace(totals)).xreplace(estimators.order_statistics)
         medians = (node for node in estimators.order_statistics.values() if isinstance(node, Operator))
-        return shown.xreplace({node: node.xreplace({self.x: capital(self.model)}) for node in medians})
+        return shown.xreplace({node: node.xreplace({self.x: capital(self.model.variable)}) for node in medians})
 
     def _opened(self, statistic: Expr) -> Mapping[Expr, Expr]:
         return gathered(pair for term in statistic.args for pair in as_written(term, self.x).items())

@@ -19,13 +19,13 @@ from symstat.document.symbols import (
     StandardError,
     Subscripted,
     Times,
+    capital,
 )
 from symstat.errors import SymstatError
 from symstat.likelihood.information import Information
 from symstat.likelihood.terms import indicators
 from symstat.likelihood.working.extremes import extreme_parts
 from symstat.likelihood.working.notation import Notation, is_short
-from symstat.models.working import capital
 from symstat.moments.expectation import expectation
 
 _WIDEST_MATRIX = 70
@@ -60,7 +60,7 @@ def information_part(names: Notation) -> Step:
         name=head,
         unknowns=names.unknowns,
         formula=Symbol("p" if names.model.discrete else "f"),
-        x=capital(names.model),
+        x=capital(names.model.variable),
         by_squares=information.by_squares,
         constant=not used and information.is_closed,
         zero_mean=tuple(facts[True]),
