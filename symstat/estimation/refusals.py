@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from symstat.algebra.text import as_text
+from symstat.document.symbols import capital
 from symstat.errors import SymstatError
 from symstat.estimation.identification import depends_on
 from symstat.estimation.remedies import one_side, statistics_that_work
@@ -18,7 +19,7 @@ def listed(expressions: Iterable[Expr]) -> str:
 
 
 def named(model: Model, statistic: Expr) -> str:
-    return f"E[{as_text(statistic.xreplace({model.variable: Symbol(model.variable.name.upper())}))}]"
+    return f"E[{as_text(statistic.xreplace({model.variable: capital(model.variable)}))}]"
 
 
 def stated(model: Model, moments: Iterable[Expectation]) -> str:

@@ -49,7 +49,7 @@ def read_target(model: Model, text: str) -> Target:
     region = model.region.restricted(*conditions)
     if reader.values:
         quantity = min(tidy(quantity, region), quantity, key=size)
-    if region.is_empty or not _is_real_somewhere(quantity, region):
+    if region.is_empty or not (shown in reader.values or _is_real_somewhere(quantity, region)):
         raise node.refusal(
             "This has no real value for any values of the parameters.", "no-moment" if conditions else "syntax"
         )

@@ -12,12 +12,12 @@ from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Link
-from symstat.document.symbols import Applied
+from symstat.document.symbols import Applied, capital
 from symstat.errors import SymstatError
 from symstat.models.model import Generating, Model
 from symstat.moments.calculus import Outcome, finished, whole_of
 from symstat.moments.conditions import is_met
-from symstat.moments.display import capital, plus, times
+from symstat.moments.display import plus, times
 from symstat.moments.events import stretches
 from symstat.moments.form import form_of, is_whole, terms_of
 from symstat.moments.task import Move, Span, Telling, Worked, because

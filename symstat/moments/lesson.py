@@ -8,10 +8,9 @@ from sympy import Expr, Symbol
 from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.document.steps import Chain, Link, Step, chain
-from symstat.document.symbols import Expect
+from symstat.document.symbols import Expect, capital
 from symstat.models.model import Model
 from symstat.moments.calculus import Outcome
-from symstat.moments.display import capital
 from symstat.moments.narration import Narrator
 from symstat.moments.plans import outcome_of
 

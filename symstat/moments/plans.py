@@ -9,11 +9,11 @@ from sympy import Add, Expr, S, oo
 from symstat.algebra.region import Region
 from symstat.algebra.tidy import NOT_FINITE
 from symstat.document.steps import Link
-from symstat.document.symbols import Times
+from symstat.document.symbols import Times, capital
 from symstat.models.model import Model, Piece
 from symstat.moments.calculus import Outcome, finished, total_of, whole_of
 from symstat.moments.crosscheck import Product
-from symstat.moments.display import capital, plus, times
+from symstat.moments.display import plus, times
 from symstat.moments.fallback import Patience
 from symstat.moments.generating import from_generating_function
 from symstat.moments.record import Route

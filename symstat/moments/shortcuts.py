@@ -12,9 +12,9 @@ from symstat.algebra.region import Region
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy
 from symstat.document.steps import Step, chain
-from symstat.document.symbols import Applied, Expect
+from symstat.document.symbols import Applied, Expect, capital
 from symstat.errors import SymstatError
-from symstat.moments.display import capital, plus, times
+from symstat.moments.display import plus, times
 from symstat.moments.form import line
 from symstat.moments.generating import M, near_zero
 from symstat.moments.lesson import Lesson

@@ -10,11 +10,11 @@ from symstat.algebra.region import Region
 from symstat.algebra.tidy import tidy
 from symstat.document.meaning import meaning
 from symstat.document.steps import Chain, Step, chain, with_chains
-from symstat.document.symbols import Applied, Expect, Raised, Variance
+from symstat.document.symbols import Applied, Expect, Raised, Variance, capital
 from symstat.models.model import Model
 from symstat.models.working import support
 from symstat.moments.calculus import Outcome
-from symstat.moments.display import capital, minus, plus, times
+from symstat.moments.display import minus, plus, times
 from symstat.moments.lesson import Lesson
 from symstat.moments.narration import Account, grouped
 from symstat.moments.shortcuts import SHORTCUTS

@@ -76,3 +76,9 @@ def test_targets_on_any_scale(scale, points):
 
 def test_many_trials():
     assert symstat.fit("Binomial(12345, theta)", [2469]).estimates["theta"].se == pytest.approx(0.4 / 12345**0.5)
+
+
+def test_a_probability_may_be_asked_for_on_any_scale():
+    fit = symstat.fit("Gamma(shape=a, rate=b)", [1e30, 3e30], targets="P(X > 5e30)")
+    expected = np.exp(-10) * (1 + 10 + 10**2 / 2 + 10**3 / 6)  # the shape is 4, and the rate 2e-30
+    assert fit.estimates["P(X > 5e30)"].estimate == pytest.approx(expected)

@@ -13,12 +13,11 @@ from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import tidy, written
 from symstat.document.steps import Chain, Step, step
-from symstat.document.symbols import Covariance, Expect, Plus, Raised, Times, Transposed, Variance
+from symstat.document.symbols import Covariance, Expect, Plus, Raised, Times, Transposed, Variance, capital
 from symstat.estimation.record import Estimate
 from symstat.estimation.summaries import central_moment
 from symstat.estimation.working.names import Names
 from symstat.estimation.working.roots import is_short, standard_error
-from symstat.moments.display import capital
 
 _LONGEST_ENTRY = 48
 _WIDEST_MATRIX = 50
