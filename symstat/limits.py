@@ -22,6 +22,8 @@ WORKBOOK_BYTES = 1_000_000_000
 """The most that a workbook may unpack to. Unlike CSV and Parquet, a sheet is read whole."""
 STATISTIC_DEGREE = 12
 """The most sums in a product whose expectation is found, and the highest general moment. A variance doubles both."""
+ORDERED_VALUES = 20
+"""The most ordered values that a statistic may name, as a trimmed mean does."""
 STATISTIC_TERMS = 2_000
 """The most terms that a statistic may have when its sums and products are written out."""
 DEGREE = 10_000
@@ -72,3 +74,5 @@ SHEET_PRINTED = 500
 SHEET_NUMBER = 1e12
 SLOW_NUMERICS_SECONDS = 8.0
 """How long one fit may spend on integrals and series that need more digits than floats have."""
+FLOAT_NUMERICS_SECONDS = 10.0
+"""How long one fit, or each 2,000 groups or samples, may spend on the terms of integrals and series in floats."""

@@ -59,7 +59,7 @@ def properties(
     canonical, shown = read_statistic(sample, statistic, estimator)
     if target is None and isinstance(shown, Hat):
         target = hats[0]
-    estimand = None if target is None else read_estimand(sample, target)
+    estimand = None if target is None else read_estimand(sample, target, canonical)
     result = Properties.of(record.properties(sample, canonical, shown, estimand))
     return result.made_by(properties, model, statistic, target=target, n=n, method=method)
 

@@ -10,8 +10,9 @@ from symstat.algebra.evaluate import value_at
 from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.errors import SymstatError
 from symstat.sampling import exact, growth
+from symstat.sampling.median import middle_of
 from symstat.sampling.sample import Frozen, Sample
-from symstat.sampling.statistic import Largest, Observation, PowerSum, Random, is_random
+from symstat.sampling.statistic import Largest, Observation, Ordered, PowerSum, Random, is_central, is_random
 
 _JUMPS = (sympy.floor, sympy.ceiling, sympy.sign, sympy.Piecewise)
 
@@ -27,10 +28,11 @@ class Limit:
 @dataclass(frozen=True)
 class Consistency:
     verdict: bool
-    reason: Literal["mean-square", "limit", "random", "spread"]
-    """The mean squared error vanishes; the limit is a constant; the limit is random; the error does not shrink."""
+    reason: Literal["mean-square", "limit", "random", "settles", "spread"]
+    """The mean squared error vanishes; the limit is a constant; the limit is random; the variance vanishes but
+    the bias does not; the error does not shrink."""
     limit: Expr
-    """Of the statistic for `limit` and `random`, else of the mean squared error."""
+    """Of the statistic for `limit`, `random` and `settles`, else of the mean squared error."""
 
 
 def probability_limit(sample: Sample, statistic: Expr) -> Limit | None:
@@ -79,7 +81,23 @@ def consistency(sample: Sample, statistic: Expr, target: Expr, mse: Expr | None)
         return None
     if end == 0:
         return Consistency(True, "mean-square", end)
+    if (
+        (centre := _settled_value(sample, statistic)) is not None
+        and not target.has(n)
+        and _differs(sample, centre - target)
+    ):
+        return Consistency(False, "settles", centre)
     return Consistency(False, "spread", end) if _error_persists(sample, statistic - target, mse, end) else None
+
+
+def _settled_value(sample: Sample, statistic: Expr) -> Expr | None:
+    """The finite limit of the expectation, where the variance tends to 0."""
+    moments = (exact.expectation(sample, statistic), exact.variance(sample, statistic))
+    formulas = [each.value for each in moments if each and each.value is not None]
+    if len(formulas) < 2:
+        return None
+    mean, spread = (growth.limit(each, sample.n, sample.region) for each in formulas)
+    return mean if spread == 0 and mean is not None and not mean.has(*NOT_FINITE) else None
 
 
 def _unbounded_limit(sample: Sample, frozen: Frozen, ends: dict[Symbol, Expr | None]) -> Limit | None:
@@ -99,18 +117,22 @@ def _limit_of(sample: Sample, part: Random) -> Expr | None:
         return sample.population(part.of(sample.x)).value if part.is_plain else None
     if not part.args[0].is_Symbol:
         return None
+    if is_central(part, sample.n):
+        middle = middle_of(sample)
+        return middle.value if middle else None
+    top = isinstance(part, Largest) or (isinstance(part, Ordered) and part.share(sample.n) == 1)
     # An end at which the formula is zero throughout its piece is never approached.
     pieces = sample.model.pieces if sample.model else ()
-    piece = pieces[-1 if isinstance(part, Largest) else 0] if pieces else None
-    return None if piece is None or piece.formula == 0 else piece.upper if isinstance(part, Largest) else piece.lower
+    piece = pieces[-1 if top else 0] if pieces else None
+    return None if piece is None or piece.formula == 0 else piece.upper if top else piece.lower
 
 
 def _differs(sample: Sample, gap: Expr) -> bool:
-    """Whether the gap is not zero at some parameter values. With a free constant in it, that is not the question."""
+    """Whether the gap is not zero at some parameter values. With a free constant in it, it must never be zero."""
     if gap.has(S.Infinity, S.NegativeInfinity):
         return True
     if gap.free_symbols - set(sample.region.symbols):
-        return False
+        return bool(sample.region.sign(gap))
     return any(value_at(gap, point) for point in sample.region.points(3))
 
 

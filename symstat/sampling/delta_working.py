@@ -10,6 +10,9 @@ from symstat.document.steps import Chain, Link, Step, chain, step
 from symstat.document.symbols import Applied, Expect, Over, Plus, Raised, SampleMean, Times, Variance
 from symstat.moments.display import capital
 from symstat.sampling.asymptotic import Expansion, expansion
+from symstat.sampling.law_working import unboxed
+from symstat.sampling.median import near_middle
+from symstat.sampling.order_working import median_moment, median_part
 from symstat.sampling.properties import Properties
 
 _LONGEST_MATRIX = 160
@@ -18,6 +21,8 @@ _G = Symbol("g")
 
 def expansion_part(found: Properties, name: Symbol) -> Step:
     """The statistic as a function of means, with its derivatives at their expectations."""
+    if near := near_middle(found.sample, found.statistic):
+        return median_part(found.sample, near, name, unboxed(near.middle.evaluation.steps))
     about, sample = _expansion(found), found.sample
     x, spread = sample.x, about.spread(about).value
     letter = sample.fresh("muvw").name
@@ -70,6 +75,8 @@ def expansion_part(found: Properties, name: Symbol) -> Step:
 
 
 def approximate_expectation(found: Properties, name: Symbol) -> Step:
+    if near := near_middle(found.sample, found.statistic):
+        return median_moment(found.sample, near, name, found.expectation, variance=False)
     about, n = _expansion(found), found.sample.n
     head, spread = Expect(name, found.sample.x), _spread(about)
     if len(about.centre) > 1:
@@ -81,6 +88,8 @@ def approximate_expectation(found: Properties, name: Symbol) -> Step:
 
 
 def approximate_variance(found: Properties, name: Symbol) -> Step:
+    if near := near_middle(found.sample, found.statistic):
+        return median_moment(found.sample, near, name, found.variance, variance=True)
     about, n = _expansion(found), found.sample.n
     head, spread = Variance(name, found.sample.x), _spread(about)
     values = None

@@ -1,8 +1,8 @@
 """A derived estimator as a statistic of the sample."""
 
-from sympy import Dummy, Expr
+from sympy import Dummy, Expr, Symbol
 
-from symstat.document.symbols import Notation, SampleMax, SampleMean, SampleMin, SampleSum
+from symstat.document.symbols import Notation, Operator, SampleMax, SampleMean, SampleMin, SampleSum
 from symstat.errors import SymstatError
 from symstat.sampling.sample import Sample
 
@@ -16,8 +16,10 @@ def from_notation(sample: Sample, shown: Expr) -> Expr:
         index = Dummy("i", integer=True, positive=True)
         term = shown.args[0].xreplace({sample.x: sample.observation(index)})
         return sample.extreme(term, index, largest=isinstance(shown, SampleMax))
+    if shown == Operator(Symbol("median"), sample.x):
+        return sample.median
     if isinstance(shown, Notation):
-        raise SymstatError("no-solution", "This estimator is not made of sums, the maximum and the minimum.")
+        raise SymstatError("no-solution", "This estimator is not made of sums, the median and the extremes.")
     if sample.model and shown == sample.model.sample_size:
         return sample.n
     return shown.func(*(from_notation(sample, part) for part in shown.args)) if shown.args else shown

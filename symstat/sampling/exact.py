@@ -7,12 +7,25 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, S
 
-from symstat.algebra.tidy import NOT_FINITE, tidy
+from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.sampling.extremes import given_an_extreme
+from symstat.sampling.median import by_symmetry
+from symstat.sampling.neighbours import of_neighbours
 from symstat.sampling.polynomial import as_polynomial, polynomial_expectation
+from symstat.sampling.ranks import of_ordered_values
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
-from symstat.sampling.statistic import Largest, Observation, Random, Smallest, is_random, random_parts
+from symstat.sampling.statistic import (
+    Largest,
+    Median,
+    Neighbours,
+    Observation,
+    Ordered,
+    Random,
+    Smallest,
+    is_random,
+    random_parts,
+)
 from symstat.sampling.sums import as_product, of_normal_summaries, of_one_sum
 from symstat.sampling.value import Value
 
@@ -31,6 +44,10 @@ def expectation(sample: Sample, statistic: Expr) -> Value | None:
         return Value(statistic)
     if polynomial := as_polynomial(sample, statistic):
         return polynomial_expectation(sample, polynomial)
+    if statistic.has(Neighbours):
+        return of_neighbours(sample, statistic, expectation)
+    if statistic.has(Ordered, Median):
+        return by_symmetry(sample, statistic) or of_ordered_values(sample, statistic)
     # A product is held as the exponential of a sum of logarithms, and is defined where they are not.
     if sample.model and (found_whole := as_product(sample, statistic)):
         return found_whole
@@ -100,6 +117,15 @@ def _by_distribution(sample: Sample, statistic: Expr) -> Value | None:
     return as_product(sample, statistic) or of_one_sum(sample, statistic) or of_normal_summaries(sample, statistic)
 
 
+def _in_extremes(pair: Sample, statistic: Expr, first: Expr, second: Expr) -> Expr:
+    """A symmetric function of two observations, such as their distance, is one of the smaller and the larger."""
+    low, gap = sympy.Dummy(**pair.x.assumptions0), sympy.Dummy(nonnegative=True)
+    rising, falling = (statistic.xreplace({a: low, b: low + gap}) for a, b in ((first, second), (second, first)))
+    if not is_zero(rising - falling):
+        return statistic
+    return rising.xreplace({low: pair.minimum, gap: pair.maximum - pair.minimum})
+
+
 def _of_a_few(sample: Sample, statistic: Expr) -> Value | None:
     """A function of the sum or an extreme of a few observations, which are a small sample of their own."""
     *others, last = observations = random_parts(statistic)
@@ -109,6 +135,8 @@ def _of_a_few(sample: Sample, statistic: Expr) -> Value | None:
     extremes = {sympy.Max(*observations): few.maximum, sympy.Min(*observations): few.minimum}
     frozen = few.frozen(statistic.xreplace(extremes).xreplace({last: few.total_of(few.x) - Add(*others)}))
     rewritten = frozen.thawed(tidy(frozen.expression))
+    if rewritten.has(Observation) and len(observations) == 2:
+        rewritten = _in_extremes(few, statistic, *observations)
     found = None if rewritten.has(Observation) else expectation(few, rewritten)
     if found is None:
         return None

@@ -49,14 +49,18 @@ class Extreme:
         return self.everyone if self.largest else 1 - self.everyone
 
     @cached_property
+    def single(self) -> Expr:
+        """The density of one observation."""
+        formulas = [(piece.formula, self.sample.x <= piece.upper) for piece in self._own.pieces]
+        return sympy.Piecewise(*formulas[:-1], (formulas[-1][0], True))
+
+    @cached_property
     def density(self) -> Expr:
         """The density or, for a discrete model, the mass function."""
         x, n = self.sample.x, self.sample.n
         if self._own.discrete:
             return self.cdf - self.cdf.xreplace({x: x - 1})
-        formulas = [(piece.formula, x <= piece.upper) for piece in self._own.pieces]
-        single = sympy.Piecewise(*formulas[:-1], (formulas[-1][0], True))
-        density = n * self._power(self.inside, n - 1) * single
+        density = n * self._power(self.inside, n - 1) * self.single
         return min(self._tidy(density), density, key=size)
 
     @cached_property
@@ -88,7 +92,11 @@ class Extreme:
             return None
         y, (piece,) = self.model.variable, self.model.pieces
         over = sympy.Sum if self._own.discrete else sympy.Integral
-        value = over(function.xreplace({self.sample.x: y}) * piece.formula, (y, piece.lower, piece.upper))
+        first, start = S.Zero, piece.lower
+        if self._is_special and start.is_finite:
+            # The mass function's formula needs the distribution function below the support, where it has no value.
+            first, start = (function * self.cdf).xreplace({self.sample.x: start}), start + 1
+        value = first + over(function.xreplace({self.sample.x: y}) * piece.formula, (y, start, piece.upper))
         return Value(value, single.conditions, (self,))
 
     def closed_expectation(self, function: Expr) -> Value | None:
@@ -98,7 +106,7 @@ class Extreme:
             below = [S.Zero, *(self.cdf.xreplace({sample.x: value}) for value in values)]
             terms = (function.xreplace({sample.x: value}) * (below[k + 1] - below[k]) for k, value in enumerate(values))
             return sample.settled(Add(*terms), (), (self,))
-        if len(self._own.pieces) > 1:
+        if len(self._own.pieces) > 1 or self._is_special:
             return None
         found = by_rule(self.model, function.xreplace({sample.x: self.model.variable}), sample.region)
         basis: tuple[object, ...] = (self,)
@@ -115,6 +123,14 @@ class Extreme:
         region = sample.region.extended([at], [*sample.within_support(at), sample.n >= 2])
         cut = replace(piece, formula=formula, cdf=None, **{"upper" if self.largest else "lower": at})
         return Others(self, Sample(derived_model(sample, sample.x, [cut], False, region), sample.n - 1))
+
+    @cached_property
+    def _is_special(self) -> bool:
+        """Whether a discrete distribution function is an incomplete gamma or beta, whose powers no rule sums."""
+        functions = (self.distribution.value or S.Zero).atoms(sympy.Function)
+        return bool(self._own.discrete) and any(
+            len(each.args) > 1 and each.has(self.sample.x) for each in functions if not each.is_Piecewise
+        )
 
     @cached_property
     def _own(self) -> Model:

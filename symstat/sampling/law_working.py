@@ -16,6 +16,10 @@ from symstat.moments.working import moment_steps
 from symstat.sampling.exact import Few
 from symstat.sampling.extremes import Conditional, Extreme, Folded, Uniform
 from symstat.sampling.laws import SumLaw
+from symstat.sampling.median import Middle
+from symstat.sampling.neighbours import Overlaps
+from symstat.sampling.order_working import ratios_part
+from symstat.sampling.ranks import Ranked, Ratios
 from symstat.sampling.sample import Sample
 from symstat.sampling.sums import Product, Squares
 from symstat.sampling.value import Moment
@@ -57,6 +61,10 @@ def distribution_parts(sample: Sample, basis: Iterable[object]) -> tuple[Step, .
                     uniform=uniform and _uniform(uniform, moments_of(uniform.model, basis)),
                 )
             )
+        elif isinstance(each, Ratios):
+            parts.append(ratios_part(sample, each, lambda model: (_law(model), moments_of(model, basis))))
+        elif isinstance(each, Ranked):
+            parts.append(_ranked(sample, each, moments_of(each.model, basis)))
         elif isinstance(each, Folded) and each.sample.model:
             a = each.sample.x
             parts.append(step("laws.folded", x=capital(sample.x), a=a, name=capital(a), law=_law(each.sample.model)))
@@ -84,9 +92,37 @@ def _extreme_law(extreme: Extreme) -> Step:
     )
 
 
+def _ranked(sample: Sample, ranked: Ranked, moments: tuple[Step, ...]) -> Step:
+    y, rank = ranked.model.variable, ranked.rank
+    return step(
+        "laws.ranked",
+        name=capital(y),
+        statistic=sample.shown(sample.ordered(rank)),
+        y=y,
+        below=ranked.below,
+        fewer=rank - 1,
+        more=sample.n - rank,
+        law=_law(ranked.model),
+        moments=moments,
+    )
+
+
 def lead_in(sample: Sample, name: Expr, basis: Iterable[object]) -> Step | None:
     """What must be said before an expectation can be written in moments."""
     for each in basis:
+        if isinstance(each, Overlaps):
+            term, count = each.total.args
+            letter = capital(sample.fresh("dgh"))
+            return step(
+                "laws.neighbours",
+                letter=letter,
+                term=sample.shown(term),
+                count=count,
+                mean=each.mean,
+                products=each.products,
+            )
+        if isinstance(each, Middle):
+            return step("laws.symmetric", middle=each.value)
         if isinstance(each, Product):
             product = SampleProduct(each.factor, sample.x, sample.n)
             return step(

@@ -1,6 +1,6 @@
 """The distribution of a sum over the sample, recognised from its moment generating function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -53,7 +53,7 @@ def law_of_sum(sample: Sample, function: Expr) -> SumLaw | None:
     return SumLaw(function, t, generating, shape, model_of(sample, shape)) if shape else None
 
 
-def model_of(sample: Sample, shape: Shape, letters: str = "ywzv", *conditions: Basic) -> Model:
+def model_of(sample: Sample, shape: Shape, letters: Sequence[str] = "ywzv", *conditions: Basic) -> Model:
     """The model of Y."""
     from symstat.models.declare import declare
 

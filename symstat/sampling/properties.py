@@ -7,6 +7,7 @@ import sympy
 from sympy import Expr, S, Symbol
 from sympy.core.relational import Relational
 
+from symstat import limits
 from symstat.algebra.clock import on_demand
 from symstat.algebra.evaluate import close, is_slow, value_at
 from symstat.algebra.rational import size
@@ -19,10 +20,12 @@ from symstat.estimation.record import Target
 from symstat.sampling import asymptotic, exact, growth, jensen
 from symstat.sampling.consistency import Consistency, Limit, consistency, probability_limit
 from symstat.sampling.means import in_means
+from symstat.sampling.median import near_middle
 from symstat.sampling.polynomial import as_polynomial
+from symstat.sampling.ranks import parities, rank_conditions
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated
-from symstat.sampling.statistic import Largest, Smallest, is_random
+from symstat.sampling.statistic import Largest, Median, Observation, Ordered, Smallest, is_random
 from symstat.sampling.value import Moment, Value
 
 _LONGEST_MULTIPLE = 25
@@ -157,7 +160,7 @@ class Properties:
 
     @on_demand
     def region(self) -> Region:
-        return self.sample.region.restricted(*self.conditions)
+        return self.sample.region.restricted(*(each for each in self.conditions if not each.has(sympy.Mod)))
 
     def to_dict(self) -> dict[str, Any]:
         limit = self.limit.value if self.limit and not is_random(self.limit.value) else None
@@ -200,15 +203,16 @@ def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | No
         raise SymstatError(
             "syntax", "The statistic does not depend on the sample. Use Xbar, X_1, sum(X_i) or max(X_i)."
         )
+    _refuse_long_sums(sample, statistic)
     if as_polynomial(sample, statistic):
         exact.expectation(sample, statistic**2)  # the larger task comes first, so that a refusal is quick
     found = exact.expectation(sample, statistic)
     undefined = found is not None and found.value is None
-    first = found if found and not undefined else asymptotic.leading_expectation(sample, statistic, terms=2)
+    first = found if found and not undefined else _leading_expectation(sample, statistic)
     if first is None or first.value is None:
         raise _refusal(sample, statistic, found)
     exact_spread = exact.variance(sample, statistic) if first is found else None
-    spread = exact_spread or asymptotic.leading_variance(sample, statistic)
+    spread = exact_spread or _leading_variance(sample, statistic)
     if spread is None:
         raise SymstatError(
             "no-solution",
@@ -216,6 +220,7 @@ def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | No
             "`symstat simulate` can estimate an estimator's.",
         )
     needed = (*first.conditions, *spread.conditions, *(target.conditions if target else ()))
+    needed += rank_conditions(sample, statistic)
     about = None if exact_spread else asymptotic.expansion(sample, statistic)
     conditions = sample.settled(S.One, (*needed, *_defined(sample, statistic), *(about.regularity if about else ())))
     if exact_spread and exact_spread.value is not None:
@@ -224,8 +229,31 @@ def properties(sample: Sample, statistic: Expr, shown: Expr, target: Target | No
         raise SymstatError("no-moment", "The statistic's moments and the target never exist together.")
     return Properties(
         sample, statistic, shown, target, first, spread, first is found, exact_spread is not None, undefined,
-        conditions.conditions,
+        (*conditions.conditions, *parities(sample, statistic)),
     )  # fmt: skip
+
+
+def _refuse_long_sums(sample: Sample, statistic: Expr) -> None:
+    """The variance needs the square, which is better counted than built."""
+    frozen = sample.frozen(statistic)
+    if statistic.has(Observation) and len(separated(frozen.expression, frozen.parts)) ** 2 > limits.STATISTIC_TERMS:
+        raise SymstatError(
+            "limit",
+            f"The statistic's square has more than {limits.STATISTIC_TERMS:,} terms written out. If a sum runs over "
+            "the whole sample, end it at n and give n as a number.",
+        )
+
+
+def _leading_expectation(sample: Sample, statistic: Expr) -> Value | None:
+    if near := near_middle(sample, statistic):
+        value = near.derivatives[0]
+        return Value(value + tidy(near.expectation - value, sample.region), near.conditions)
+    return asymptotic.leading_expectation(sample, statistic, terms=2)
+
+
+def _leading_variance(sample: Sample, statistic: Expr) -> Value | None:
+    near = near_middle(sample, statistic)
+    return sample.settled(near.variance, near.conditions) if near else asymptotic.leading_variance(sample, statistic)
 
 
 def _by_parameters(sample: Sample, formula: Expr) -> Expr:
@@ -261,6 +289,14 @@ def _refusal(sample: Sample, statistic: Expr, found: Value | None) -> SymstatErr
             return SymstatError("no-moment", f"The statistic's moments need E[{name}], which this model does not have.")
     if found is not None:
         return SymstatError("no-moment", "The statistic has no finite expectation, for any sample size.")
+    if statistic.has(Ordered, Median):
+        cause = (
+            "No formula was found here. One needs ordered values alone and, for several, a simple quantile function; "
+            "a median may instead have a given odd n."
+            if sample.model and sample.model.discrete is False
+            else "Their moments are found only for a model with a density."
+        )
+        return SymstatError("no-solution", f"The statistic holds the median or other ordered values. {cause}")
     if statistic.has(Largest, Smallest):
         cause = (
             "Its distribution gives no closed form here."

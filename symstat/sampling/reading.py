@@ -13,6 +13,7 @@ from symstat import limits
 from symstat.notation import tree
 from symstat.notation.builder import Builder
 from symstat.notation.tree import Node
+from symstat.sampling.neighbours import over_neighbours
 from symstat.sampling.sample import Sample
 
 INDICATORS = ("I", "ind", "indicator")
@@ -83,12 +84,15 @@ class SampleNames:
         if kind := _extreme_named(index, sample):
             return sample.maximum if kind == "max" else sample.minimum
         if isinstance(index, tree.Group):
-            raise node.refusal("Of the ordered values, only X_(1) and X_(n) are known here.", "limit")
+            return self._ordered(node, index, builder)
         generic = {letter: _generic(letter) for letter in "ijkl" if builder.lookup(letter) is None}
         place = builder.binding(generic).build(index)
         if place.is_number and not (place.is_Integer and place >= 1 and (place > sample.n) is not S.true):
             raise node.refusal("The sample has no observation with this number.")
         return sample.observation(place)
+
+    def _ordered(self, node: Node, index: Node, builder: Builder) -> Expr:
+        raise node.refusal("Of the ordered values, only X_(1) and X_(n) are known here.", "limit")
 
     def _bar(self, node: tree.Accent, builder: Builder) -> Expr | None:
         body = tree.bare(node.body)
@@ -190,6 +194,44 @@ class SampleNames:
                 if run and (before or run == place):
                     return _Pattern(term, index, place - run + 1, last, gap - run)
         return None
+
+
+class StatisticNames(SampleNames):
+    """The same with what only `properties` takes: the median, every ordered value and sums over neighbours."""
+
+    def __call__(self, node: Node, builder: Builder) -> Expr | None:
+        if not (isinstance(node, tree.Call) and node.name in ("median", "quantile")):
+            return super().__call__(node, builder)
+        if node.name == "quantile":
+            raise node.refusal("Textbooks differ on sample quantiles. Name a rank, as in X_(3).", "ambiguous")
+
+        def median(term: Expr, index: Expr) -> Expr:
+            if term != self.sample.observation(index):
+                raise node.refusal("Only the median of the observations themselves is known: median(X_i).", "limit")
+            return self.sample.median
+
+        if len(node.arguments) == 1:
+            return self._over_sample(node.arguments[0], builder, median)
+        found = self._pattern(node.arguments, builder) if isinstance(node.arguments[-2], tree.Dots) else None
+        if found is None or found[2:] != (1, self.sample.n, 0):
+            raise node.refusal("Write this as median(X_i), which runs over the whole sample.")
+        return median(found.term, found.place)
+
+    def _run(self, node: Node, term: Expr, index: Expr, first: Expr, last: Expr, adding: bool) -> Expr:
+        paired = over_neighbours(self.sample, term, index, first, last) if adding else None
+        return super()._run(node, term, index, first, last, adding) if paired is None else paired
+
+    def _ordered(self, node: Node, index: Node, builder: Builder) -> Expr:
+        sample, rank = self.sample, sympy.expand(builder.build(index))
+        terms = rank.as_coefficients_dict()
+        halved = sample.n.is_Symbol and terms.get(sample.n) == S.Half and rank.free_symbols == {sample.n}
+        whole = all(each.is_Atom and (2 * k if halved else k).is_Integer for each, k in terms.items())
+        letters = all(each == 1 or each.is_Symbol for each in terms) and not (
+            sample.model and rank.has(*sample.model.unknowns)
+        )
+        if not (whole and letters and (halved or not sample.n.is_Symbol or terms.get(sample.n, 0) in (0, 1))):
+            raise node.refusal("A rank must be a whole number, or have a form such as k, n - 1 or (n + 1)/2.", "limit")
+        return sample.ordered(rank)
 
 
 def _generic(letter: str) -> Expr:

@@ -1,6 +1,7 @@
 """Read the statistic and the target whose properties a user asks for."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import sympy
 from sympy import Expr, Symbol
@@ -11,9 +12,10 @@ from symstat.estimation.targets import read_target
 from symstat.notation import tree
 from symstat.notation.builder import Builder, free_names
 from symstat.notation.parser import parse
-from symstat.sampling.reading import INDICATORS, SampleNames
+from symstat.sampling.ranks import parities, rank_conditions
+from symstat.sampling.reading import INDICATORS, StatisticNames
 from symstat.sampling.sample import Sample
-from symstat.sampling.statistic import Observation
+from symstat.sampling.statistic import Largest, Median, Observation, Smallest
 from symstat.sampling.written import WrittenSample
 
 Estimators = Callable[[str], Expr]
@@ -32,13 +34,28 @@ def read_statistic(sample: Sample, text: str, estimators: Estimators) -> tuple[E
     statistic, shown = (Builder(symbols, _meaning(each, estimators)).build(node) for each in (sample, written))
     if any(each.index.free_symbols - sample.n.free_symbols for each in statistic.atoms(Observation)):
         raise node.refusal("An index such as i belongs inside a sum. For one observation, write X_1.")
+    if (
+        len(parities(sample, statistic)) > 1
+        or sample.settled(sympy.S.One, rank_conditions(sample, statistic)).value is None
+    ):
+        raise node.refusal("The sample does not hold these ordered values: a rank is a whole number from 1 to n.")
+    if sample.n == 1:
+        ordered = statistic.atoms(Largest, Smallest, Median)
+        statistic = statistic.xreplace({part: sample.total_of(part.of(sample.x)) for part in ordered})
+    if sample.n == 2:
+        statistic = statistic.xreplace({sample.median: sample.mean})
     return statistic, shown
 
 
-def read_estimand(sample: Sample, text: str) -> Target:
-    """A function of the parameters; without a model, of `mu`, `sigma` and other expectations."""
-    if sample.model:
-        return read_target(sample.model, text)
+def read_estimand(sample: Sample, text: str, statistic: Expr) -> Target:
+    """A function of the parameters and the statistic's constants; without a model, also of any expectations."""
+    letters = sorted(statistic.free_symbols - set(sample.region.symbols), key=str)
+    constants = {each.name: each for each in letters}
+    if model := sample.model:
+        if constants:
+            symbols, known = {**model.symbols, **constants}, (*model.known, *letters)
+            model = replace(model, symbols=symbols, known=known, region=model.region.extended(letters))
+        return read_target(model, text)
     x = sample.x
     values: dict[Expr, Expr] = {}
 
@@ -51,7 +68,7 @@ def read_estimand(sample: Sample, text: str) -> Target:
         values[shown] = value
         return shown
 
-    symbols = _symbols(sample)
+    symbols = _symbols(sample) | constants
     shown = Builder(symbols, meaning).build(parse(text, symbols))
     return Target(text, shown, shown.xreplace(values))
 
@@ -67,7 +84,8 @@ def _symbols(sample: Sample) -> dict[str, Expr]:
 def _constants(node: tree.Node, symbols: dict[str, Expr]) -> dict[str, Expr]:
     """Letters that stand for any constant, as in c*Xbar. A letter in a misspelt word is not one."""
     found = {}
-    for name in free_names(node):
+    ranks = (each.index for each in node.walk() if isinstance(each, tree.Name) and isinstance(each.index, tree.Group))
+    for name in (name for part in (node, *ranks) for name in free_names(part)):
         source, start, end = name.span
         alone = not (source[start - 1 : start].isalpha() or source[end : end + 1].islower())
         if name.name in _CONSTANTS and name.name not in symbols and (alone or len(name.name) > 1):
@@ -76,7 +94,7 @@ def _constants(node: tree.Node, symbols: dict[str, Expr]) -> dict[str, Expr]:
 
 
 def _meaning(sample: Sample, estimators: Estimators) -> Callable[[tree.Node, Builder], Expr | None]:
-    names = SampleNames(sample)
+    names = StatisticNames(sample)
 
     def meaning(node: tree.Node, builder: Builder) -> Expr | None:
         if isinstance(node, tree.Accent) and node.kind == "hat":
@@ -90,8 +108,6 @@ def _meaning(sample: Sample, estimators: Estimators) -> Callable[[tree.Node, Bui
                 )
             if node.name.lower() in ("x", sample.x.name.lower()):
                 raise node.refusal("Write X_1 for one observation, Xbar for their mean or sum(X_i) for their sum.")
-        if isinstance(node, tree.Call) and node.name in ("median", "quantile"):
-            raise node.refusal("Of the ordered values, only the maximum and the minimum are known here.", "limit")
         return names(node, builder)
 
     return meaning

@@ -21,7 +21,9 @@ from symstat.sampling.separation import separated
 from symstat.sampling.smoothness import is_smooth
 from symstat.sampling.statistic import (
     Largest,
+    Median,
     Observation,
+    Ordered,
     PowerSum,
     Random,
     Smallest,
@@ -119,7 +121,7 @@ class Sample:
         kept = self.region.beyond(sorted(needed, key=lambda each: each.rel_op in ("<", ">")))
         return Value(tidy(value, self.region.restricted(*kept)), kept, basis, formula)
 
-    def fresh(self, letters: str, **assumptions: bool) -> Symbol:
+    def fresh(self, letters: Sequence[str], **assumptions: bool) -> Symbol:
         """A symbol named by the first of the letters that the model does not use."""
         taken = {each.name for each in (self.x, *self.region.symbols)}
         names = (letter + suffix for suffix in ("", "_0") for letter in letters)
@@ -150,6 +152,14 @@ class Sample:
     @cached_property
     def minimum(self) -> Expr:
         return Smallest(bound_value(self.x))
+
+    @cached_property
+    def median(self) -> Expr:
+        return Median(bound_value(self.x))
+
+    def ordered(self, rank: Expr) -> Expr:
+        """The value with this rank, counting from the smallest."""
+        return {S.One: self.minimum, self.n: self.maximum}.get(rank, Ordered(bound_value(self.x), rank))
 
     def mean_of(self, function: Expr) -> Expr:
         """The mean over the sample of a function of `x`."""
@@ -257,9 +267,13 @@ class Sample:
             return (SampleMean if by_means else SampleSum)(term.xreplace(inner), self.x, self.n)
         if isinstance(part, Observation):
             return Subscripted(Symbol(self.x.name.upper()), part.index)
+        if isinstance(part, Ordered):
+            return SampleMax(self.x, part.rank)  # which prints any rank in brackets
+        each = Subscripted(Symbol(self.x.name.upper()), Symbol("i"))
+        if isinstance(part, Median):
+            return Operator(Symbol("median"), each)
         if not part.args[0].is_Symbol:
-            each = abs(Subscripted(Symbol(self.x.name.upper()), Symbol("i")))
-            return Operator(Symbol("max" if isinstance(part, Largest) else "min"), each)
+            return Operator(Symbol("max" if isinstance(part, Largest) else "min"), abs(each))
         return (SampleMax if isinstance(part, Largest) else SampleMin)(self.x, self.n)
 
     def _recollected(self, statistic: Expr) -> Expr:

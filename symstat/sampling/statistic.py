@@ -61,6 +61,35 @@ class Smallest(Random):
     """`Smallest(value)`: the sample minimum, likewise."""
 
 
+class Ordered(Random):
+    """`Ordered(value, rank)`: the value with this rank, counting from the smallest."""
+
+    @property
+    def rank(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def bound_symbols(self) -> list[Symbol]:
+        return [self.args[0]]
+
+    def share(self, n: Symbol) -> Expr:
+        """How far up a large sample it lies."""
+        return self.rank.diff(n)
+
+
+class Median(Random):
+    """`Median(value)`: the middle value, or the mean of the two middle values."""
+
+
+class Neighbours(Random):
+    """`Neighbours(term, count)`: a term in X_1 and X_2, plus the same in X_2 and X_3, and so on."""
+
+    def of(self, value: Expr) -> Expr:
+        """The sum where every observation has this value."""
+        term, count = self.args
+        return count * term.xreplace(dict.fromkeys(random_parts(term), value))
+
+
 class PowerSum(Random):
     """`PowerSum(term, value, place)`: the sum over the sample of a term in each observation's value and position.
 
@@ -91,6 +120,11 @@ class PowerSum(Random):
     def _eval_derivative(self, symbol: Symbol) -> Expr:
         change = self.term.diff(symbol)
         return self.func(change, self.value, self.place) if change != 0 else S.Zero
+
+
+def is_central(part: Expr, n: Symbol) -> bool:
+    """Whether it lies halfway up a large sample."""
+    return isinstance(part, Median) or (isinstance(part, Ordered) and part.share(n) == S.Half)
 
 
 def is_random(expression: Basic) -> bool:
@@ -136,6 +170,8 @@ def with_values(statistic: Expr, values: Sequence[Expr], counts: Sequence[int]) 
     def value_of(part: Random) -> Expr:
         if isinstance(part, Observation):
             return next((value for place, value in enumerate(in_order(), 1) if place == part.index), part)
+        if isinstance(part, Ordered | Median | Neighbours):
+            return part
         if not isinstance(part, PowerSum):
             seen = {part.of(value) for value, count in zip(values, counts, strict=True) if count}
             return sympy.Max(*seen) if isinstance(part, Largest) else sympy.Min(*seen)

@@ -1,8 +1,10 @@
 """A statistic's properties without the working."""
 
+from sympy import Mod
+
 from symstat.document.steps import Step, step
 from symstat.sampling.properties import Properties
-from symstat.sampling.statistic import is_random
+from symstat.sampling.statistic import Median, is_random
 from symstat.sampling.working import Working
 
 
@@ -16,7 +18,8 @@ def summary(found: Properties) -> Step:
         exact_expectation=found.exact_expectation,
         undefined=found.undefined,
         second_order=found.second_order,
-        conditions=found.conditions,
+        conditions=tuple(each for each in found.conditions if not each.has(Mod)),
+        median=found.statistic.has(Median) and found.sample.n.is_Symbol,
         bias_sign=found.bias_sign,
         consistent=found.consistent,
         sized=not found.sample.n.is_Symbol,

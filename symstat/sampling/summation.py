@@ -9,7 +9,16 @@ from symstat import limits
 from symstat.algebra.rewriting import canonical
 from symstat.errors import SymstatError
 from symstat.sampling.separation import joined, separated
-from symstat.sampling.statistic import Bound, Observation, PowerSum, bound_value, random_parts, substituted, symbol_for
+from symstat.sampling.statistic import (
+    Bound,
+    Observation,
+    Ordered,
+    PowerSum,
+    bound_value,
+    random_parts,
+    substituted,
+    symbol_for,
+)
 
 if TYPE_CHECKING:
     from symstat.sampling.sample import Sample
@@ -18,8 +27,11 @@ if TYPE_CHECKING:
 def summed(sample: "Sample", summand: Expr, index: Symbol, first: Expr, last: Expr) -> Expr:
     count, left_out = last - first + 1, sample.n - last
     whole = first == 1 and left_out == 0
-    if count.is_Integer and count <= limits.STATISTIC_TERMS and (not whole or _is_offset(summand, index)):
+    ranked = any(each.rank.has(index) for each in summand.atoms(Ordered))
+    if count.is_Integer and count <= limits.STATISTIC_TERMS and (ranked or not whole or _is_offset(summand, index)):
         return Add(*(summand.xreplace({index: first + step}) for step in range(count)))
+    if ranked:
+        raise SymstatError("limit", "A sum of ordered values must have a fixed number of terms. Give n as a number.")
     places = {each.index for each in summand.atoms(Observation) if each.index.has(index)}
     if not places:
         return _constant_total(sample, summand, index, first, last)

@@ -8,6 +8,7 @@ from sympy import Add, Basic, Expr, Mul, S
 
 from symstat.algebra.tidy import NOT_FINITE, is_zero, tidy
 from symstat.models.model import Model
+from symstat.sampling.asymptotic import expansion
 from symstat.sampling.derived import by_rule
 from symstat.sampling.laws import Shape, SumLaw, law_of_sum, model_of
 from symstat.sampling.means import in_means
@@ -16,6 +17,8 @@ from symstat.sampling.separation import separated
 from symstat.sampling.value import Value
 
 _POLES_TRIED = 4
+_LONGEST_GAMMA_TAIL = 200
+"""A gamma tail has a term for each unit of a whole shape. Past this, the delta method says more, and at once."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,10 @@ def of_one_sum(sample: Sample, statistic: Expr) -> Value | None:
     ((mean, function),) = form.means.items()
     law = law_of_sum(sample, function)
     if law is None:
+        return None
+    shape = law.shape.arguments.get("shape", S.One)
+    kinked = any(each.has(mean) for each in form.formula.atoms(sympy.Abs))
+    if kinked and shape.is_Integer and shape > _LONGEST_GAMMA_TAIL and expansion(sample, statistic):
         return None
     found = _under(law.model, form.formula.xreplace({mean: _mean_in_y(sample, law)}))
     return found and sample.settled(found.value, found.conditions, (law, *found.basis), found.formula)

@@ -16,7 +16,8 @@ from symstat.sampling.law_working import distribution_parts, lead_in, moments_of
 from symstat.sampling.polynomial import as_polynomial
 from symstat.sampling.polynomial_working import PolynomialWorking, arranged
 from symstat.sampling.properties import Properties
-from symstat.sampling.statistic import is_random
+from symstat.sampling.ranks import parities, with_middle_values
+from symstat.sampling.statistic import is_central, is_random
 from symstat.sampling.value import Moment, Value
 
 _LONGEST_SUBSTITUTION = 70
@@ -56,6 +57,7 @@ class Working:
             "statement": statement(sample.model) if sample.model else None,
             "central": sorted(self._central_moments, key=str),
             "size": None if sample.n.is_Symbol else sample.n,
+            "parity": next((each.rhs for each in parities(sample, found.statistic)), None),
             "name": self.name,
             "shown": found.shown,
             "written": written,
@@ -76,6 +78,7 @@ class Working:
         moments = moments_of(sample.model, own) if sample.model and not seen else ()
         return (
             *([step("properties.moments", x=capital(sample.x), steps=moments)] if moments else []),
+            *self._middle_values,
             *distribution_parts(sample, basis),
             *([] if found.exact else [delta_working.expansion_part(found, self.name)]),
         )
@@ -188,7 +191,9 @@ class Working:
             end=verdict and verdict.limit,
             limit=limit and sample.shown(limit.value),
             random=bool(limit and is_random(limit.value)),
-            parts=tuple((sample.shown(part), end, part.is_Atom or not part.is_Mul) for part, end in limit.parts)
+            parts=tuple(
+                (sample.shown(part), end, not part.is_Mul, is_central(part, sample.n)) for part, end in limit.parts
+            )
             if limit
             else (),
             constants=found.constants,
@@ -213,6 +218,14 @@ class Working:
         """With the statistic last, since T(n − 1) would read as a function."""
         above, below = multiple.as_numer_denom()
         return Over(Times(above, self.name), below)
+
+    @cached_property
+    def _middle_values(self) -> tuple[Step, ...]:
+        sample = self.found.sample
+        if not (sample.n.is_Integer and self.found.statistic.has(sample.median)):
+            return ()
+        middle = with_middle_values(sample, sample.median)
+        return (step("laws.middle_values", median=sample.shown(sample.median), middle=sample.shown(middle)),)
 
     @cached_property
     def _bias(self) -> Expr:

@@ -23,6 +23,13 @@ class WrittenSample(Sample):
     def minimum(self) -> Expr:
         return SampleMin(self.x, self.n)
 
+    @cached_property
+    def median(self) -> Expr:
+        return self._name(super().median, False)
+
+    def ordered(self, rank: Expr) -> Expr:
+        return SampleMax(self.x, rank)
+
     def total(self, summand: Expr, index: Symbol, first: Expr | int = 1, last: Expr | int | None = None) -> Expr:
         last = self.n if last is None else last
         term = summand.xreplace({self.observation(index): self.x})

@@ -51,6 +51,10 @@ def test_textbook_results(case):
         ("Exponential(theta)", "min(X_1, X_2)", "1/theta"),
         ("Geometric(theta)", "theta_hat", None),
         ("Poisson(theta)", "mean(X_i = 0)", "P(X = 0)"),
+        ("Uniform(0, theta)", "X_(n-1) - X_(2)", "theta"),
+        ("Exponential(theta)", "X_(2)", "1/theta"),
+        ("Exponential(theta)", "log(2)/median(X_i)", "theta"),
+        ("Poisson(theta)", "sum((X_{i+1} - X_i)^2, i=1..n-1)/(2*(n-1))", "theta"),
     ],
 )
 def test_every_displayed_equality_holds(model, statistic, target):
@@ -81,6 +85,24 @@ def test_every_displayed_equality_holds(model, statistic, target):
         ("Uniform(0, t)", "Xbar + max(X_i)/2", {"t": 2}, stats.uniform(0, 2), lambda x: x.mean(1) + x.max(1) / 2),
         ("Exponential(t)", "X_(n) - X_(1)", {"t": 2}, stats.expon(scale=0.5), lambda x: np.ptp(x, axis=1)),
         ("Exponential(t)", "3/(X_1 + X_2 + X_3)^(1/2)", {"t": 1}, stats.expon, lambda x: 3 / x[:, :3].sum(1) ** 0.5),
+        (
+            "Uniform(0, t)",
+            "X_(n-1)/X_(5)",
+            {"t": 2},
+            stats.uniform(0, 2),
+            lambda x: np.sort(x)[:, -2] / np.sort(x)[:, 4],
+        ),
+        ("Exponential(t)", "X_(n/2) + X_(n)", {"t": 1}, stats.expon, lambda x: np.sort(x)[:, 5] + x.max(1)),
+        ("Pareto(shape=a)", "X_(2)*X_(n-2)", {"a": 4}, stats.pareto(4), lambda x: np.sort(x)[:, [1, -3]].prod(1)),
+        ("Normal(m, 1)", "X_(3)", {"m": 1}, stats.norm(1), lambda x: np.sort(x)[:, 2]),
+        ("Normal(m, 1)", "abs(X_1 - X_2)", {"m": 1}, stats.norm(1), lambda x: abs(x[:, 0] - x[:, 1])),
+        (
+            "Poisson(t)",
+            "sum((X_i - X_{i-1})^2, i=2..n)",
+            {"t": 2},
+            stats.poisson(2),
+            lambda x: (np.diff(x) ** 2).sum(1),
+        ),
         ("Geometric(t)", "min(X_i)", {"t": 0.9}, stats.geom(0.1, loc=-1), lambda x: x.min(1)),
         ("Geometric(t)", "t_hat", {"t": 0.4}, stats.geom(0.6, loc=-1), lambda x: x.mean(1) / (1 + x.mean(1))),
         ("Poisson(t)", "1/(sum(X_i) + 1)", {"t": 0.3}, stats.poisson(0.3), lambda x: 1 / (x.sum(1) + 1)),
@@ -103,6 +125,64 @@ def test_exact_results_agree_with_simulation(model, statistic, at, draw, compute
     assert found.exact
     assert value(found.expectation, n=12, **at) == pytest.approx(values.mean(), abs=4 * stats.sem(values))
     assert value(found.variance, n=12, **at) == pytest.approx(squares.mean(), abs=4 * stats.sem(squares))
+
+
+@pytest.mark.parametrize(
+    ("model", "statistic", "law", "function"),
+    [
+        ("Exponential(1)", "log(2)/median(X_i)", stats.expon, lambda y: math.log(2) / y),
+        ("Laplace(1, 2)", "exp(median(X_i)/9)", stats.laplace(1, 2), lambda y: np.exp(y / 9)),
+        ("Triangular(lower=0, mode=1, upper=4)", "median(X_i)", stats.triang(0.25, 0, 4), lambda y: y),
+        ("Lognormal(0, 1)", "median(X_1, ..., X_n)", stats.lognorm(1), lambda y: y),
+    ],
+)
+def test_the_leading_terms_of_a_median_approach_its_moments(model, statistic, law, function):
+    found, n = symstat.properties(model, statistic), 400_001
+    levels = np.linspace(0.49, 0.51, 20_001)
+    weights = stats.beta.pdf(levels, (n + 1) / 2, (n + 1) / 2)
+    errors = function(law.ppf(levels)) - function(law.median())
+    shift = np.average(errors, weights=weights)
+    assert not found.exact
+    assert value(found.expectation, n=n) - function(law.median()) == pytest.approx(shift, rel=0.01)
+    assert value(found.variance, n=n) == pytest.approx(np.average((errors - shift) ** 2, weights=weights), rel=0.01)
+
+
+def test_exact_medians():
+    odd = symstat.properties("Uniform(0, t)", "2*X_((n+1)/2)", target="t")
+    assert (odd.bias, odd.consistent, odd.to_dict()["conditions"]) == (0, True, ["Mod(n, 2) == 1"])
+    assert value(odd.variance, t=1, n=7) == pytest.approx(stats.beta.var(4, 4, scale=2))
+    assert "size is odd" in " ".join(str(odd).split())
+    # The gaps between ordered exponential values are independent, with means 1/4, 1/3, 1/2 and 1.
+    even = symstat.properties("Exponential(1)", "median(X_i)", n=4)
+    assert value(even.expectation) == pytest.approx(1 / 4 + 1 / 3 + 1 / 4)
+    assert value(even.variance) == pytest.approx(1 / 16 + 1 / 9 + 1 / 16)
+    assert value(symstat.properties("Normal(m, 1)", "median(X_i)", n=2).variance) == 0.5
+    # By quadrature of the density 30 F^2 (1 - F)^2 f.
+    assert value(symstat.properties("Laplace(m, 1)", "median(X_i)", n=5).variance) == pytest.approx(0.351181, rel=1e-5)
+    laplace = symstat.properties("Laplace(m, s)", "m_hat", method="likelihood")
+    assert (laplace.bias_sign, laplace.consistent) == (0, True)
+
+
+def test_the_median_of_three_cauchy_values_gets_no_variance():
+    with pytest.raises(symstat.SymstatError):
+        symstat.properties("Cauchy(location=t)", "median(X_i)", n=3)
+
+
+def test_the_sum_for_a_poisson_maximum_has_a_first_term():
+    found, counts = symstat.properties("Poisson(2)", "2^(-max(X_i))", n=3), np.arange(60)
+    masses = stats.poisson.cdf(counts, 2) ** 3 - stats.poisson.cdf(counts - 1, 2) ** 3
+    assert value(found.expectation) == pytest.approx(masses @ 0.5**counts)
+    assert symstat.properties("Poisson(t)", "max(X_i)", target="t", n=1).bias == 0
+
+
+def test_a_target_may_hold_the_constants_of_the_statistic():
+    found = symstat.properties("Normal(mu, 1)", "exp(t*Xbar - t^2/(2*n))", target="exp(t*mu)")
+    assert (found.bias, found.consistent) == (0, True)
+
+
+def test_a_kink_in_a_large_gamma_sum_gets_the_leading_terms():
+    found = symstat.properties("f(x) = exp(t - x); x > t", "abs(Xbar)", n=1000)
+    assert (found.exact, value(found.expectation, t=-3), value(found.variance)) == (False, 2, 0.001)
 
 
 def test_the_dictionary():
@@ -173,6 +253,9 @@ def test_conditions(model, statistic, conditions):
         ("Uniform(0, 1)", "max(X_i)^n", "1", False),
         ("Poisson(t)", "Xbar + X_1 - X_2", "t", False),
         ("Exponential(t)", "c*Xbar", "1/t", None),
+        ("any", "a*X_1 + (1-a)*X_2", "mu", False),
+        ("Exponential(mean=t)", "sum(sqrt(X_{i-1}*X_i), i=2..n)/n", "t", False),
+        ("Exponential(mean=t)", "median(X_i)", "t", False),
         ("Exponential(t)", "Xbar", None, None),
     ],
 )
@@ -206,13 +289,21 @@ def test_a_hat_is_the_estimator_of_the_method():
         ("Poisson(theta)", "X_0", "syntax", "no observation"),
         ("Poisson(theta)", "S^2", "ambiguous", "/(n-1)"),
         ("Poisson(theta)", "__import__('os')", "syntax", ""),
-        ("Poisson(theta)", "median(X_i)", "limit", "maximum"),
+        ("Poisson(theta)", "median(X_i)", "no-solution", "with a density"),
         ("Normal(m, s^2)", "X_1/Xbar", "no-solution", "delta method"),
         ("any", "max(X_i)", "no-solution", "name a model"),
         ("any", "mu_hat", "ambiguous", "Write it out"),
         ("any", "Xbar^40", "limit", ""),
         ("any", "(m1 + m2 + m3 + m4)^3", "limit", ""),
-        ("any", "sum(X_i*X_{i+1}, i=1..n-1)", "limit", "one observation for each index"),
+        ("any", "sum(X_i*X_{i+2}, i=1..n-2)", "limit", "one observation for each index"),
+        ("any", "sum(X_i*X_{i+1}, i=1..n-1) - Xbar", "limit", "scaled and shifted"),
+        ("any", "sum((X_i - c)^2, i=1..999)/n", "limit", "give n as a number"),
+        ("Uniform(0, t)", "X_(n+1)", "syntax", "from 1 to n"),
+        ("Uniform(0, t)", "X_(n/2) + X_((n+1)/2)", "syntax", "from 1 to n"),
+        ("Uniform(0, t)", "X_(t)", "limit", "A rank must"),
+        ("Uniform(0, t)", "sum(X_(i), i=2..n-1)", "limit", "Give n"),
+        ("Uniform(0, t)", "median(X_1, X_2, X_3)", "syntax", "whole sample"),
+        ("Uniform(0, t)", "Xbar - median(X_i)", "no-solution", "ordered values alone"),
     ],
 )
 def test_refusals(model, statistic, code, words):
