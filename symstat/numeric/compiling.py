@@ -2,32 +2,26 @@
 
 import decimal
 import re
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
-from functools import lru_cache, partial, wraps
+from functools import cache, lru_cache, partial, wraps
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Integral, Piecewise, S, Sum, Symbol
+from sympy import Expr, Piecewise, S, Symbol
 
 from symstat import limits
 from symstat.algebra.clock import time_limit
-from symstat.algebra.evaluate import true_at, value_at
-from symstat.algebra.roots import Root
-from symstat.errors import SymstatError
+from symstat.algebra.evaluate import is_slow, true_at, value_at
+from symstat.numeric.patience import stopwatch
 from symstat.numeric.printing import Formula, print_formula
 from symstat.numeric.runtime.accuracy import Floats, Formulae, Long, Tracked, exactly, stacked
 from symstat.numeric.runtime.decimals import LONG_FUNCTIONS
 from symstat.numeric.runtime.unclosed import SOLVERS
 
-_patience: ContextVar[list[float]] = ContextVar("patience")
-
 _FLOAT_DIGITS = 15
 _HAS_LONG_FORM = {*LONG_FUNCTIONS, "abs", "zeta", "pi", "e", "euler_gamma", "where", "inf", "nan", "equal", "not_equal"}
-_FLOAT_CONSTANT = re.compile(r"\d\.\d")
+_FLOAT_CONSTANT = re.compile(r"(?<!['\d])\d+\.\d")
 
 compiling_limit = partial(time_limit, limits.DERIVING_SECONDS, "Preparing this model's formulas")
 """Formulas are derived when first needed, which is after the limit on deriving has ended."""
@@ -49,7 +43,8 @@ class Formulas:
 
 def compiled(name: str, formula: Formula) -> Formulae:
     printed = print_formula(name, formula)
-    namespace: dict[str, Any] = {"np": np, "Any": Any, **{each.__name__: each for each in (exactly, *SOLVERS)}}
+    namespace: dict[str, Any] = {"np": np, "Any": Any, "exactly": exactly}
+    namespace |= {solver.__name__: partial(_timed, solver) for solver in SOLVERS}
     namespace |= {called: _numerically(*part) for called, part in printed.foreign.items()}
     if "special." in printed.source:
         from scipy import special
@@ -68,38 +63,39 @@ def compiled(name: str, formula: Formula) -> Formulae:
         """Where long decimals lack a function or a constant, mpmath stands in for them."""
         if not any(isinstance(argument, Long) for argument in arguments):
             return function(*arguments)
+        own = cache(lambda: [Long.of(each) for each in function(*arguments)])
+        # Often only the range of floats fell short, and mpmath's integrals and series are far slower.
+        if slow and not printed.foreign and all(each.error < abs(each.value) / 10**9 for each in own()):
+            return own()
         point = {symbol: str(Long.of(value).value) for symbol, value in zip(formula.arguments, arguments, strict=True)}
         digits = 18 if slow else decimal.getcontext().prec
-        return [_long_value(S(result), point, digits) for result in formula.results]
+        found = [_long_value(S(result), point, digits) for result in formula.results]
+        for index, each in enumerate(found):  # mpmath gives up on vast shapes, which SciPy takes.
+            if each.value.is_nan() and not printed.foreign and own()[index].error < Decimal("inf"):
+                found[index] = own()[index]
+        return found
 
     return with_any_function
 
 
-@contextmanager
-def limited_patience() -> Iterator[None]:
-    """Within this, only so much time is spent on integrals and series that floats could not settle."""
-    token = _patience.set([limits.SLOW_NUMERICS_SECONDS])
-    try:
-        yield
-    finally:
-        _patience.reset(token)
-
-
 @time_limit(limits.DERIVING_SECONDS, "Computing one value of this model")
 def _in_time(expression: Expr, point: Mapping[Symbol, Any], digits: int) -> Any:
-    left = _patience.get(None)
-    if left is None or not expression.has(Integral, Sum, Root):
-        return value_at(expression, point, digits)
-    if left[0] < 0:
-        raise SymstatError(
-            "limit",
-            "The model's integrals or series have no closed form, and are too slow to compute for these data. "
-            "Try matching other statistics, or data in units nearer to 1.",
-        )
-    start = time.thread_time()
-    value = value_at(expression, point, digits)
-    left[0] -= time.thread_time() - start
+    lap, value = stopwatch("long"), value_at(expression, point, digits)
+    if is_slow(expression):
+        lap()
     return value
+
+
+def _timed(solver: Callable[..., Any], function: Formulae, *arguments: Any) -> Any:
+    lap = stopwatch("floats")
+
+    def watched(*point: Any) -> Sequence[Any]:
+        lap()
+        return function(*point)
+
+    result = solver(watched, *arguments)
+    lap()
+    return result
 
 
 def _long_value(expression: Expr, point: dict[Symbol, str], digits: int) -> Long:

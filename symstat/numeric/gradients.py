@@ -41,12 +41,27 @@ class _Regularised(Function):  # type: ignore[misc]
         return difference(lambda at: self.func(*before, at, *after), own, own / (1000 * sympy.sqrt(1 + own)))
 
 
-class _Lower(_Regularised):
+class _Tail(_Regularised):
+    """Of the gamma distribution. Its slope in the shape is taken from the smaller tail: differences near 1 cancel."""
+
+    sign = 1
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        if argindex > self.shapes:
+            return super().fdiff(argindex)
+        below, above = (tail.sign * _Regularised.fdiff(tail(*self.args)) for tail in (_Lower, _Upper))
+        past_mean = sympy.Gt(self.args[1], self.args[0], evaluate=False)
+        return self.sign * sympy.Piecewise((above, past_mean), (below, True), evaluate=False)
+
+
+class _Lower(_Tail):
     def written_out(self) -> Expr:
         return sympy.lowergamma(*self.args) / gamma(self.args[0])
 
 
-class _Upper(_Regularised):
+class _Upper(_Tail):
+    sign = -1
+
     def written_out(self) -> Expr:
         return sympy.uppergamma(*self.args) / gamma(self.args[0])
 
@@ -64,7 +79,10 @@ def complete_beta(a: Expr, b: Expr) -> Expr:
 
 def needs_differences(expression: Expr | None) -> bool:
     """Whether SymPy's derivatives have left something in it that cannot be computed well."""
-    return expression is not None and bool(expression.has(sympy.Derivative, sympy.meijerg, sympy.Subs, Root))
+    if expression is None:
+        return False
+    by_shape = expression.has(sympy.Integral) and expression.has(sympy.lowergamma, sympy.uppergamma)
+    return bool(by_shape or expression.has(sympy.Derivative, sympy.meijerg, sympy.Subs, Root))
 
 
 def gradient(quantity: Expr, unknowns: Sequence[Symbol]) -> list[Expr]:
@@ -93,5 +111,11 @@ def gradient(quantity: Expr, unknowns: Sequence[Symbol]) -> list[Expr]:
 
 
 def delta_variance(quantity: Expr, unknowns: Sequence[Symbol], covariance: ImmutableMatrix) -> Expr:
-    slopes = list(enumerate(gradient(quantity, unknowns)))
-    return Add(*(Mul(left, right, covariance[i, j], evaluate=False) for i, left in slopes for j, right in slopes))
+    """As a sum of squares, which loses half as many digits where the estimates are strongly correlated."""
+    slopes, rest, squares = gradient(quantity, unknowns), covariance, []
+    for index in range(len(slopes)):
+        column = rest[:, index] / rest[index, index]
+        combined = Add(*(column[row] * slopes[row] for row in range(index, len(slopes))))
+        squares.append(Mul(rest[index, index], sympy.Pow(combined, 2, evaluate=False), evaluate=False))
+        rest = rest - column * rest[index, :]
+    return Add(*squares)

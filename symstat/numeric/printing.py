@@ -1,5 +1,6 @@
 """The one printer from SymPy to Python. `fit` runs what it writes, and `export` saves it."""
 
+import decimal
 import keyword
 import re
 import textwrap
@@ -17,7 +18,7 @@ from sympy.printing.precedence import PRECEDENCE, precedence
 from symstat.algebra.roots import Root
 from symstat.numeric.layout import docstring, listed, wrapped
 from symstat.numeric.runtime.unclosed import SOLVERS
-from symstat.numeric.stabilising import stabilised
+from symstat.numeric.stabilising import factor_and_logarithm, stabilised
 
 _NUMPY = "exp expm1 log log1p sin cos tan sinh cosh tanh sign floor"
 _SPECIAL = "gamma gammaln gammasgn erf erfc erfi erfinv erfcinv gammainc gammaincc betainc xlogy"
@@ -50,6 +51,7 @@ _CONSTANTS = {
     S.false: "False",
 }
 _LONGEST_PART = 70
+_MOST_DIGITS = decimal.Context(500)
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,8 @@ class _Printer:
             raise ValueError(f"{node} is not an argument of the formula")
         if node.is_Rational and max(abs(node.p), node.q) < 10**300:
             return str(node.p) if node.q == 1 else f"{node.p} / {node.q}"
+        if node.is_Rational and not self._in_floats:
+            return f"exactly('{_MOST_DIGITS.divide(node.p, node.q):e}')"
         if node.is_Add:
             return self._sum(node)
         if node.is_Mul or (node.is_Pow and node.exp.is_Rational and node.exp < 0):
@@ -205,7 +209,8 @@ class _Printer:
         else:
             return None
         name = self.name(Dummy(), "equation" if isinstance(node, Root) else "term")
-        inner = print_formula(name, Formula((variable, *symbols), (body,), density=True), in_floats=True)
+        results = (body,) if isinstance(node, Root) else factor_and_logarithm(body)
+        inner = print_formula(name, Formula((variable, *symbols), results, density=True), in_floats=True)
         if inner.foreign:
             return None
         self.inner_functions.append(textwrap.indent(inner.source, "    "))

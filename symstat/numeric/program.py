@@ -15,7 +15,8 @@ from symstat.errors import SymstatError
 from symstat.estimation.record import Target
 from symstat.models.model import Model
 from symstat.numeric.bounds import margins, moving_ends, placing, range_of, support_of, where_holding
-from symstat.numeric.compiling import Formulas, limited_patience
+from symstat.numeric.compiling import Formulas
+from symstat.numeric.patience import limited_patience
 from symstat.numeric.printing import Formula
 from symstat.numeric.runtime.accuracy import Floats
 from symstat.numeric.runtime.estimator import Estimator
@@ -85,15 +86,15 @@ class Program:
         return self.kind(formulas=Formulas(self.all_formulas), **self.all_settings)
 
     def run(self, sample: Sample, level: float) -> Estimates:
-        with limited_patience():
+        with limited_patience(len(sample.n)):
             return self.estimator.run(sample, level)
 
-    def estimate_many(self, samples: Floats, level: float = 0.95) -> Estimates:
-        """Each row is a sample from the model, and is not checked."""
+    def estimate_many(self, samples: Floats, level: float | None = 0.95) -> Estimates:
+        """Each row is a sample from the model, and is not checked. With no level, there need be no intervals."""
         samples = np.asarray(samples, dtype=float)
         return self._simulated(samples, None, lambda index: (samples[index], None), level)
 
-    def estimate_tables(self, values: Floats, counts: Floats, level: float = 0.95) -> Estimates:
+    def estimate_tables(self, values: Floats, counts: Floats, level: float | None = 0.95) -> Estimates:
         """Each row of `counts` is a frequency table of the values."""
         values, counts = np.asarray(values, dtype=float), np.asarray(counts, dtype=float)
 
@@ -103,7 +104,9 @@ class Program:
         return self._simulated(np.broadcast_to(values, counts.shape), counts, rows, level)
 
     @np.errstate(all="ignore")
-    def _simulated(self, values: Floats, counts: Floats | None, rows: Callable[[int], Rows], level: float) -> Estimates:
+    def _simulated(
+        self, values: Floats, counts: Floats | None, rows: Callable[[int], Rows], level: float | None
+    ) -> Estimates:
         estimator, height = self.estimator, max(1, BLOCK // 4 // values.shape[1])
         reducer, pieces = estimator.reducer(), []
         for start in range(0, len(values), height):
@@ -117,7 +120,8 @@ class Program:
             seen = True if counts is None else counts > 0
             lowest, highest = values.min(1, initial=np.inf, where=seen), values.max(1, initial=-np.inf, where=seen)
         matrix = values if counts is None else None
-        return self.run(Sample(n, sums, lowest, highest, rows, matrix, simulated=True), level)
+        sample = Sample(n, sums, lowest, highest, rows, matrix, simulated=True, resampled=level is None)
+        return self.run(sample, level or 0.95)
 
 
 def refuse_open_constants(model: Model) -> None:

@@ -10,6 +10,7 @@ from symstat import limits
 from symstat.errors import SymstatError
 from symstat.numeric.dataset import Dataset
 from symstat.numeric.grouping import usable
+from symstat.numeric.patience import limited_patience
 from symstat.numeric.program import Program
 from symstat.numeric.runtime.accuracy import Floats, accurately
 from symstat.numeric.runtime.cautions import TRY_SANDWICH
@@ -20,6 +21,7 @@ from symstat.numeric.runtime.samples import Reducer, Rows, Sample, frequencies
 from symstat.numeric.sources import Chunk
 
 _VALUES_AT_ONCE = 2_000_000
+_TOO_LONG = "A bootstrap this large would take too long. Use fewer resamples, or the sandwich."
 
 
 def sandwich(
@@ -64,13 +66,17 @@ def bootstrap(program: Program, rows: list[Rows], found: Estimates, resamples: i
         raise SymstatError("bad-data", f"A bootstrap needs at least 20 resamples, not {resamples!r}.")
     tables = [frequencies(*each) for each in rows]
     if resamples * sum(max(len(values), 100) for values, _ in tables) > limits.RESAMPLED_VALUES:
-        raise SymstatError("limit", "A bootstrap this large would take too long. Use fewer resamples, or the sandwich.")
+        raise SymstatError("limit", _TOO_LONG)
     generator, count = np.random.default_rng(seed), len(program.names)
     covariances = np.full((count, count, len(rows)), np.nan)
     for index, (values, counts) in enumerate(tables):
         if index in found.failures:
             continue
-        estimates = _resampled(program, values, counts, resamples, generator)
+        try:
+            with limited_patience(resamples):
+                estimates = _resampled(program, values, counts, resamples, generator)
+        except SymstatError as error:
+            raise SymstatError("limit", _TOO_LONG) if error.code == "limit" else error from None
         solved = np.isfinite(estimates[: len(program.model.unknowns)]).all(axis=0)
         if solved.sum() >= 10:
             covariances[..., index] = np.cov(estimates[:, solved])
@@ -87,9 +93,10 @@ def _resampled(program: Program, values: Floats, counts: Floats, resamples: int,
     for start in range(0, resamples, height):
         size = min(height, resamples - start)
         if as_tables:
-            batches.append(program.estimate_tables(values, generator.multinomial(n, counts / n, size)))
+            batches.append(program.estimate_tables(values, generator.multinomial(n, counts / n, size), level=None))
         else:
-            batches.append(program.estimate_many(generator.choice(np.repeat(values, counts.astype(int)), (size, n))))
+            drawn = generator.choice(np.repeat(values, counts.astype(int)), (size, n))
+            batches.append(program.estimate_many(drawn, level=None))
     return np.hstack([batch.estimate for batch in batches])
 
 

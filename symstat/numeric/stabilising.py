@@ -93,6 +93,13 @@ def stabilised(node: Any, density: bool = False) -> Basic:
     return node if parts == list(node.args) else node.func(*parts, evaluate=False)
 
 
+def factor_and_logarithm(term: Expr) -> tuple[Expr, Expr]:
+    """A term or an integrand as `factor * exp(logarithm)`, where the logarithm holds what may overflow."""
+    factors = Mul.make_args(stabilised(term, True))
+    plain = (factor for factor in factors if not isinstance(factor, sympy.exp))
+    return Mul(*plain, evaluate=False), Add(*(factor.exp for factor in factors if isinstance(factor, sympy.exp)))
+
+
 def _slope_of_zeta(node: Any) -> Expr | None:
     """SciPy has no derivative of the zeta function, which varies on the scale of the distance from its pole."""
     derivative = node.expr if isinstance(node, sympy.Subs) else node
@@ -128,7 +135,7 @@ def _in_logarithms(product: Mul, density: bool) -> Expr | None:
         else:
             rest.append(factor)
     ratio = len({exponent > 0 for _, exponent in gammas}) == 2
-    if not (ratio or (density and len(gammas) + len(powers) > 1) or (vast and powers)):
+    if not (ratio or (density and len(gammas) + len(powers) > 1) or (vast and len(powers) > 1)):
         return None
     terms = [exponent * gammaln(stabilised(argument)) for argument, exponent in gammas]
     terms += [exponent if base is S.Exp1 else xlogy(exponent, base) for base, exponent in powers]

@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 
 import symstat
+from symstat import limits
 
 mp = mpmath.MPContext()
 mp.dps = 80
 SPREAD = np.array([1.1, 2.4, 0.6, 3.9, 1.8, 2.2, 0.9, 1.4, 2.9, 0.35])
 NORMAL, NEGATIVE_BINOMIAL = "Normal(mean=mu, sd=s)", "NegativeBinomial(size=r, prob=p)"
+GAMMA = "Gamma(shape=a, rate=b)"
 
 
 def exported(model, **options):
@@ -37,6 +39,10 @@ def near(expected):
         (NORMAL, [1, 2, 4], "P(abs(X) > 30)", lambda mu, s: mp.ncdf(mu, 30, s) + mp.ncdf(-30, mu, s)),
         ("Binomial(100, p)", [3, 5], "P(X >= 60)", lambda p: mp.betainc(60, 41, 0, p, regularized=True)),
         ("Poisson(t)", [38, 42], "P(X = 175)", lambda t: mp.exp(-t) * t**175 / mp.factorial(175)),
+        ("Poisson(t)", [150, 160], "P(X >= 200)", lambda t: mp.gammainc(200, 0, t, regularized=True)),
+        ("Poisson(t)", [1200, 1210], "P(X > 1200)", lambda t: mp.gammainc(1201, 0, t, regularized=True)),
+        (GAMMA, [990, 1000, 1013, 1021], "P(X > 1030)", lambda a, b: mp.gammainc(a, 1030 * b, regularized=True)),
+        (GAMMA, [8, 10, 11], "P(X > 3)", lambda a, b: mp.gammainc(a, 3 * b, regularized=True)),
         ("LogSeries(t)", [1, 2], "P(X >= 50)", lambda t: -sum(t**k / k for k in range(50, 300)) / mp.log(1 - t)),
         (NEGATIVE_BINOMIAL, [0, 0, 1, 3], "P(X >= 50)", lambda r, p: mp.betainc(50, r, 0, 1 - p, regularized=True)),
     ],
@@ -111,3 +117,63 @@ def test_no_solution_far_out(model, data):
     with pytest.raises(symstat.SymstatError) as refusal:
         symstat.fit(model, data)
     assert refusal.value.code == "no-solution"
+
+
+def test_a_series_beyond_the_range_of_floats():
+    def mean(t, power=0.5):
+        return mp.fsum(mp.exp(k * mp.log(t) - t - mp.loggamma(k + 1)) * mp.mpf(k) ** power for k in range(500, 1200))
+
+    found = exported("Poisson(t)", moments=["sqrt(x)"])([784, 841])["estimates"]["t"]
+    t = mp.mpf(found["estimate"])
+    assert [mean(t), found["se"]] == near([28.5, mp.sqrt((t - 28.5**2) / 2) / (mean(t, 1.5) / t - 28.5)])
+
+
+def test_a_shape_too_large_for_mpmath():
+    estimates = symstat.fit(GAMMA, [9999, 10001, 10002], targets=["P(X < 10003)"]).estimates
+    a, b, chance = (each.estimate for each in estimates.values())
+    z = mp.linspace(b * 10003, b * 10003 + 20 * mp.sqrt(a), 5)
+    assert 1 - chance == near(mp.quad(lambda x: mp.exp((a - 1) * mp.log(x) - x - mp.loggamma(a)), z))
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "name", "edge"),
+    [
+        ("p(0.1) = a; p(0.7) = 1-a; 0 < a < 1", [0.7, 0.7, 0.7], "a", 0),
+        ("p(0.1) = a; p(0.7) = 1-a; 0 < a < 1", [0.1, 0.1, 0.1], "a", 1),
+        ("p(0.1) = a; p(0.2) = b; p(0.7) = 1-a-b; a > 0; b > 0; a + b < 1", [0.1, 0.7, 0.7], "b", 0),
+        ("p(1/3) = a; p(2/3) = b; p(1) = 1-a-b; a > 0; b > 0; a + b < 1", [1 / 3, 1, 1], "b", 0),
+        ("w*Normal(mean=0.1, var=1) + (1-w)*Normal(mean=0.3, var=1); 0 <= w <= 1", [0.2, 0.4], "w", 0),
+    ],
+)
+def test_decimal_data_can_put_an_estimate_on_the_edge(model, data, name, edge):
+    for result in (symstat.fit(model, data).to_dict(), exported(model)(data)):
+        assert result["estimates"][name]["estimate"] == edge
+        assert any("on the edge" in note for note in result["notes"])
+
+
+STUDENT = "f(x) = Gamma((v+1)/2)/(sqrt(v*pi)*Gamma(v/2))*(1+x^2/v)^(-(v+1)/2); x real; v > 2"
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "target", "side", "limit"),
+    [
+        ("LogSeries(t)", [1, 1, 2, 5, 1], "P(X > 60)", 1, 1),
+        (STUDENT, [-1.5, 0.3, 1.4, -0.9, 1.2], "P(X > 2)", 0, mp.ncdf(-2)),
+        (STUDENT, [-1.5, 0.3, 1.4, -0.9, 1.2], "P(X > 2)", 1, 1 / 2 - 1 / mp.sqrt(6)),
+    ],
+)
+def test_a_target_has_its_limit_where_the_interval_reaches_a_bound(model, data, target, side, limit):
+    for result in (symstat.fit(model, data, targets=[target]).to_dict(), exported(model, targets=[target])(data)):
+        assert result["estimates"][target]["interval"][side] == pytest.approx(float(limit), rel=1e-5)
+
+
+def test_a_note_shows_the_digits_that_differ():
+    (note,) = symstat.fit("Uniform(a, b)", 1e9 + np.array([0, 0, 0, 0, 5])).notes
+    assert f"no value above {1e9 + 1 + 12**0.5:.2f}, but 1000000005 was" in note
+
+
+def test_series_in_floats_have_a_time_limit(monkeypatch):
+    monkeypatch.setattr(limits, "FLOAT_NUMERICS_SECONDS", 1e-9)
+    with pytest.raises(symstat.SymstatError, match="too slow") as refusal:
+        symstat.fit("Poisson(t)", [1, 4, 9], moments=["sqrt(x)"])
+    assert refusal.value.code == "limit"

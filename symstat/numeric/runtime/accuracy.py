@@ -155,10 +155,20 @@ class Long(Tracked):
         return Decimal(function(*map(float, values)))
 
     def applied(self, function: Any, *arguments: Any) -> Self:
-        result = super().applied(function, *arguments)
-        if function.__name__ not in LONG_FUNCTIONS:
-            result.error += abs(result.value) * Decimal(4 * EPSILON)
+        if function.__name__ in LONG_FUNCTIONS:
+            return super().applied(function, *arguments)
+        numbers = [self.of(argument) for argument in arguments]
+        if isinstance(function, np.ufunc) and function.nin > 1 and numbers[0].value.is_infinite():
+            return self.of(math.nan)  # With an infinite shape, all depends on how the other arguments got there.
+        result = super().applied(function, *(each._as_float() for each in numbers))
+        result.error += abs(result.value) * Decimal(4 * EPSILON)
         return result
+
+    def _as_float(self) -> Self:
+        """What a function with no long form receives. Errors too small to move a float need not be followed."""
+        value = Decimal(float(self.value))
+        error = self.error + abs(value - self.value)
+        return type(self)(value, error if error > abs(value) / 10**30 else 0)
 
     def __add__(self, other: Any) -> Self:
         total = super().__add__(other)
@@ -170,9 +180,14 @@ class Long(Tracked):
     __radd__ = __add__
 
 
-def exactly(constant: float) -> Any:
-    """Marks a number in a formula from which an irrational one is made: among long decimals, it is one of them."""
-    return Long.of(constant) if decimal.getcontext().Emax == decimal.MAX_EMAX else constant
+def exactly(constant: float | str) -> Any:
+    """Marks a number from which an irrational one is made, or the digits of one too large for a float.
+
+    Among long decimals, it is one of them.
+    """
+    if decimal.getcontext().Emax != decimal.MAX_EMAX:
+        return np.float64(constant) if isinstance(constant, str) else constant
+    return Long(Decimal(constant)) * 1 if isinstance(constant, str) else Long.of(constant)
 
 
 def stacked(results: Sequence[Any], shape: tuple[int, ...]) -> Floats:
@@ -199,14 +214,17 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
 
     A sum that still vanishes at the highest precision is zero.
     """
+    before: Any = np.inf
     for digits in _PRECISIONS:
         wide = decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
         with decimal.localcontext(wide) as context:
             numbers = [Long.of(result) for result in compute()]
             settled = not context.flags[decimal.Clamped]
         values, errors = np.array([(float(each.value), float(each.error)) for each in numbers]).T
-        if (errors < negligible).all() or (settled and not (errors > EPSILON * abs(values)).any()):
+        improvable = (errors > EPSILON * abs(values)) & ~((errors == before) & (errors < abs(values)))
+        if (errors < negligible).all() or (settled and not improvable.any()):
             break
+        before = errors
     return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symstat.numeric.runtime.accuracy import Floats, accurately
+from symstat.numeric.runtime.data import told_apart
 from symstat.numeric.runtime.results import Estimates
 from symstat.numeric.runtime.samples import Sample
 
@@ -26,11 +27,8 @@ def unmet_requirements(formulas: Any, summaries: Floats) -> list[str]:
         equal = abs(left - right) <= 1e-14 * abs(left)
         for index in (equal | ((left < right) if needed == "above" else (left > right))).nonzero()[0].tolist():
             found = "is below" if needed == "above" else "is above"
-            figures = (
-                f"{left[index]:.6g} against {right[index]:.6g}"
-                if other.startswith("the ")
-                else f"it is {left[index]:.6g}"
-            )
+            ours, theirs = told_apart(left[index], right[index]), told_apart(right[index], left[index])
+            figures = f"{ours} against {theirs}" if other.startswith("the ") else f"it is {ours}"
             finding = f"{subject} equals {other}" if equal[index] else f"{subject} {found} {other} ({figures})"
             bound = "that" if len(other) > 12 else other
             reasons[index] = f"No estimate exists: {finding}, but under this model it is always {needed} {bound}."

@@ -36,6 +36,12 @@ def written(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def told_apart(number: float, other: float) -> str:
+    """To six digits, or to as many as show how it differs from the other."""
+    digits = next((count for count in range(6, 16) if abs(number - other) >= abs(number) * 10.0 ** (2 - count)), 16)
+    return f"{number:.{digits}g}"
+
+
 def as_column(data: Any, name: str) -> NDArray[Any]:
     """A list, array, series or table of one column, as an array of any type."""
     if isinstance(data, str | bytes | Mapping | set) or hasattr(data, "__fspath__"):

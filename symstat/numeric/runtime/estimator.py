@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symstat.numeric.runtime.accuracy import Floats, accurately, stacked
-from symstat.numeric.runtime.data import Support, written
+from symstat.numeric.runtime.data import Support, told_apart, written
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
 from symstat.numeric.runtime.samples import Reducer, Sample, as_rows
 
@@ -47,14 +47,8 @@ class Estimator:
         if self.moving_support and not sample.simulated:
             lower, upper = stacked(self.formulas.ends(*found.estimate[: self.unknowns]), sample.n.shape)
             slack = 1e-12 * np.fmax(abs(sample.lowest), abs(sample.highest))
-            ruled_out = "The data rule out these estimates: they allow no value {} {:.6g}, but {} was observed."
-            found.note(
-                sample.lowest < lower - slack, lambda i: ruled_out.format("below", lower[i], written(sample.lowest[i]))
-            )
-            found.note(
-                sample.highest > upper + slack,
-                lambda i: ruled_out.format("above", upper[i], written(sample.highest[i])),
-            )
+            found.note(sample.lowest < lower - slack, lambda i: _ruled_out("below", lower[i], sample.lowest[i]))
+            found.note(sample.highest > upper + slack, lambda i: _ruled_out("above", upper[i], sample.highest[i]))
         return found
 
     def data_notes(self, skipped: int, extremes: tuple[float, float]) -> list[str]:
@@ -75,6 +69,13 @@ class Estimator:
         found = self.run(sample, level)
         notes = [*self.data_notes(0, (sample.lowest[0], sample.highest[0])), *found.notes.get(0, ())]
         return as_dictionary(int(sample.n[0]), self.names, found.entries(0, level), notes)
+
+
+def _ruled_out(side: str, end: float, value: float) -> str:
+    return (
+        f"The data rule out these estimates: they allow no value {side} {told_apart(end, value)}, "
+        f"but {written(value)} was observed."
+    )
 
 
 def as_dictionary(n: int, names: Sequence[str], entries: Sequence[Any], notes: Sequence[str]) -> dict[str, Any]:

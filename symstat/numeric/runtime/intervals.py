@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from symstat.numeric.runtime.accuracy import Floats, Formulae, accurately
+from symstat.numeric.runtime.accuracy import Floats, Formulae, with_errors
 from symstat.numeric.runtime.results import normal_multiplier
 from symstat.numeric.runtime.roots import refine
 
@@ -103,7 +103,10 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
 
     def at(points: Floats, samples: Any) -> Floats:
         arguments = points, *(each[samples] for each in fixed)
-        return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
+        if plain:
+            return np.array(formula(*arguments))
+        values, errors = with_errors(formula, *arguments, tolerance=1e-7)
+        return np.where(errors > 1e-5 * abs(values), np.nan, values)
 
     fractions = np.array([1 - 1e-12, 1 - 1e-6, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
     reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
@@ -112,9 +115,8 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
     )
     points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
     heights = at(points, slice(None))
-    for end, nearest, nearer, near in (heights.swapaxes(0, 1)[:4], heights.swapaxes(0, 1)[:-5:-1]):
-        diverges = np.isnan(end) & (abs(nearest - nearer) > abs(nearer - near))  # as where a bound gives 0/0 or 1/0
-        end[diverges] = np.inf * (nearest - nearer)[diverges]
+    for inward in (heights.swapaxes(0, 1), heights.swapaxes(0, 1)[::-1]):
+        _fill_end(*inward[:5])
     extremes = np.empty((2, len(heights), len(centre)))
     for side, sign in enumerate((-1, 1)):
         for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
@@ -126,6 +128,14 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
                 greatest[turning] = np.fmax(greatest[turning], peaks)
             extremes[side, row] = sign * np.where(np.isnan(ends[0]), np.nan, greatest)
     return extremes
+
+
+def _fill_end(end: Floats, nearest: Floats, nearer: Floats, near: Floats, far: Floats) -> None:
+    """Where a bound gives 0/0 or 1/0, a result that has not settled on the way there may go on without limit."""
+    lost = np.isnan(nearest) & np.isnan(nearer)  # as when a series converges too slowly
+    last, step = np.where(lost, (near, near - far), (nearest, nearest - nearer))
+    unsettled = np.isnan(end) & (abs(step) > np.where(lost, 0, abs(nearer - near) / 10) + 1e-6 * abs(last))
+    end[unsettled] = np.inf * step[unsettled]
 
 
 def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:

@@ -153,6 +153,8 @@ class MomentEstimator(Summariser):
         if on_edge.any():
             found.estimate = np.clip(found.estimate, *np.transpose(self.ranges)[..., None])
             found.note(on_edge, ON_EDGE)
+        if sample.resampled:
+            return
         if self.unknowns == 1:
             found.interval = self._score_intervals(found, sample, level)
         if len(self.names) > self.unknowns:
@@ -183,5 +185,7 @@ class MomentEstimator(Summariser):
             return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
 
         ends = inverted_test(distance, normal_multiplier(level), estimate, se, n, self.ranges[0])
-        intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
+        intervals = ends[:, None]
+        if len(self.names) > 1:
+            intervals = range_over(self.formulas.targets, ends, estimate).clip(*np.transpose(self.ranges)[..., None])
         return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))

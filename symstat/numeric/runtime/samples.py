@@ -38,6 +38,8 @@ class Sample:
     """Nobody will read notes, and five digits are plenty."""
     skipped: int = 0
     """Rows left out for a missing value."""
+    resampled: bool = False
+    """Only the estimates will be read."""
 
 
 @dataclass(frozen=True)

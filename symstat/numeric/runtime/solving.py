@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from symstat.numeric.runtime.accuracy import Floats, Long, Tracked, bounded, precisely, stacked
 from symstat.numeric.runtime.cautions import NO_MATCH
+from symstat.numeric.runtime.data import told_apart
 from symstat.numeric.runtime.matching import MomentEstimator
 from symstat.numeric.runtime.roots import GRID, brackets, descend, jacobian, refine
 from symstat.numeric.runtime.summaries import Exact, Observed, rows_of, tracked_rows
@@ -106,9 +107,8 @@ class RootEstimator(SearchingEstimator):
         for index, value in enumerate(right):
             if reasons[index] == NO_MATCH and (value <= least or value >= greatest):
                 bound = f"above {least:.4g}" if value <= least else f"below {greatest:.4g}"
-                reasons[index] = (
-                    f"No estimate exists: {subject} is {value:.6g}, but under this model it is always {bound}."
-                )
+                shown = told_apart(value, least if value <= least else greatest)
+                reasons[index] = f"No estimate exists: {subject} is {shown}, but under this model it is always {bound}."
         return reasons
 
     def _scan(self, observed: Observed) -> Floats:

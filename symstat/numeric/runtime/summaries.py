@@ -79,6 +79,14 @@ class Summariser(Estimator):
         values = np.empty(0)
         return [column is not values for column in self.formulas.statistics(values)]
 
+    def _as_meant(self, values: list[float]) -> list[Long]:
+        """Short decimals, and a table's 1/3, are as exact as in the formulas, so an estimate can be just on an edge."""
+        short = [Decimal(f"{value:.7g}") for value in values]
+        if list(map(float, short)) == values:
+            return list(map(Long, short))
+        listed = all(span.offset is not None for span in self.support.spans)
+        return [Long.of(value) if listed else Long(Decimal(value)) for value in values]
+
     def exact_summaries(self, sample: Sample, index: int) -> Exact | None:
         if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
             return None
@@ -91,7 +99,7 @@ class Summariser(Estimator):
         @cache
         def columns(digits: int) -> list[list[Decimal]]:
             with decimal.localcontext(decimal.Context(digits, traps=[])):
-                evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
+                evaluated = [self.formulas.statistics(value) for value in self._as_meant(distinct.tolist())]
             return [[each.value for each in column] for column in zip(*evaluated, strict=True)]
 
         @cache
