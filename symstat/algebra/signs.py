@@ -82,9 +82,12 @@ class Prover:
         constant, rest = expression.as_coeff_Add(rational=True)
         slope, symbol = rest.as_coeff_Mul(rational=True)
         bounds = self._bounds.get(symbol, ())
-        if len(bounds) != 1 or self._positive or not all(end.is_Number for end in bounds[0]):
+        if len(bounds) != 1 or self._positive or not all(end.is_Rational or end.is_infinite for end in bounds[0]):
             return []
-        return [_fraction(constant) + _fraction(slope) * _fraction(end) for end in bounds[0]]
+        return [
+            _fraction(constant) + _fraction(slope) * _fraction(end) if end.is_Rational else float(slope * end)
+            for end in bounds[0]
+        ]
 
     def _of_function(self, expression: Expr) -> Sign | None:
         arguments = expression.args
@@ -199,8 +202,8 @@ class Prover:
         return [plain]
 
 
-def _fraction(number: Expr) -> Fraction | float:
-    return Fraction(number.p, number.q) if number.is_Rational else float(number)
+def _fraction(number: Expr) -> Fraction:
+    return Fraction(number.p, number.q)
 
 
 def _positive_where(function: Expr) -> tuple[Expr, ...]:

@@ -9,7 +9,7 @@ from sympy import Add, Expr, Mul, S, Symbol, pi
 
 from symstat.algebra.rational import Polynomial, Ratio, Ring, factors_of
 from symstat.algebra.rewriting import in_one_ring
-from symstat.algebra.tidy import factored, tidy, written
+from symstat.algebra.tidy import factored, is_finite, tidy, written
 from symstat.estimation.attained import Attained
 from symstat.estimation.record import Equation, Move
 
@@ -76,6 +76,8 @@ def _vanishes(factor: Cleared, region: Attained) -> bool:
 
 def isolate(equation: Equation, unknown: Symbol, region: Attained, moves_left: int = _MOST_MOVES) -> Isolation | None:
     """The unknown in closed form, by the root that is right throughout the region; None where none is found."""
+    if not (is_finite(equation.left) and is_finite(equation.right)):
+        return None  # a move divided by a zero that the ring could not see
     if equation.left == unknown and not equation.right.has(unknown):
         return Isolation(equation.right, list)
     options = _next_equations(equation, unknown, region) if moves_left else iter(())

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, S, Symbol, oo
 from sympy.core.relational import Relational
 
-from symstat.algebra.evaluate import true_at
+from symstat.algebra.evaluate import float_at, true_at
 from symstat.algebra.region import Region
 from symstat.algebra.text import as_text
 from symstat.errors import SymstatError
@@ -40,10 +40,16 @@ def _as_plain_ranges(given: Relational) -> list[Relational | bool]:
     if given.rel_op in ("<", "<=") and isinstance(given.lhs, sympy.Abs):
         inner, operator = given.lhs.args[0], given.rel_op
         return [plain(relation(-given.rhs, operator, inner)), plain(relation(inner, operator, given.rhs))]
+    if given.rel_op == ">" and given.rhs == 0 and given.lhs.is_Pow and _is_fractional(given.lhs.exp):
+        return _as_plain_ranges(relation(given.lhs.base, ">", S.Zero))  # no other base has a real power
     if given.rhs.is_Atom and given.lhs.is_Symbol and given.lhs != given.rhs:
         return [given]
     gap = given.lhs - given.rhs
     return [plain(given) if gap.free_symbols else bool(true_at(relation(gap, given.rel_op, S.Zero), {}))]
+
+
+def _is_fractional(exponent: Expr) -> bool:
+    return bool(exponent.is_number and (float_at(exponent, {}) or 0) % 1)
 
 
 def parameter_space(declaration: Declaration) -> Region:

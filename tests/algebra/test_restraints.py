@@ -7,6 +7,7 @@ import sympy
 
 import symstat
 from symstat import limits
+from symstat.algebra.region import Region
 from symstat.moments.expectation import expectation
 
 TOWERS = ["9^(V^9)", "(V!)!", "2^(2^V)", "exp(V^9*log(2))", "Gamma(V^9 + 1/2)"]
@@ -76,3 +77,9 @@ def test_such_a_number_may_still_be_fitted():
     assert fit["estimates"]["P(X = 1200)"]["estimate"] == pytest.approx(
         math.exp(1200 * math.log(1200) - 1200 - math.lgamma(1201))
     )
+
+
+def test_a_sign_is_found_whatever_the_size_of_a_coefficient():
+    t = sympy.Symbol("t", real=True)
+    negative = Region((t,), (t < 0,))
+    assert [negative.sign(10**400 * t + shift) for shift in (-1, 1)] == [-1, None]

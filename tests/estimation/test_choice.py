@@ -99,3 +99,9 @@ def test_a_long_finite_series_keeps_its_closed_form(last):
     spread = sum((x - centre) ** 2 * weight for x, weight in weights.items()) / sum(weights.values())
     assert float(mean.value.subs(t, 0.99)) == pytest.approx(centre)
     assert float(derivation.estimates["t"].n_variance.subs(t, 0.99)) == pytest.approx(0.99**2 / spread)
+
+
+def test_a_fractional_power_in_a_family_makes_its_base_positive():
+    fit = symstat.fit("Normal(mean=mu, var=s^(2 + pi + sin(1)))", [1, 5])
+    found = {name: each.estimate for name, each in fit.estimates.items()}
+    assert (found["mu"], found["s"]) == pytest.approx((3, 4 ** (1 / (2 + 3.14159265 + 0.84147098))))
