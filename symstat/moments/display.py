@@ -1,13 +1,8 @@
 """Sums and products that stay as they are written, without their zeros and ones."""
 
-from sympy import Expr, S, Symbol
+from sympy import Expr, S
 
 from symstat.document.symbols import Bracketed, Plus, Times
-
-
-def capital(letter: Symbol) -> Symbol:
-    """The random variable whose values the letter stands for."""
-    return Symbol(letter.name[0].upper() + letter.name[1:])
 
 
 def plus(*terms: Expr) -> Expr:

@@ -7,8 +7,7 @@ from symstat.algebra.slopes import slope
 from symstat.algebra.tidy import is_zero, tidy
 from symstat.document.meaning import meaning
 from symstat.document.steps import Chain, Link, Step, chain, step
-from symstat.document.symbols import Applied, Expect, Over, Plus, Raised, SampleMean, Times, Variance
-from symstat.moments.display import capital
+from symstat.document.symbols import Applied, Expect, Over, Plus, Raised, SampleMean, Times, Variance, capital
 from symstat.sampling.asymptotic import Expansion, expansion
 from symstat.sampling.law_working import unboxed
 from symstat.sampling.median import near_middle

@@ -8,10 +8,9 @@ from sympy import Expr, Gt, Le, Symbol
 
 from symstat.algebra.rational import size
 from symstat.document.steps import Step, chain, step, with_chains
-from symstat.document.symbols import Applied, Probability, Raised, SampleMean, SampleProduct, SampleSum, Times
+from symstat.document.symbols import Applied, Probability, Raised, SampleMean, SampleProduct, SampleSum, Times, capital
 from symstat.models.model import Model
 from symstat.models.working import support
-from symstat.moments.display import capital
 from symstat.moments.working import moment_steps
 from symstat.sampling.exact import Few
 from symstat.sampling.extremes import Conditional, Extreme, Folded, Uniform

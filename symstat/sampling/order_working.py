@@ -5,9 +5,8 @@ from collections.abc import Callable
 from sympy import Expr, Symbol
 
 from symstat.document.steps import Link, Step, chain, step
-from symstat.document.symbols import Expect, Variance
+from symstat.document.symbols import Expect, Variance, capital
 from symstat.models.model import Model
-from symstat.moments.display import capital
 from symstat.sampling.median import NearMiddle
 from symstat.sampling.ranks import Ratios
 from symstat.sampling.sample import Sample

@@ -20,8 +20,8 @@ from symstat.document.symbols import (
     Subscripted,
     Times,
     Variance,
+    capital,
 )
-from symstat.moments.display import capital
 from symstat.sampling.polynomial import PLACE, Linear, Polynomial, Powers, as_polynomial, in_moments
 from symstat.sampling.sample import Sample
 from symstat.sampling.separation import separated

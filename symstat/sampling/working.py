@@ -8,9 +8,8 @@ from sympy import Expr, Integral, Sum, Symbol
 from symstat.algebra.rational import size
 from symstat.document.meaning import meaning
 from symstat.document.steps import Chain, Link, Relation, Step, chain, step
-from symstat.document.symbols import Expect, Operator, Over, Plus, Raised, Times, Variance
+from symstat.document.symbols import Expect, Operator, Over, Plus, Raised, Times, Variance, capital
 from symstat.models.working import statement
-from symstat.moments.display import capital
 from symstat.sampling import delta_working, exact
 from symstat.sampling.law_working import distribution_parts, lead_in, moments_of
 from symstat.sampling.polynomial import as_polynomial
