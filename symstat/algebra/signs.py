@@ -122,7 +122,7 @@ class Prover:
             constant, factors = factors_of(polynomial)
             signs.append(POSITIVE if constant > 0 else NEGATIVE)
             for factor, power in factors:
-                found = self._of_irreducible(ring.expression(factor))
+                found = None if len(factor) > _LARGEST_SUM else self._of_irreducible(ring.expression(factor))
                 signs.append(found if power % 2 else found * found if found else NOT_NEGATIVE)
         return _product(signs)
 

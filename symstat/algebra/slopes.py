@@ -33,6 +33,8 @@ def slope(expression: Expr, symbol: Symbol) -> Expr:
         return by_shape * slope(parts[0], symbol) + expression.fdiff(2) * slope(parts[1], symbol)
     if isinstance(expression, sympy.Integral) and (held := _with_ends_held(expression, symbol)):
         return slope(held, symbol)
+    if isinstance(expression, sympy.Sum) and (apart := _with_first_term_apart(expression, symbol)):
+        return slope(apart, symbol)
     try:
         return expression.diff(symbol)
     except (ValueError, NotImplementedError):  # SymPy knows no formula, so it is taken numerically
@@ -50,6 +52,15 @@ def _with_ends_held(integral: sympy.Integral, symbol: Symbol) -> Expr | None:
     if width.is_infinite:
         return sympy.Integral(body.xreplace({x: upper - u if lower.is_infinite else lower + u}), (u, 0, sympy.oo))
     return width * sympy.Integral(body.xreplace({x: lower + width * u}), (u, 0, 1))
+
+
+def _with_first_term_apart(series: sympy.Sum, symbol: Symbol) -> Expr | None:
+    """Where it holds `0^b`, whose slope is 0, though the general term's slope would hold `log(0)`."""
+    x, first, last = series.limits[-1]
+    powers = (part for part in series.function.atoms(sympy.Pow) if part.exp.has(symbol) and part.exp.is_positive)
+    if len(series.limits) > 1 or not any(power.base.xreplace({x: first}) == 0 for power in powers):
+        return None
+    return series.function.xreplace({x: first}) + sympy.Sum(series.function, (x, first + 1, last))
 
 
 def _unused(expression: Expr) -> Symbol:

@@ -105,7 +105,8 @@ def _telescoped(ring: Ring, polynomial: Polynomial, region: Region) -> tuple[Any
     step, short = 1 - ring.variables[index], polynomial
     for power in range(1, _HIGHEST_DIFFERENCE + 1 if degree >= _LONG_SERIES else 0):
         short *= step
-        if 3 * len(short) <= len(polynomial) and region.sign(ring.expression(step)):
+        # The short form is 0/0 at t = 1, which is a fair price only for hundreds of terms.
+        if 3 * len(short) <= len(polynomial) and (len(polynomial) > _MANY_TERMS or region.sign(ring.expression(step))):
             while len(shorter := short * step) < len(short):
                 short, power = shorter, power + 1
             constant, factors = short.factor_squarefree()

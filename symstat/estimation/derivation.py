@@ -5,14 +5,17 @@ from functools import lru_cache
 
 from sympy import Expr
 
+from symstat.algebra.rational import size
 from symstat.algebra.tidy import replaced, tidy
 from symstat.estimation.attained import Attained
 from symstat.estimation.choosing import given_statistics, lowest_powers, refuse_without_unknowns
-from symstat.estimation.record import Derivation, Equation, Estimate, Target
+from symstat.estimation.record import Derivation, Equation, Estimate, Solution, Target
 from symstat.estimation.solving import solve
 from symstat.estimation.summaries import summarise
 from symstat.estimation.variance import DeltaMethod
 from symstat.models.model import Model
+
+_LONGEST_TIDIED = 150
 
 
 def derive(model: Model, statistics: Sequence[Expr] | None = None, targets: Sequence[Target] = ()) -> Derivation:
@@ -43,7 +46,7 @@ def _derive(model: Model, statistics: tuple[Expr, ...] | None, targets: tuple[Ta
     estimates = {}
     for position, target in enumerate(wanted):
         ready = (matched | dict(solution.explicit)).get(target.quantity)
-        centred = tidy(target.quantity.xreplace(solution.explicit), region) if ready is None else ready
+        centred = _at_estimates(target.quantity, solution, region) if ready is None else ready
         closed = not centred.free_symbols & set(solution.implicit)
         conditions = (*existence, *target.conditions, *(delta.conditions(position) or ()))
         estimates[target.name] = Estimate(
@@ -54,3 +57,9 @@ def _derive(model: Model, statistics: tuple[Expr, ...] | None, targets: tuple[Ta
             conditions=model.region.beyond(conditions),
         )
     return Derivation(model, choice.moments, means, summaries, solution, estimates, delta, region, choice.passed_over)
+
+
+def _at_estimates(quantity: Expr, solution: Solution, region: Attained) -> Expr:
+    """A long formula only grows when it is multiplied out."""
+    put_in = quantity.xreplace(solution.explicit)
+    return put_in if size(quantity) > _LONGEST_TIDIED else tidy(put_in, region)

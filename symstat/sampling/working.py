@@ -181,6 +181,8 @@ class Working:
         limit = found.limit
         if not sample.n.is_Symbol or (found.target is None and (limit is None or is_random(limit.value))):
             return None
+        parts = limit.parts if limit else ()
+        central = [part for part, _ in parts if is_central(part, sample.n)]
         return step(
             "properties.consistency",
             name=self.name,
@@ -190,11 +192,8 @@ class Working:
             end=verdict and verdict.limit,
             limit=limit and sample.shown(limit.value),
             random=bool(limit and is_random(limit.value)),
-            parts=tuple(
-                (sample.shown(part), end, not part.is_Mul, is_central(part, sample.n)) for part, end in limit.parts
-            )
-            if limit
-            else (),
+            parts=tuple((sample.shown(part), end, not part.is_Mul) for part, end in parts if part not in central),
+            medians=tuple((sample.shown(part), end) for part, end in parts if part in central),
             constants=found.constants,
         )
 

@@ -1,4 +1,4 @@
-"""Derivatives of integrals whose ends move."""
+"""Derivatives of integrals and series that are singular at an end."""
 
 import pytest
 import sympy
@@ -23,3 +23,13 @@ def test_an_end_that_moves_may_be_singular(upper, reach, shape):
 
     expected = (value(1.0001) - value(0.9999)) / 0.0002
     assert float_at(slope(integral, m), {m: 1, a: shape}) == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_series_may_begin_with_zero_to_an_unknown_power():
+    k, b = sympy.Symbol("k", integer=True, nonnegative=True), sympy.Symbol("b", positive=True)
+
+    def value(at):
+        return sum(0.5 ** (j**at) for j in range(200))
+
+    found = float_at(slope(sympy.Sum(2 ** -(k**b), (k, 0, sympy.oo)), b), {b: 1.5})
+    assert found == pytest.approx((value(1.5001) - value(1.4999)) / 0.0002, rel=1e-6)

@@ -15,7 +15,7 @@ from symstat.numeric.likelihood.refining import LongSample
 from symstat.numeric.likelihood.verdicts import Verdicts
 from symstat.numeric.runtime.accuracy import Floats, Formulae, Tracked, bounded, stacked
 from symstat.numeric.runtime.cautions import note_rounding, use_curvature
-from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
+from symstat.numeric.runtime.intervals import holding, inverted_test, unbounded_wald
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
 from symstat.numeric.runtime.samples import Sample
 
@@ -125,7 +125,7 @@ class LikelihoodEstimator(Maximiser):
         if self.unknowns == 1 and not self.sides and not self.irregular:
             delicate = np.flatnonzero((batch.n > _HUGE_SAMPLE) & (point.refine is not None)).tolist()
             ends = self._by_test(batch, found.estimate[0], found.se[0], level, delicate)
-            return ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, found.estimate[0])
+            return ends[:, None] if len(self.names) == 1 else self._targets_over(ends, found.estimate[0])
         ends = unbounded_wald(found.estimate, found.se, batch.n, level, self.ranges)
         if self.by_extremes:
             extremes = Extremes(self.formulas, self.sides, self.discrete, found.estimate[: self.unknowns], batch.n)
@@ -136,7 +136,7 @@ class LikelihoodEstimator(Maximiser):
             values = np.array([stacked(self.formulas.targets(*corner), batch.n.shape) for corner in corners])
             reach = np.array([values.min(axis=0), values.max(axis=0)])
             if self.unknowns == 1 and len(self.names) > 1:
-                reach = range_over(self.formulas.targets, reach[:, 0], found.estimate[0])
+                reach = self._targets_over(reach[:, 0], found.estimate[0])
             reach = np.where(np.isnan(reach), np.transpose(self.ranges)[..., None], reach)
             ends[:, self.by_extremes] = reach[:, self.by_extremes]
         return ends

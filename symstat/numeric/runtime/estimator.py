@@ -8,6 +8,7 @@ import numpy as np
 
 from symstat.numeric.runtime.accuracy import Floats, accurately, stacked
 from symstat.numeric.runtime.data import Support, told_apart, written
+from symstat.numeric.runtime.intervals import range_over
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
 from symstat.numeric.runtime.samples import Reducer, Sample, as_rows
 
@@ -34,6 +35,11 @@ class Estimator:
         """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
         entries = accurately(self.formulas.covariances, *unknowns)
         return entries.reshape(self.unknowns, self.unknowns, -1)
+
+    def _targets_over(self, ends: Floats, estimate: Floats) -> Floats:
+        """The range of each result, within its bounds, over the interval of the only unknown."""
+        reach: Floats = range_over(self.formulas.targets, ends, estimate).clip(*np.transpose(self.ranges)[..., None])
+        return reach
 
     def reducer(self, skip_missing: bool = False) -> Reducer:
         statistics = self.formulas.statistics if self.orders else lambda values: ()

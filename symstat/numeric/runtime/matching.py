@@ -27,7 +27,7 @@ from symstat.numeric.runtime.cautions import (
     unmet_requirements,
     use_curvature,
 )
-from symstat.numeric.runtime.intervals import holding, inverted_test, range_over, unbounded_wald
+from symstat.numeric.runtime.intervals import holding, inverted_test, unbounded_wald
 from symstat.numeric.runtime.results import Estimates, normal_multiplier
 from symstat.numeric.runtime.samples import Sample
 from symstat.numeric.runtime.summaries import Exact, Observed, Summariser, rows_of, tracked_rows
@@ -187,5 +187,5 @@ class MomentEstimator(Summariser):
         ends = inverted_test(distance, normal_multiplier(level), estimate, se, n, self.ranges[0])
         intervals = ends[:, None]
         if len(self.names) > 1:
-            intervals = range_over(self.formulas.targets, ends, estimate).clip(*np.transpose(self.ranges)[..., None])
+            intervals = self._targets_over(ends, estimate)
         return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))
