@@ -1,7 +1,7 @@
 """Maximum-likelihood estimates of mu, s, with standard errors and intervals.
 
 Model:   Cauchy(location=mu, scale=s)
-Formula: 1/(pi*s*((x - mu)**2/s**2 + 1))
+Formula: 1/(pi*s*(1 + (x - mu)**2/s**2))
 Support: x real
 
 Call `fit`. The model's own mathematics is in `Formulas`; what follows that is the same for any model.
@@ -18,7 +18,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
-from itertools import product
+from itertools import combinations_with_replacement, product
 from numbers import Real
 from statistics import NormalDist
 from typing import Any, Literal, Self, TypeAlias, TypeVar
@@ -218,6 +218,44 @@ def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
     return total
 
 
+def _long_arctan(x: Decimal) -> Decimal:
+    """The angle is halved until its series is quick."""
+    if not x.is_finite():
+        return x if x.is_nan() else 2 * _long_arctan(Decimal(1).copy_sign(x))
+    if abs(x) > Decimal("0.01"):
+        return 2 * _long_arctan(x / (1 + (1 + x * x).sqrt()))
+    terms = range(1, decimal.getcontext().prec // 4 + 2)
+    return sum((x * (-x * x) ** k / (2 * k + 1) for k in terms), x)
+
+
+@cache
+def _pi(digits: int) -> Decimal:
+    return 4 * _with_room(_long_arctan)(Decimal(1))
+
+
+def _long_erf(x: Decimal) -> Decimal:
+    digits = decimal.getcontext().prec
+    if not x * x < 3 * digits:
+        return x if x.is_nan() else Decimal(1).copy_sign(x)
+    total, term, k = Decimal(0), x, 1
+    while total + term != total:
+        total, term, k = total + term, term * 2 * x * x / (k + 2), k + 2
+    return 2 * total * (-x * x).exp() / _pi(digits).sqrt()
+
+
+def _long_erfc(x: Decimal) -> Decimal:
+    """Far out by its asymptotic series, and otherwise with as many spare digits as 1 - erf(x) loses."""
+    digits = decimal.getcontext().prec
+    if x > 0 and x * x > 3 * digits:
+        total, term, k = Decimal(0), 1 / x, 1
+        while total + term != total:
+            total, term, k = total + term, -term * k / (2 * x * x), k + 2
+        return total * (-x * x).exp() / _pi(digits).sqrt()
+    with decimal.localcontext() as context:
+        context.prec += 20 * math.ceil(x * x / 40) if x > 0 else 0
+        return 1 - _long_erf(x)
+
+
 def _with_room(function: Callable[..., Decimal]) -> Callable[..., Decimal]:
     """The function, with spare digits for what cancels inside it."""
 
@@ -254,6 +292,10 @@ LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "log1p": _near_zero(lambda x: (1 + x).ln()),
     "sinh": _near_zero(lambda x: (x.exp() - (-x).exp()) / 2),
     "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
+    "arctan": _with_room(_long_arctan),
+    "erf": _with_room(_long_erf),
+    "erfc": _with_room(_long_erfc),
+    "xlogy": lambda x, y: x and x * y.ln(),
     "gamma": _with_room(_long_gamma),
     "gammaln": _with_room(_long_gammaln),
     "gammasgn": _sign_of_gamma,
@@ -261,6 +303,13 @@ LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "_zeta": _with_room(_long_zeta),
 }
 """By the names of NumPy's and SciPy's ufuncs. Any other function keeps the accuracy of a float."""
+
+
+LONG_CONSTANTS: dict[float, Callable[[], Decimal]] = {
+    math.pi: lambda: _pi(decimal.getcontext().prec),
+    math.e: lambda: Decimal(1).exp(),
+    0.5772156649015329: lambda: -LONG_FUNCTIONS["psi"](Decimal(1)),
+}
 
 
 # --- Run a formula while bounding its rounding error, and again in long decimals where floats fall short.
@@ -301,6 +350,8 @@ class Tracked:
     def of(cls, number: Any) -> Self:
         if isinstance(number, cls):
             return number
+        if isinstance(number, np.ndarray):  # a choice among constants
+            return cls(number, np.where(number == number.round(), 0, EPSILON * abs(number)))
         return cls(number, 0 if isinstance(number, int) or not math.isfinite(number) else EPSILON * abs(number))
 
     def _rounded(self, value: Any, carried: Any) -> Self:
@@ -396,9 +447,12 @@ class Long(Tracked):
     def of(cls, number: Any) -> Self:
         if isinstance(number, cls):
             return number
+        number = number.item() if isinstance(number, np.ndarray | np.generic) else number
         if isinstance(number, int) or not math.isfinite(number):
             return cls(Decimal(number))
-        # A constant in a formula: 1/3 is meant exactly, but pi is known only as well as a float knows it.
+        if number in LONG_CONSTANTS:
+            return cls(LONG_CONSTANTS[number]()) * 1
+        # A constant in a formula: 1/3 is meant exactly, but any other is known only as well as a float knows it.
         fraction = Fraction(number).limit_denominator(10**5)
         if float(fraction) == number:
             return cls(Decimal(fraction.numerator)) / fraction.denominator
@@ -413,10 +467,20 @@ class Long(Tracked):
         return Decimal(function(*map(float, values)))
 
     def applied(self, function: Any, *arguments: Any) -> Self:
-        result = super().applied(function, *arguments)
-        if function.__name__ not in LONG_FUNCTIONS:
-            result.error += abs(result.value) * Decimal(4 * EPSILON)
+        if function.__name__ in LONG_FUNCTIONS:
+            return super().applied(function, *arguments)
+        numbers = [self.of(argument) for argument in arguments]
+        if isinstance(function, np.ufunc) and function.nin > 1 and numbers[0].value.is_infinite():
+            return self.of(math.nan)  # With an infinite shape, all depends on how the other arguments got there.
+        result = super().applied(function, *(each._as_float() for each in numbers))
+        result.error += abs(result.value) * Decimal(4 * EPSILON)
         return result
+
+    def _as_float(self) -> Self:
+        """What a function with no long form receives. Errors too small to move a float need not be followed."""
+        value = Decimal(float(self.value))
+        error = self.error + abs(value - self.value)
+        return type(self)(value, error if error > abs(value) / 10**30 else 0)
 
     def __add__(self, other: Any) -> Self:
         total = super().__add__(other)
@@ -452,14 +516,17 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
 
     A sum that still vanishes at the highest precision is zero.
     """
+    before: Any = np.inf
     for digits in _PRECISIONS:
         wide = decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
         with decimal.localcontext(wide) as context:
             numbers = [Long.of(result) for result in compute()]
             settled = not context.flags[decimal.Clamped]
         values, errors = np.array([(float(each.value), float(each.error)) for each in numbers]).T
-        if (errors < negligible).all() or (settled and not (errors > EPSILON * abs(values)).any()):
+        improvable = (errors > EPSILON * abs(values)) & ~((errors == before) & (errors < abs(values)))
+        if (errors < negligible).all() or (settled and not improvable.any()):
             break
+        before = errors
     return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
 
 
@@ -578,6 +645,12 @@ class BadValue(Exception):
 def written(number: float) -> str:
     """A value as it was typed."""
     return repr(float(number)).removesuffix(".0")
+
+
+def told_apart(number: float, other: float) -> str:
+    """To six digits, or to as many as show how it differs from the other."""
+    digits = next((count for count in range(6, 16) if abs(number - other) >= abs(number) * 10.0 ** (2 - count)), 16)
+    return f"{number:.{digits}g}"
 
 
 def as_column(data: Any, name: str) -> NDArray[Any]:
@@ -808,6 +881,8 @@ class Sample:
     """Nobody will read notes, and five digits are plenty."""
     skipped: int = 0
     """Rows left out for a missing value."""
+    resampled: bool = False
+    """Only the estimates will be read."""
 
 
 @dataclass(frozen=True)
@@ -851,6 +926,12 @@ class Reducer:
         """Of arrays in memory."""
         parts = in_blocks(lambda cut: self.part(values[cut], None if counts is None else counts[cut]), len(values))
         return replace(joined_parts(parts), rows=lambda _: self.support.checked(values, counts, True)[:2])
+
+
+def frequencies(values: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
+    """The distinct values in order, and how often each occurs."""
+    distinct, positions = np.unique(values, return_inverse=True)
+    return distinct, np.bincount(positions, counts).astype(float)
 
 
 def count_missing(values: NDArray[Any], counts: NDArray[Any] | None) -> int:
@@ -958,6 +1039,24 @@ class Batch:
             blocks.append(total)
         return np.hstack(blocks)
 
+    def sizes(self, formula: Formulae, unknowns: Floats) -> Floats:
+        """Each result's mean absolute value in each sample, roughly."""
+        return self._thinned().means(lambda *given: list(map(abs, formula(*given))), unknowns, np.arange(len(self.n)))
+
+    def roundings(self, formula: Formulae, unknowns: Floats, errors: Floats) -> Floats:
+        """The mean of each result's error bound in each sample, roughly, where the unknowns have these errors."""
+
+        def bounds(x: Floats, *point: Floats) -> list[Any]:
+            tracked = map(Tracked, point[: len(unknowns)], point[len(unknowns) :])
+            return [getattr(result, "error", 0) for result in formula(Tracked(x), *tracked)]
+
+        return self._thinned().means(bounds, np.vstack([unknowns, errors]), np.arange(len(self.n)))
+
+    def _thinned(self) -> "Batch":
+        stride = max(1, self.values.shape[1] // _SKETCH_VALUES)
+        weights = self.weights[:, ::stride]
+        return replace(self, values=self.values[:, ::stride], weights=weights / weights.sum(axis=1, keepdims=True))
+
     def in_order(self) -> "Batch":
         """With each row's values increasing, and equal values merged where there are many."""
         if (self.weights == self.weights[:, :1]).all():
@@ -968,7 +1067,7 @@ class Batch:
             ordered = replace(self, values=values, weights=weights)
         fresh = np.ones(self.values.shape, dtype=bool)
         fresh[:, 1:] = ordered.values[:, 1:] != ordered.values[:, :-1]
-        if fresh.sum(axis=1).max() > 0.8 * len(fresh[0]):
+        if max(map(np.count_nonzero, fresh)) > 0.8 * len(fresh[0]):
             return ordered
         rows, runs = np.arange(len(fresh))[:, None], fresh.cumsum(axis=1) - 1
         width = int(runs.max()) + 1
@@ -1031,6 +1130,9 @@ def batches_of(sample: Sample) -> Iterator[Batch]:
 
 def _padded(samples: Sequence[tuple[Floats, Floats | None]], sample: Sample, stop: int) -> Batch:
     rows, shape = slice(stop - len(samples), stop), (len(samples), max(len(values) for values, _ in samples))
+    if len(samples) == 1 and samples[0][1] is None:
+        matrix, weights = samples[0][0][None], np.full(shape, 1 / shape[1])
+        return Batch(matrix, weights, sample.n[rows], sample.lowest[rows], sample.highest[rows])
     matrix, weights = np.empty(shape), np.zeros(shape)
     for row, (values, counts) in enumerate(samples):
         matrix[row, : len(values)], matrix[row, len(values) :] = values, values[-1]
@@ -1087,11 +1189,14 @@ class Extremes:
     unknowns: Floats
     n: Floats
 
-    def covariance(self) -> Floats:
-        """Of the extremes, with the shape (samples, extremes, extremes). Two have the correlation 1/n."""
-        deviations = np.sqrt([self._variance(edge) for edge in range(len(self.sides))]).T
-        correlation = np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
-        return np.asarray(deviations[:, None] * deviations[:, :, None] * correlation)
+    def covariance(self, careful: bool) -> tuple[Floats, Floats]:
+        """Of the extremes, with the shape (samples, extremes, extremes); and its relative error.
+
+        Two have the correlation 1/n.
+        """
+        variances, losses = np.array([self._variance(edge, careful) for edge in range(len(self.sides))]).swapaxes(0, 1)
+        deviations, correlation = np.sqrt(variances).T, np.where(np.eye(len(self.sides)), 1, 1 / self.n[:, None, None])
+        return deviations[:, None] * deviations[:, :, None] * correlation, losses.max(axis=0)
 
     def corners(self, lowest: Floats, highest: Floats, level: float, others: bool) -> list[Floats]:
         """The unknowns with each end of the support at its extreme, or at the far end of its confidence interval.
@@ -1115,21 +1220,32 @@ class Extremes:
         gaps = [_first_root(lambda gap, edge=edge: excess(edge, gap), len(self.n)) for edge in range(len(self.sides))]  # type: ignore[misc]
         return [moved(corner) for corner in product(*((0 * gap, gap) for gap in gaps))]
 
-    def _variance(self, edge: int) -> Floats:
+    def _variance(self, edge: int, careful: bool) -> tuple[Floats, Floats]:
         reach = stacked(self.formulas.reaches(*self.unknowns), self.n.shape)[edge]
+        delicate = np.zeros(len(self.n), dtype=bool)
+
+        def power(gap: Any, n: Any, *unknowns: Any) -> tuple[Any]:
+            return (np.maximum(self.formulas.shortfalls(gap, *unknowns)[edge], 0) ** n,)
 
         def all_short(gap: Floats) -> Floats:
-            one = self.formulas.shortfalls(gap, *self.unknowns[..., None])[edge]
-            return np.where(gap <= reach[:, None], np.maximum(one, 0) ** self.n[:, None], 0)
+            arguments = np.broadcast_arrays(gap, self.n[:, None], *self.unknowns[..., None])
+            chance = np.where(gap <= reach[:, None], power(*arguments)[0], 0)
+            if (again := delicate[:, None] & (chance > 1e-30)).any():
+                chance[again] = accurately(power, *(each[again] for each in arguments))[0]
+            return chance
 
         def moments(gap: Floats) -> Floats:
             chance = all_short(gap)
             return np.array([chance, (2 * gap - self.discrete) / usual[:, None] * chance])
 
         usual = np.fmax(_first_root(lambda gap: all_short(gap[:, None])[:, 0] - 0.5, len(self.n)), self.discrete)
+        if careful:  # The n-th power magnifies the rounding of a chance that is nearly 1.
+            (noise,) = bounded(power(*map(Tracked, (usual, self.n, *self.unknowns))), self.n.shape)[1]
+            delicate |= ~(noise < 1e-7)
         start, marks = np.full(len(usual), float(self.discrete)), usual[:, None] * [2, 30]
         (mean, square), (_, error) = over_range(moments, start, reach, marks, usual, self.discrete)
-        return np.where((error <= 1e-4 * square) & (self.discrete | (square > 0)), square * usual - mean**2, np.inf)
+        finite = (error <= 1e-4 * square) & (self.discrete | (square > 0))
+        return np.where(finite, square * usual - mean**2, np.inf), np.where(finite & (square > 0), error / square, 0)
 
 
 def _first_root(function: Callable[[Floats], Floats], samples: int) -> Floats:
@@ -1178,11 +1294,16 @@ class Climbers:
     """Twice the rise that it promises."""
     bulge: Floats
     """The logarithm of the curvature's determinant; NaN unless the surface curves down in every direction."""
+    hessian: Floats
+    """The second derivatives in the parameters themselves."""
+    settled: Flags
+    """Whether the climb has shown that the next step ends on a peak, to the last digits that matter."""
 
     @staticmethod
     def at(u: Floats, owners: Indices, pinned: Flags) -> "Climbers":
-        unset = np.full((3, len(u)), np.nan)
-        return Climbers(u.copy(), owners, pinned.copy(), u.copy(), unset[0], np.zeros(u.shape), unset[1], unset[2])
+        (height, gain, bulge), step = np.full((3, len(u)), np.nan), np.zeros(u.shape)
+        hessian, settled = np.zeros((*u.shape, u.shape[1])), np.zeros(len(u), dtype=bool)
+        return Climbers(u.copy(), owners, pinned.copy(), u.copy(), height, step, gain, bulge, hessian, settled)
 
     def __getitem__(self, rows: Any) -> "Climbers":
         return Climbers(*(array[rows] for array in vars(self).values()))
@@ -1231,6 +1352,13 @@ class Surface:
         """A row for each parameter."""
         return self._placed(u, owners, pinned)[0]
 
+    def off_bounds(self, climbers: Climbers) -> Floats:
+        """Their parameters, with any that rounding has put on a bound moved just inside it."""
+        parameters = self.parameters(climbers.u, climbers.owners, climbers.pinned)
+        lower, upper = self.limits(parameters, climbers.owners).swapaxes(0, 1)
+        inside = np.clip(parameters, np.nextafter(lower, upper), np.nextafter(upper, lower))
+        return np.where(climbers.pinned.T, parameters, inside)
+
     def heights(self, u: Floats, owners: Indices, pinned: Flags) -> Floats:
         return self.heights_at(self.parameters(u, owners, pinned), owners)
 
@@ -1238,8 +1366,8 @@ class Surface:
         """Minus infinity outside the parameter space."""
         return self._inside(self.batch.means(self.formulas.log_density, parameters, owners)[0], parameters, owners)
 
-    def survey(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, Floats, Floats, Floats]:
-        """The height, step, gain and bulge of `Climbers` at each point."""
+    def survey(self, u: Floats, owners: Indices, pinned: Flags) -> tuple[Floats, ...]:
+        """The height, step, gain, bulge and hessian of `Climbers` at each point."""
         count = len(self.bounded)
         parameters, rates, bends, shares = self._placed(u, owners, pinned)
         terms = self.batch.means(self.formulas.varying_terms, parameters, owners)
@@ -1255,12 +1383,13 @@ class Surface:
         usable = np.asarray(np.isfinite(curvature).all(axis=(1, 2)))
         height = self._inside(np.where(usable, means[0], np.nan), parameters, owners)
         curvature[~usable] = 1
-        return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature)
+        return height, *self._newton(np.where(usable[:, None], gradient, 0), curvature), hessian
 
     def climb(self, climbers: Climbers, rounds: int = 200) -> Climbers:
         """Newton's method, with a shorter step after each failure. The climbers move in place."""
         c = climbers
-        c.height, c.step, c.gain, c.bulge = self.survey(c.u, c.owners, c.pinned)
+        c.height, c.step, c.gain, c.bulge, c.hessian = self.survey(c.u, c.owners, c.pinned)
+        c.settled = np.zeros(len(c.u), dtype=bool)
         fraction = np.where(np.isfinite(c.height), 1.0, 0.0)
         for _ in range(rounds):
             # Far out towards a bound the surface is nearly level, but curves up where it rises towards the inside.
@@ -1271,26 +1400,41 @@ class Surface:
             if not len(rows):
                 break
             trial = c.u[rows] + fraction[rows, None] * c.step[rows]
-            height, step, gain, bulge = self.survey(trial, c.owners[rows], c.pinned[rows])
+            height, step, gain, bulge, hessian = self.survey(trial, c.owners[rows], c.pinned[rows])
             better = height >= c.height[rows] - 8 * EPSILON * (1 + abs(c.height[rows]))
             moved = rows[better]
             arrived = (gain < _CLOSE) & (gain < 1e-4 * c.gain[rows]) & better & np.isfinite(bulge)
-            arrived &= ~(abs(step[:, self.is_bounded]) > 1e-4).any(axis=1)
+            longest = abs(step[:, self.is_bounded]).max(axis=1, initial=0)
+            arrived &= longest <= 1e-4
+            c.settled[rows] = arrived & (gain < 1e-11) & (longest < 1e-5) & (abs(bulge - c.bulge[rows]) < 0.01)
             height = np.where(arrived, height + gain / 2, height)
             c.u[moved], c.height[moved], c.step[moved] = trial[better], height[better], step[better]
-            c.gain[moved], c.bulge[moved] = gain[better], bulge[better]
+            c.gain[moved], c.bulge[moved], c.hessian[moved] = gain[better], bulge[better], hessian[better]
             fraction[rows] = np.where(better, np.minimum(1, 2 * fraction[rows]), fraction[rows] / 4) * ~arrived
             fraction[self._levelling_off(c)] = 0
         return c
 
+    def doubts(self, peaks: Floats, errors: Floats, hessian: Floats, pinned: Flags) -> Floats:
+        """How far rounding in the score may have moved each sample's peak, given the pinned parameters' errors.
+
+        A sketch of the data serves, with the second derivatives from all of them.
+        """
+        count, terms = len(peaks), self.formulas.varying_terms
+        sizes, noise = self.batch.sizes(terms, peaks), self.batch.roundings(terms, peaks, errors)
+        means = self.batch.means(terms, peaks, np.arange(len(pinned)))
+        found = self.formulas.derivatives(*map(Tracked, peaks, errors), *map(Tracked, means, noise + EPSILON * sizes))
+        in_scores = np.where(pinned, 0, bounded(found[1 : count + 1], self.batch.n.shape)[1].T)
+        root = inverse_root(pinned[:, None] * np.eye(count) - hessian)
+        return np.where(pinned.T, errors, np.vecdot(abs(root @ root.mT), in_scores[:, None]).T + EPSILON * abs(peaks))
+
     def _levelling_off(self, climbers: Climbers) -> Flags:
         """Those on their way to infinity with little left to gain. Further out, rounding would make false peaks."""
-        outward = self._outward
+        outward = self.outward
         leaving = (outward * (climbers.u - climbers.origin) > FAR) & (outward * climbers.step > 0.3)
-        return leaving.any(axis=1) & (climbers.gain < 1e-6)
+        return leaving.any(axis=1) & (climbers.gain < np.minimum(1e-6, 1e-3 / self.batch.n[climbers.owners]))
 
     @cached_property
-    def _outward(self) -> Floats:
+    def outward(self) -> Floats:
         """The direction of the infinite end, for a parameter with one bound."""
         return np.array([float(below - above) for below, above in self.bounded])
 
@@ -1346,6 +1490,293 @@ class Surface:
     def _inside(self, heights: Floats, parameters: Floats, owners: Indices) -> Floats:
         room = self.formulas.room(*parameters, self.batch.lowest[owners], self.batch.highest[owners])
         return np.where((stacked(room, owners.shape) >= 0).all(axis=0), np.fmax(heights, -np.inf), -np.inf)
+
+
+def inverse_root(matrices: Floats) -> Floats:
+    """For each positive definite matrix, a W such that W W' is its inverse, as far as rounding lets that be known."""
+    scale = np.sqrt(matrices.diagonal(axis1=1, axis2=2))
+    units = matrices / scale[:, None] / scale[:, :, None]
+    usable = np.isfinite(units).all(axis=(1, 2), keepdims=True)
+    sizes, directions = np.linalg.eigh(np.where(usable, units, 0))
+    return np.where(usable, directions / np.sqrt(np.maximum(abs(sizes), EPSILON))[:, None] / scale[:, :, None], np.nan)
+
+
+# --- The Fisher information as an integral or a sum, where it has no closed form.
+
+
+_MARKS = np.array([0, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 1])
+
+
+_MOST_SLOW_SAMPLES = 20
+
+
+@dataclass(frozen=True)
+class Information:
+    formulas: Any
+    discrete: bool
+    batch: Batch
+    """In order. It only shows where the mass lies."""
+    unknowns: Floats
+
+    def inverse_root(self, careful: bool) -> tuple[Floats, Floats]:
+        """For each sample a matrix W such that W W' is the inverse of the information, and its relative error.
+
+        Where scores are nearly collinear, their products are averaged again for combinations that are uncorrelated.
+        """
+        formula, unknowns = self.formulas.weighted_scores, self.unknowns
+        sizes = self.batch.sizes(formula, unknowns)
+        errors = self.batch.roundings(formula, unknowns, 0 * unknowns) if careful else 0 * sizes
+        scales = np.where(np.isfinite(sizes[1:]) & (sizes[1:] > 0), sizes[1:], 1)
+        root, loss = self._improved(np.eye(len(scales)) / scales.T[:, None], precise=False)
+
+        def noise() -> Floats:
+            carried = (errors[1:].T[:, None] @ abs(root))[:, 0].max(axis=1)
+            return np.asarray(np.nan_to_num(carried) + np.nan_to_num(errors[0] / sizes[0]))
+
+        for row in np.flatnonzero(~(loss < (2e-7 if careful else 1e-3)) & np.isfinite(root).all(axis=(1, 2))).tolist():
+            root[[row]], loss[[row]] = self._of(row)._improved(root[[row]], precise=False)
+        noisy = np.flatnonzero(noise() > 10 * TOLERANCE)[:_MOST_SLOW_SAMPLES].tolist()
+        for row in noisy:
+            root[[row]], loss[[row]] = self._of(row)._improved(root[[row]], precise=True)
+        errors[:, noisy] = 4 * EPSILON * sizes[:, noisy]
+        loss = loss + noise()
+        return np.where(loss[:, None, None] < 1e-3, root, np.nan), loss
+
+    def _of(self, row: int) -> "Information":
+        return replace(self, batch=self.batch[[row]], unknowns=self.unknowns[:, [row]])
+
+    def _improved(self, root: Floats, precise: bool) -> tuple[Floats, Floats]:
+        """From the expected products of the combinations of scores that the columns of `root` give."""
+        batch, unknowns = self.batch, self.unknowns
+        rows, columns = np.triu_indices(root.shape[1])
+        bends = stacked(self.formulas.bends(*unknowns), batch.n.shape).T
+        marks, spread = np.hstack([batch.quantiles(_MARKS), bends]), batch.spread()
+
+        def products(x: Floats) -> Floats:
+            found = stacked(self.formulas.weighted_scores(x, *unknowns[..., None]), x.shape)
+            if precise:
+                matters = found[0] * (abs(x - marks[0, 0]) + spread) > 1e-25
+                found[:, matters] = accurately(self.formulas.weighted_scores, x[matters], *unknowns, tolerance=EPSILON)
+            combined = (root.mT @ found[1:].swapaxes(0, 1)).swapaxes(0, 1) * np.sqrt(found[0])
+            return np.concatenate([found[:1], combined[rows] * combined[columns]])
+
+        pieces = stacked(self.formulas.pieces(*unknowns), batch.n.shape).reshape(-1, 2, len(batch.n))
+        totals = np.sum([over_range(products, a, b, marks, spread, self.discrete) for a, b in pieces], axis=0)
+        matrices = np.empty((2, *root.shape))
+        matrices[..., rows, columns] = matrices[..., columns, rows] = totals[:, 1:].mT
+        inner = inverse_root(matrices[0])
+        doubts = abs(inner).mT @ (matrices[1] + 8 * EPSILON * abs(matrices[0])) @ abs(inner)
+        return root @ inner, doubts.max(axis=(1, 2)) / 2 + abs(totals[0, 0] - 1)
+
+
+# --- One sample's estimates again in long decimals, for when floats leave their digits in doubt.
+
+
+_WIDE = decimal.Context(70, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
+
+
+_MOST_REFINED_VALUES = 2000
+
+
+_MOST_EVALUATIONS = 10_000
+
+
+_MOST_ROUNDS = 60
+
+
+_LONGEST_STRIDE = 2
+
+
+def as_longs(numbers: Any) -> list[Long]:
+    return [Long(Decimal(float(number))) for number in numbers]
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """Where Newton's method led: to a peak, towards infinity, or nowhere."""
+
+    unknowns: list[Long] | None = None
+    ends: dict[int, float] = field(default_factory=dict)
+    """The infinite end towards which each of some parameters runs."""
+
+
+@dataclass(frozen=True)
+class _Move:
+    """What Newton's method finds at a point."""
+
+    height: Long
+    steps: dict[int, Long]
+    """For each parameter that is free."""
+    gaps: list[Decimal]
+    """Each parameter less its nearer bound."""
+    gain: Decimal
+    length: Decimal
+    """Of the longest step, as a share of its gap."""
+    curves_down: bool
+
+
+@dataclass(frozen=True)
+class LongSample:
+    formulas: Any
+    values: list[Long]
+    """The distinct ones, in order."""
+    counts: list[int]
+
+    @staticmethod
+    def of(formulas: Any, batch: Batch, row: int) -> "LongSample | None":
+        """None where there are so many different values that it would take too long."""
+        values, counts = frequencies(batch.values[row], (batch.weights[row] * batch.n[row]).round())
+        if len(values) > _MOST_REFINED_VALUES:
+            return None
+        return LongSample(formulas, as_longs(values), [int(count) for count in counts])
+
+    def closed_forms(self, passes: int, unknowns: Floats, middle: Floats) -> list[Long]:
+        """NaN for an unknown that has none."""
+        with decimal.localcontext(_WIDE):
+            found, given = as_longs(unknowns), [Long.of(sum(self.counts)), *self._extremes, *as_longs(middle)]
+            for _ in range(passes):
+                found = _long_results(self.formulas.closed, *given, *self._totals(self.formulas.summands, found))
+        return found
+
+    def fall(self, top: float, to: float) -> float:
+        """How much lower the log-likelihood is at the second value of the one unknown."""
+        with decimal.localcontext(_WIDE):
+            points = (_long_results(self.formulas.searched, each) for each in as_longs([top, to]))
+            (higher,), (lower,) = (self._totals(self.formulas.log_density, point) for point in points)
+            return float(higher.value - lower.value)
+
+    def ascent(self, start: Floats, free: Flags, closed: Sequence[Long] | None) -> Ascent:
+        """Newton's method, from these parameters of the search.
+
+        A parameter moves on the logarithmic scale of its distance from the nearer bound.
+        """
+        with decimal.localcontext(_WIDE):
+            point, moves = as_longs(start), []
+            for k, value in enumerate(_long_results(self.formulas.searched, *closed) if closed else ()):
+                point[k] = value if value.value.is_finite() and not free[k] else point[k]
+            for _ in range(min(_MOST_ROUNDS, _MOST_EVALUATIONS // len(self.values))):
+                moves.append(move := self._newton(point, [k for k, is_free in enumerate(free) if is_free]))
+                if not move.gain.is_finite():
+                    break
+                if _runs_away(moves, sum(self.counts)):
+                    return Ascent(ends=self._infinite_ends(point, move))
+                for k, step in move.steps.items():
+                    share = step.value / move.gaps[k] / max(1, move.length / _LONGEST_STRIDE)
+                    change = move.gaps[k] * (share.exp() - 1) if abs(share) > Decimal("1e-9") else step.value
+                    point[k] = Long(point[k].value + change)
+                if move.gain < Decimal("1e-30") and move.length < Decimal("1e-12"):
+                    return Ascent(self._arrived(point, moves))
+        return Ascent()
+
+    def _infinite_ends(self, point: list[Long], move: _Move) -> dict[int, float]:
+        limits = _long_results(self.formulas.limits, *point, *self._extremes)
+        leaving = [k for k, step in move.steps.items() if step.value / move.gaps[k] > move.length / 2]
+        ends = {k: limits[2 * k + (move.gaps[k] > 0)].value for k in leaving}
+        return {k: float(end) for k, end in ends.items() if end.is_infinite()}
+
+    def _arrived(self, point: list[Long], moves: list[_Move]) -> list[Long] | None:
+        """None unless it is a peak in the parameter space, no lower than the start, and not made by rounding."""
+        first, last = moves[0], moves[-1]
+        inside = all(each >= 0 for each in _long_results(self.formulas.room, *point, *self._extremes))
+        plain = all(step.error < abs(last.gaps[k]) / 1000 for k, step in last.steps.items())
+        if not (inside and plain and last.curves_down and last.height - first.height >= 0):
+            return None
+        for k, step in last.steps.items():
+            point[k].error = step.error
+        return _long_results(self.formulas.unknowns_at, *point)
+
+    @property
+    def _extremes(self) -> tuple[Long, Long]:
+        return self.values[0], self.values[-1]
+
+    def _totals(self, formula: Formulae, point: Sequence[Long]) -> list[Long]:
+        columns = zip(*(_long_results(formula, value, *point) for value in self.values), strict=True)
+        return [sum(map(Long.__mul__, column, self.counts), Long.of(0)) for column in columns]
+
+    def _from_bounds(self, point: Sequence[Long]) -> list[Decimal]:
+        limits = _long_results(self.formulas.limits, *point, *self._extremes)
+        return [
+            min((own.value - end.value for end in limits[2 * k : 2 * k + 2]), key=abs) for k, own in enumerate(point)
+        ]
+
+    def _newton(self, point: list[Long], moved: list[int]) -> _Move:
+        count, n, gaps = len(point), sum(self.counts), self._from_bounds(point)
+        means = [total / n for total in self._totals(self.formulas.varying_terms, point)]
+        height, *slopes = _long_results(self.formulas.derivatives, *point, *means)
+        second = dict(zip(combinations_with_replacement(range(count), 2), slopes[count:], strict=True))
+        rows = [[*(-second[min(i, j), max(i, j)] for j in moved), slopes[i]] for i in moved]
+        curves_down = True
+        for index, k in enumerate(moved):  # Gauss and Jordan's elimination
+            pivot = rows[index][index] - Long(slopes[k].value / gaps[k])
+            curves_down &= pivot > 0
+            own = rows[index] = [each / (pivot if pivot > 0 else -pivot) for each in rows[index]]
+            rows = [row if row is own else [a - row[index] * b for a, b in zip(row, own, strict=True)] for row in rows]
+        steps = {k: row[-1] for k, row in zip(moved, rows, strict=True)}
+        gain = abs(sum((step.value * slopes[k].value for k, step in steps.items()), Decimal(0)))
+        length = max((abs(step.value / gaps[k]) for k, step in steps.items()), default=Decimal(0))
+        return _Move(height, steps, gaps, gain, length, curves_down)
+
+
+def _runs_away(moves: list[_Move], n: int) -> bool:
+    """On a slope that levels off towards a bound, the steps have the length 1, or go on while nothing is gained."""
+    lengths = [float(move.length) for move in moves if move.gain * n < Decimal("0.001")]
+    striding = len(lengths) > 2 and all(0.95 < length < 1.05 for length in lengths[-3:])
+    spent = moves[-1].gain < Decimal("1e-28") and moves[-1].length > Decimal("0.2")
+    return striding or spent or (len(lengths) > 8 and lengths[-9] / 2 < lengths[-1] < 0.2)
+
+
+def _long_results(formula: Formulae, *arguments: Long) -> list[Long]:
+    return [Long(each.value, each.error) for each in map(Long.of, formula(*arguments))]
+
+
+# --- The estimates of the unknowns, with what rounding may have done to them and to any function of them.
+
+
+@dataclass
+class Point:
+    values: Floats
+    """A row for each unknown, and a column for each sample."""
+    errors: Floats
+    refine: Callable[[int], list[Long] | None] | None
+    """Gives one sample's in long decimals, if it can. None where rounding is not followed, as in a simulation."""
+    refined: dict[int, list[Long] | None] = field(default_factory=dict)
+
+    def exact(self, row: int) -> list[Long] | None:
+        """The floats are brought up to date too."""
+        if self.refine and row not in self.refined:
+            found = self.refined[row] = self.refine(row)
+            for k, each in enumerate(found or ()):
+                self.values[k, row] = value = float(each.value)
+                self.errors[k, row] = value and float(each.error) + EPSILON * abs(value)
+        return self.refined.get(row)
+
+    def settle(self) -> None:
+        """Refine each sample that has a doubtful estimate."""
+        unset = np.isnan(self.values).all(axis=1, keepdims=True)
+        for row in np.flatnonzero(~(trusted(self.values, self.errors, TOLERANCE) | unset).all(axis=0)).tolist():
+            self.exact(row)
+
+    def through(self, formula: Formulae) -> tuple[Floats, Floats]:
+        """A formula's results at the estimates, and their errors."""
+        if self.refine is None:
+            return with_errors(formula, *self.values)
+        values, errors = bounded(formula(*map(Tracked, self.values, self.errors)), self.values.shape[1:])
+        doubtful = ~trusted(values, errors, TOLERANCE).all(axis=0) & ~np.isnan(self.values).any(axis=0)
+        for row in np.flatnonzero(doubtful).tolist():
+            values[:, row], errors[:, row] = self._precisely(formula, row)
+        return values, errors
+
+    def _precisely(self, formula: Formulae, row: int) -> tuple[Floats, Floats]:
+        """Errors are found by moving each unknown, as bounds would count them again in every term that cancels."""
+        exact = self.exact(row)
+        point = [Long(each.value) for each in exact] if exact else as_longs(self.values[:, row])
+        nudges = [float(each.error) for each in exact] if exact else self.errors[:, row]
+        values, errors = precisely(lambda: formula(*point))
+        for k, nudge in enumerate(as_longs(nudges)):
+            if nudge > 1e-40 * abs(self.values[k, row]) > 0:
+                moved = precisely(lambda k=k, by=nudge: formula(*point[:k], point[k] + by, *point[k + 1 :]))[0]  # type: ignore[misc]
+                errors = errors + np.nan_to_num(abs(moved - values))
+        return values, errors
 
 
 # --- Find the highest point of each sample's likelihood, from many starting points.
@@ -1554,6 +1985,10 @@ def is_unbounded(found: Found, poles: tuple[int, ...], parts: tuple[tuple[int, .
 UNBOUNDED = "The likelihood is unbounded, so it has no maximum"
 
 
+_FLOAT_REACH = 340.0
+"""The logarithm of a parameter whose square, which its second derivative holds, nearly overflows."""
+
+
 @dataclass
 class Verdicts:
     parameters: Floats
@@ -1562,16 +1997,19 @@ class Verdicts:
     """Whether it is a peak inside the parameter space, which is where the usual standard errors hold."""
     failures: dict[int, str] = field(default_factory=dict)
     notes: dict[int, list[str]] = field(default_factory=dict)
-    totals: Floats | None = None
-    """The arguments of the closed forms, if they are exact and gave all the estimates."""
-    errors: Floats | float = 0.0
-    """What rounding in those arguments does to the estimates."""
 
 
-def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool) -> Verdicts:
-    """At a peak Newton's next step leaves the curvature as it is. On a slope that only levels off, it does not."""
+def judged(
+    surface: Surface, found: Found, names: tuple[str, ...], unbounded: Flags, discrete: bool
+) -> tuple[Verdicts, Flags]:
+    """The verdicts, and which of them are plain peaks.
+
+    At a peak Newton's next step leaves the curvature as it is. On a slope that only levels off, it does not.
+    """
     best = found.best
-    _, step, gain, bulge = surface.survey(best.u + best.step, best.owners, best.pinned)
+    step, gain, bulge = 0 * best.step, best.gain, best.bulge
+    if not best.settled.all():
+        _, step, gain, bulge, _ = surface.survey(best.u + best.step, best.owners, best.pinned)
     peak = np.isfinite(best.height) & (abs(bulge - best.bulge) < 0.01) & (gain < 1e-9)
     peak &= ~(surface.is_bounded & (abs(best.step) > 1e-3)).any(axis=1)
     if not discrete:  # A peak as narrow as the spacing of floats is a spike that rounding has blunted.
@@ -1591,7 +2029,7 @@ def judged(surface: Surface, found: Found, names: tuple[str, ...], unbounded: Fl
             "Give the model a range that rules this out, such as a least value for a shape or a spread."
         )
     _note_rivals(found.sketched, found.rough, names, verdicts)
-    return verdicts
+    return verdicts, peak & ~unbounded
 
 
 def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discrete: bool, verdicts: Verdicts) -> None:
@@ -1623,23 +2061,34 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
             running[k] = 1 if travel[k] > 0 else -1
     limits = surface.limits(verdicts.parameters[:, [row]], climber.owners)[..., 0]
     ends = {k: limits[k, (way + 1) // 2] for k, way in running.items()}
-    heading = " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
-    if climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-5 and not (running and discrete):
+    heading = _heading(names, ends)
+    noise = 1e-9 + 100 * EPSILON * abs(height)
+    nudges = {k: 1 if surface.is_bounded[k] else abs(u[k]) + 1 for k in free if k not in running}
+    idle = [names[k] for k, nudge in nudges.items() if abs(rise(moved(k, nudge))) < 1e-10]
+    beyond = [names[k] for k in free if surface.outward[k] * u[k] > _FLOAT_REACH]
+    if beyond and surface.batch.lowest[row] < surface.batch.highest[row]:
+        verdicts.failures[row] = (
+            f"The likelihood is still rising where {beyond[0]} becomes too large to compute with. "
+            "It is unbounded, or the data need units nearer to 1."
+        )
+    elif climber.gain[0] * n > 0.01 and climber.gain[0] > 1e-5 and not (running and discrete):
         verdicts.failures[row] = (
             f"{UNBOUNDED}: it grows without limit as {heading}."
             if running
             else "The search for the likelihood's maximum did not settle."
         )
+    elif not running and idle:
+        verdicts.failures[row] = (
+            f"These data do not determine {' or '.join(idle)}: the likelihood hardly depends on it."
+        )
     elif not running:
         verdicts.regular[row] = True
-        verdicts.notes[row] = ["The likelihood is flat around the estimate, which the data hardly determine."]
-    elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -1e-9 for k, way in running.items()):
-        verdicts.failures[row] = f"The likelihood has no maximum: it keeps rising as {heading}."
-    elif idle := [
-        names[k]
-        for k in free
-        if k not in running and abs(rise(moved(k, 1 if surface.is_bounded[k] else abs(u[k]) + 1))) < 1e-10
-    ]:
+        verdicts.notes[row] = [
+            "The likelihood is flat around the estimate, which the data hardly determine: few digits are reliable."
+        ]
+    elif not all(np.isfinite(ends[k]) and rise(moved(k, 2 * way)) > -noise for k, way in running.items()):
+        verdicts.failures[row] = keeps_rising(names, ends)
+    elif idle:
         verdicts.failures[row] = (
             f"The likelihood is highest as {heading}, where it does not depend on {' or '.join(idle)}."
         )
@@ -1648,6 +2097,14 @@ def _explain(surface: Surface, climber: Climbers, names: tuple[str, ...], discre
         verdicts.parameters[:, [row]] = surface.parameters(edge[None], climber.owners, climber.pinned)
         place = _point([names[k] for k in running], verdicts.parameters[list(running), row])
         verdicts.notes[row] = [f"The likelihood is highest on the edge of the possible values, at {place}."]
+
+
+def keeps_rising(names: tuple[str, ...], ends: dict[int, float]) -> str:
+    return f"The likelihood has no maximum: it keeps rising as {_heading(names, ends)}."
+
+
+def _heading(names: tuple[str, ...], ends: dict[int, float]) -> str:
+    return " and ".join(f"{names[k]} {_towards(end)}" for k, end in ends.items())
 
 
 def _towards(end: float) -> str:
@@ -1669,6 +2126,8 @@ def _note_rivals(surface: Surface, ended: Climbers, names: tuple[str, ...], verd
     chosen = verdicts.parameters[:, peaks.owners]
     lower = np.minimum(peaks.height, surface.heights_at(chosen, peaks.owners))
     apart = surface.heights_at((points + chosen) / 2, peaks.owners) < lower - 1e-9
+    offsets = (points - chosen).T
+    apart &= abs(np.vecdot(offsets, np.vecdot(peaks.hessian, offsets[:, None]))) > 1e-6  # else it is only rounding
     drops = (top.height - peaks.height) * surface.batch.n[peaks.owners]
     for index in sorted(np.flatnonzero(apart & (drops < 2)).tolist(), key=drops.__getitem__):
         row = int(peaks.owners[index])
@@ -1764,174 +2223,6 @@ def use_curvature(
         )
 
 
-# --- What every estimator shares, whatever its method.
-
-
-@dataclass(frozen=True, kw_only=True)
-class Estimator:
-    formulas: Any
-    """The model's own functions, as attributes."""
-    names: tuple[str, ...]
-    """The unknowns, then the targets."""
-    unknowns: int
-    ranges: tuple[tuple[float, float], ...]
-    """The bounds on each."""
-    support: Support
-    moving_support: bool = False
-    """Whether the ends of the support depend on the unknowns."""
-    orders: tuple[int, ...] = ()
-    """For each result of the formula `statistics`, the highest power to sum. With none, the data are kept whole."""
-
-    def estimate(self, sample: Sample, level: float) -> Estimates:
-        raise NotImplementedError
-
-    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
-        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
-        entries = accurately(self.formulas.covariances, *unknowns)
-        return entries.reshape(self.unknowns, self.unknowns, -1)
-
-    def reducer(self, skip_missing: bool = False) -> Reducer:
-        statistics = self.formulas.statistics if self.orders else lambda values: ()
-        return Reducer(self.support, statistics, self.orders, skip_missing)
-
-    @np.errstate(all="ignore")
-    def run(self, sample: Sample, level: float) -> Estimates:
-        """The estimates, with notes on any that the data rule out."""
-        normal_multiplier(level)
-        found = self.estimate(sample, level)
-        if self.moving_support and not sample.simulated:
-            lower, upper = stacked(self.formulas.ends(*found.estimate[: self.unknowns]), sample.n.shape)
-            slack = 1e-12 * np.fmax(abs(sample.lowest), abs(sample.highest))
-            ruled_out = "The data rule out these estimates: they allow no value {} {:.6g}, but {} was observed."
-            found.note(
-                sample.lowest < lower - slack, lambda i: ruled_out.format("below", lower[i], written(sample.lowest[i]))
-            )
-            found.note(
-                sample.highest > upper + slack,
-                lambda i: ruled_out.format("above", upper[i], written(sample.highest[i])),
-            )
-        return found
-
-    def data_notes(self, skipped: int, extremes: tuple[float, float]) -> list[str]:
-        notes = []
-        if skipped:
-            rows = "1 row with a missing value was" if skipped == 1 else "{:,} rows with missing values were"
-            notes.append(rows.format(skipped) + " left out.")
-        for end in self.support.open_ends:
-            if end in extremes:
-                notes.append(
-                    f"The value {written(end)} is on the edge of the support, {self.support.text}, "
-                    "and was taken to be rounded."
-                )
-        return notes
-
-    def fit(self, data: Any, counts: Any, level: float) -> dict[str, Any]:
-        sample = self.reducer().sample(*as_rows(data, counts))
-        found = self.run(sample, level)
-        notes = [*self.data_notes(0, (sample.lowest[0], sample.highest[0])), *found.notes.get(0, ())]
-        return as_dictionary(int(sample.n[0]), self.names, found.entries(0, level), notes)
-
-
-def as_dictionary(n: int, names: Sequence[str], entries: Sequence[Any], notes: Sequence[str]) -> dict[str, Any]:
-    return {"n": n, "estimates": dict(zip(names, entries, strict=True)), "notes": list(notes)}
-
-
-# --- Maximum likelihood: closed forms where they apply, and a search for the highest point where they do not.
-
-
-@dataclass(frozen=True, kw_only=True)
-class Maximiser(Estimator):
-    discrete: bool
-    passes: int
-    """How many passes over the data the closed forms take; 0 where there are none."""
-    solved: tuple[int, ...]
-    """The unknowns whose closed forms come from setting the score to zero."""
-    median: int | None
-    """The unknown that is estimated by a median."""
-    parameters: tuple[str, ...]
-    """What the search moves: the unknowns in another order, or with one replaced by the place of a corner."""
-    bounded: tuple[tuple[bool, bool], ...]
-    nested: bool
-    corners: tuple[int, ...]
-    poles: tuple[int, ...]
-    parts: tuple[tuple[int, ...], ...]
-    climbs: int
-    """From how many starting points to climb."""
-
-    def surface(self, batch: Batch) -> Surface:
-        return Surface(self.formulas, batch, self.bounded, self.nested)
-
-    def maximum(self, batch: Batch) -> Verdicts:
-        """With a row for each unknown."""
-        verdicts = Verdicts(np.full((self.unknowns, len(batch.n)), np.nan), np.ones(len(batch.n), dtype=bool))
-        waiting = np.ones(len(batch.n), dtype=bool)
-        if self.passes:
-            self._closed_forms(batch, verdicts)
-            if not np.isnan(verdicts.parameters).all(axis=1).any():
-                waiting = ~self._accepted(batch, verdicts)
-                verdicts.parameters[:, waiting] = np.nan
-        if waiting.any():
-            verdicts.totals, verdicts.errors = None, np.where(waiting, 0, verdicts.errors)
-            self._search((batch if waiting.all() else batch[waiting]).in_order(), np.flatnonzero(waiting), verdicts)
-        return verdicts
-
-    def _closed_forms(self, batch: Batch, verdicts: Verdicts) -> None:
-        unknowns, rows = verdicts.parameters, np.arange(len(batch.n))
-        middle = batch.in_order().middle_values() if self.median is not None else np.zeros((2, len(rows)))
-        for _ in range(self.passes):
-            totals = batch.means(self.formulas.summands, unknowns, rows) * batch.n
-            given = [batch.n, batch.lowest, batch.highest, *middle]
-            if self.discrete and (abs(totals - totals.round()) <= 4 * EPSILON * abs(totals)).all():  # exact counts
-                verdicts.totals = np.array([*given, *totals.round()])
-                unknowns = accurately(self.formulas.closed, *verdicts.totals)
-            else:
-                found = self.formulas.closed(*map(Tracked, given), *map(_rounded, totals))
-                (unknowns, verdicts.errors), verdicts.totals = bounded(found, rows.shape), None
-        verdicts.parameters = unknowns
-        if self.median is not None:
-            for row in np.flatnonzero(middle[0] < middle[1]).tolist():
-                verdicts.notes[row] = [
-                    f"Any median of the data, from {middle[0, row]:.6g} to {middle[1, row]:.6g}, gives the same "
-                    f"likelihood. The estimate of {self.names[self.median]} is midway."
-                ]
-
-    def _accepted(self, batch: Batch, verdicts: Verdicts) -> Flags:
-        """Where the closed forms lie in the parameter space and solve the likelihood equations."""
-        unknowns, rows = verdicts.parameters, np.arange(len(batch.n))
-        point = stacked(self.formulas.searched(*unknowns), rows.shape)
-        margins, slack = bounded(self.formulas.margins(*map(_rounded, unknowns)), rows.shape)
-        room, more_slack = bounded(
-            self.formulas.room(*map(_rounded, (*point, batch.lowest, batch.highest))), rows.shape
-        )
-        accepted = np.isfinite(unknowns).all(axis=0) & (room >= -4 * more_slack).all(axis=0)
-        on_edge = accepted & (margins <= 4 * slack).any(axis=0)
-        if not self.discrete and on_edge.any():
-            accepted &= ~on_edge | np.isfinite(batch.means(self.formulas.log_density, point, rows)[0])
-        if self.solved:
-            means = batch.means(self.formulas.residuals, unknowns, rows).reshape(2, -1, len(rows))
-            accepted &= on_edge | (abs(means[0]) <= 1e-5 * means[1]).all(axis=0)
-        for row in np.flatnonzero(accepted & on_edge).tolist():
-            verdicts.notes.setdefault(row, []).append(ON_EDGE)
-        return np.asarray(accepted)
-
-    def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts) -> None:
-        surface = self.surface(batch)
-        fixed = stacked(self.formulas.searched(*verdicts.parameters[:, rows]), rows.shape)
-        found = search(surface, fixed, self.corners, self.climbs)
-        if np.isinf(found.best.height).any() and not np.isnan(fixed).all():  # the closed forms left the space
-            found = search(surface, np.where(np.isinf(found.best.height), np.nan, fixed), self.corners, self.climbs)
-        more = judged(surface, found, self.parameters, is_unbounded(found, self.poles, self.parts), self.discrete)
-        verdicts.parameters[:, rows] = stacked(self.formulas.unknowns_at(*more.parameters), rows.shape)
-        verdicts.regular[rows] = more.regular
-        verdicts.failures |= {int(rows[index]): reason for index, reason in more.failures.items()}
-        for index, notes in more.notes.items():
-            verdicts.notes.setdefault(int(rows[index]), []).extend(notes)
-
-
-def _rounded(values: Floats) -> Tracked:
-    return Tracked(values, EPSILON * abs(values))
-
-
 # --- The recommended confidence intervals, which stay inside the parameter space.
 
 
@@ -1941,12 +2232,23 @@ _SIDES = np.array([[-1.0], [1.0]])
 _STRIDES = np.cumprod([0.6] + [1.5] * 8 + [4.0] * 14)
 
 
+_FISHER = (((1, 1), 4), ((5, 16, 3), 96), ((3, 19, 17, -15), 384), ((79, 776, 1482, -1920, -945), 92160))
+
+
 @lru_cache(maxsize=4096)
 def student_multiplier(n: float, level: float) -> float:
     """t(n - 1) sqrt(n/(n - 1)), which makes the interval for a normal mean exact."""
-    from scipy.special import stdtrit
+    if n <= 1:
+        return math.inf
+    z, step = normal_multiplier(level), 1 / (n - 1)
+    if step * (1 + z * z) < 1 / 250:
+        # Fisher's series is then right to the last digit, and saves the import of SciPy.
+        t = z * (1 + sum(step**k * np.polyval(top, z * z) / bottom for k, (top, bottom) in enumerate(_FISHER, 1)))
+    else:
+        from scipy.special import stdtrit
 
-    return float(-stdtrit(n - 1, (1 - level) / 2) * math.sqrt(n / (n - 1))) if n > 1 else math.inf
+        t = -stdtrit(n - 1, (1 - level) / 2)
+    return float(t * math.sqrt(n * step))
 
 
 def unbounded_wald(
@@ -2020,7 +2322,10 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
 
     def at(points: Floats, samples: Any) -> Floats:
         arguments = points, *(each[samples] for each in fixed)
-        return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
+        if plain:
+            return np.array(formula(*arguments))
+        values, errors = with_errors(formula, *arguments, tolerance=1e-7)
+        return np.where(errors > 1e-5 * abs(values), np.nan, values)
 
     fractions = np.array([1 - 1e-12, 1 - 1e-6, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
     reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
@@ -2029,9 +2334,8 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
     )
     points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
     heights = at(points, slice(None))
-    for end, nearest, nearer, near in (heights.swapaxes(0, 1)[:4], heights.swapaxes(0, 1)[:-5:-1]):
-        diverges = np.isnan(end) & (abs(nearest - nearer) > abs(nearer - near))  # as where a bound gives 0/0 or 1/0
-        end[diverges] = np.inf * (nearest - nearer)[diverges]
+    for inward in (heights.swapaxes(0, 1), heights.swapaxes(0, 1)[::-1]):
+        _fill_end(*inward[:5])
     extremes = np.empty((2, len(heights), len(centre)))
     for side, sign in enumerate((-1, 1)):
         for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
@@ -2043,6 +2347,14 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
                 greatest[turning] = np.fmax(greatest[turning], peaks)
             extremes[side, row] = sign * np.where(np.isnan(ends[0]), np.nan, greatest)
     return extremes
+
+
+def _fill_end(end: Floats, nearest: Floats, nearer: Floats, near: Floats, far: Floats) -> None:
+    """Where a bound gives 0/0 or 1/0, a result that has not settled on the way there may go on without limit."""
+    lost = np.isnan(nearest) & np.isnan(nearer)  # as when a series converges too slowly
+    last, step = np.where(lost, (near, near - far), (nearest, nearest - nearer))
+    unsettled = np.isnan(end) & (abs(step) > np.where(lost, 0, abs(nearer - near) / 10) + 1e-6 * abs(last))
+    end[unsettled] = np.inf * step[unsettled]
 
 
 def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
@@ -2057,10 +2369,240 @@ def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
     return np.where(drops[-1] > drops[0] / 10, np.inf, top)
 
 
+# --- What every estimator shares, whatever its method.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimator:
+    formulas: Any
+    """The model's own functions, as attributes."""
+    names: tuple[str, ...]
+    """The unknowns, then the targets."""
+    unknowns: int
+    ranges: tuple[tuple[float, float], ...]
+    """The bounds on each."""
+    support: Support
+    moving_support: bool = False
+    """Whether the ends of the support depend on the unknowns."""
+    orders: tuple[int, ...] = ()
+    """For each result of the formula `statistics`, the highest power to sum. With none, the data are kept whole."""
+
+    def estimate(self, sample: Sample, level: float) -> Estimates:
+        raise NotImplementedError
+
+    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
+        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
+        entries = accurately(self.formulas.covariances, *unknowns)
+        return entries.reshape(self.unknowns, self.unknowns, -1)
+
+    def _targets_over(self, ends: Floats, estimate: Floats) -> Floats:
+        """The range of each result, within its bounds, over the interval of the only unknown."""
+        reach: Floats = range_over(self.formulas.targets, ends, estimate).clip(*np.transpose(self.ranges)[..., None])
+        return reach
+
+    def reducer(self, skip_missing: bool = False) -> Reducer:
+        statistics = self.formulas.statistics if self.orders else lambda values: ()
+        return Reducer(self.support, statistics, self.orders, skip_missing)
+
+    @np.errstate(all="ignore")
+    def run(self, sample: Sample, level: float) -> Estimates:
+        """The estimates, with notes on any that the data rule out."""
+        normal_multiplier(level)
+        found = self.estimate(sample, level)
+        if self.moving_support and not sample.simulated:
+            lower, upper = stacked(self.formulas.ends(*found.estimate[: self.unknowns]), sample.n.shape)
+            slack = 1e-12 * np.fmax(abs(sample.lowest), abs(sample.highest))
+            found.note(sample.lowest < lower - slack, lambda i: _ruled_out("below", lower[i], sample.lowest[i]))
+            found.note(sample.highest > upper + slack, lambda i: _ruled_out("above", upper[i], sample.highest[i]))
+        return found
+
+    def data_notes(self, skipped: int, extremes: tuple[float, float]) -> list[str]:
+        notes = []
+        if skipped:
+            rows = "1 row with a missing value was" if skipped == 1 else "{:,} rows with missing values were"
+            notes.append(rows.format(skipped) + " left out.")
+        for end in self.support.open_ends:
+            if end in extremes:
+                notes.append(
+                    f"The value {written(end)} is on the edge of the support, {self.support.text}, "
+                    "and was taken to be rounded."
+                )
+        return notes
+
+    def fit(self, data: Any, counts: Any, level: float) -> dict[str, Any]:
+        sample = self.reducer().sample(*as_rows(data, counts))
+        found = self.run(sample, level)
+        notes = [*self.data_notes(0, (sample.lowest[0], sample.highest[0])), *found.notes.get(0, ())]
+        return as_dictionary(int(sample.n[0]), self.names, found.entries(0, level), notes)
+
+
+def _ruled_out(side: str, end: float, value: float) -> str:
+    return (
+        f"The data rule out these estimates: they allow no value {side} {told_apart(end, value)}, "
+        f"but {written(value)} was observed."
+    )
+
+
+def as_dictionary(n: int, names: Sequence[str], entries: Sequence[Any], notes: Sequence[str]) -> dict[str, Any]:
+    return {"n": n, "estimates": dict(zip(names, entries, strict=True)), "notes": list(notes)}
+
+
+# --- Maximum likelihood: closed forms where they apply, and a search for the highest point where they do not.
+
+
+_MOST_RETRIED = 20
+"""Where more samples than this have no plain peak, long decimals are tried only if a climb ended in doubt."""
+
+
+_FEW_VALUES = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Maximiser(Estimator):
+    discrete: bool
+    passes: int
+    """How many passes over the data the closed forms take; 0 where there are none."""
+    solved: tuple[int, ...]
+    """The unknowns whose closed forms come from setting the score to zero."""
+    median: int | None
+    """The unknown that is estimated by a median."""
+    parameters: tuple[str, ...]
+    """What the search moves: the unknowns in another order, or with one replaced by the place of a corner."""
+    bounded: tuple[tuple[bool, bool], ...]
+    nested: bool
+    corners: tuple[int, ...]
+    poles: tuple[int, ...]
+    parts: tuple[tuple[int, ...], ...]
+    climbs: int
+    """From how many starting points to climb."""
+
+    def surface(self, batch: Batch) -> Surface:
+        return Surface(self.formulas, batch, self.bounded, self.nested)
+
+    def maximum(self, batch: Batch, careful: bool) -> tuple[Verdicts, Point]:
+        """With a row for each unknown. Only if `careful` is rounding followed."""
+        verdicts = Verdicts(np.full((self.unknowns, len(batch.n)), np.nan), np.ones(len(batch.n), dtype=bool))
+        point = Point(verdicts.parameters, np.zeros(verdicts.parameters.shape), (lambda row: None) if careful else None)
+        waiting = np.ones(len(batch.n), dtype=bool)
+        if self.passes:
+            self._closed_forms(batch, verdicts, point)
+            if not np.isnan(point.values).all(axis=1).any():
+                waiting = ~self._accepted(batch, verdicts)
+                point.values[:, waiting] = np.nan
+        if waiting.any():
+            rows = np.flatnonzero(waiting)
+            point = self._search((batch if waiting.all() else batch[waiting]).in_order(), rows, verdicts, point)
+        return verdicts, point
+
+    def _closed_forms(self, batch: Batch, verdicts: Verdicts, point: Point) -> None:
+        rows, summands = np.arange(len(batch.n)), self.formulas.summands
+        middle = batch.in_order().middle_values() if self.median is not None else np.zeros((2, len(rows)))
+        given = [batch.n, batch.lowest, batch.highest, *middle]
+        for _ in range(self.passes):
+            totals = batch.means(summands, point.values, rows) * batch.n
+            counted = self.discrete & (abs(totals - totals.round()) <= 4 * EPSILON * abs(totals))
+            totals = np.where(counted, totals.round(), totals)
+            if point.refine is None:
+                point.values[:] = accurately(self.formulas.closed, *given, *np.nan_to_num(totals), tolerance=1e-5)
+                continue
+            noise = batch.roundings(summands, point.values, point.errors) + EPSILON * batch.sizes(
+                summands, point.values
+            )
+            tracked = map(Tracked, totals, np.where(counted, 0, noise * batch.n))
+            point.values[:], point.errors[:] = bounded(self.formulas.closed(*map(Tracked, given), *tracked), rows.shape)
+
+        def refine(row: int) -> list[Long] | None:
+            sample = LongSample.of(self.formulas, batch, row)
+            return sample.closed_forms(self.passes, point.values[:, row], middle[:, row]) if sample else None
+
+        point.refine = point.refine and refine
+        point.settle()
+        if self.median is not None:
+            for row in np.flatnonzero(middle[0] < middle[1]).tolist():
+                verdicts.notes[row] = [
+                    f"Any median of the data, from {middle[0, row]:.6g} to {middle[1, row]:.6g}, gives the same "
+                    f"likelihood. The estimate of {self.names[self.median]} is midway."
+                ]
+
+    def _accepted(self, batch: Batch, verdicts: Verdicts) -> Flags:
+        """Where the closed forms lie in the parameter space and solve the likelihood equations."""
+        unknowns, rows = verdicts.parameters, np.arange(len(batch.n))
+        point = stacked(self.formulas.searched(*unknowns), rows.shape)
+        margins, slack = bounded(self.formulas.margins(*map(_rounded, unknowns)), rows.shape)
+        room, more_slack = bounded(
+            self.formulas.room(*map(_rounded, (*point, batch.lowest, batch.highest))), rows.shape
+        )
+        accepted = np.isfinite(unknowns).all(axis=0) & (room >= -4 * more_slack).all(axis=0)
+        on_edge = accepted & (margins <= 4 * slack).any(axis=0)
+        if not self.discrete and on_edge.any():
+            accepted &= ~on_edge | np.isfinite(batch.means(self.formulas.log_density, point, rows)[0])
+        if self.solved:
+            means = batch.means(self.formulas.residuals, unknowns, rows).reshape(2, -1, len(rows))
+            accepted &= on_edge | (abs(means[0]) <= 1e-5 * means[1]).all(axis=0)
+        for row in np.flatnonzero(accepted & on_edge).tolist():
+            verdicts.notes.setdefault(row, []).append(ON_EDGE)
+        return np.asarray(accepted)
+
+    def _search(self, batch: Batch, rows: Indices, verdicts: Verdicts, closed: Point) -> Point:
+        """For these rows, which are the batch, with any unknowns that have closed forms held at them."""
+        surface = self.surface(batch)
+        held = map(Tracked, closed.values[:, rows], closed.errors[:, rows])
+        fixed, errors = bounded(self.formulas.searched(*held), rows.shape)
+        found = search(surface, fixed, self.corners, self.climbs)
+        if np.isinf(found.best.height).any() and not np.isnan(fixed).all():  # the closed forms left the space
+            fixed = np.where(np.isinf(found.best.height), np.nan, fixed)
+            found = search(surface, fixed, self.corners, self.climbs)
+        best, unbounded = found.best, is_unbounded(found, self.poles, self.parts)
+        more, peak = judged(surface, found, self.parameters, unbounded, self.discrete)
+        starts = np.where(peak, more.parameters, surface.off_bounds(best))
+        hopeful = (
+            np.isfinite(best.height) & ~unbounded & (peak | (best.gain < 1e-5) | (batch.values.shape[1] <= _FEW_VALUES))
+        )
+        positions = dict(zip(rows.tolist(), range(len(rows)), strict=True))
+
+        def refine(row: int) -> list[Long] | None:
+            if (index := positions.get(row)) is None:
+                return closed.exact(row)
+            if not hopeful[index] or not (sample := LongSample.of(self.formulas, batch, index)):
+                return None
+            exact = None if np.isnan(fixed[:, index]).all() else closed.exact(row)
+            ascent = sample.ascent(starts[:, index], ~best.pinned[index], exact)
+            if ascent.unknowns and not peak[index]:  # Floats lost sight of a very flat peak.
+                more.regular[index] = True
+                more.failures.pop(index, None)
+                more.notes.pop(index, None)
+            elif ascent.ends and best.gain[index] < 1e-5:  # Or rounding made one, on a slope that levels off.
+                more.failures[index] = keeps_rising(self.parameters, ascent.ends)
+            return ascent.unknowns
+
+        point = Point(closed.values.copy(), closed.errors.copy(), closed.refine and refine)
+        errors = np.where(np.isnan(fixed), 0, errors)
+        if point.refine and peak.any():
+            errors = np.where(peak, found.sketched.doubts(more.parameters, errors, best.hessian, best.pinned), 0)
+        tracked = self.formulas.unknowns_at(*map(Tracked, more.parameters, errors))
+        point.values[:, rows], point.errors[:, rows] = bounded(tracked, rows.shape)
+        point.settle()
+        unsure = hopeful & ~peak
+        if unsure.sum() > _MOST_RETRIED:  # Steps of the length 1 show a slope that levels off.
+            unsure &= more.regular | (abs(best.step[:, surface.is_bounded]).max(axis=1, initial=0) < 0.9)
+        for row in rows[unsure].tolist():
+            point.exact(row)
+        verdicts.regular[rows] = more.regular
+        verdicts.failures |= {int(rows[index]): reason for index, reason in more.failures.items()}
+        for index, notes in more.notes.items():
+            verdicts.notes.setdefault(int(rows[index]), []).extend(notes)
+        return point
+
+
+def _rounded(values: Floats) -> Tracked:
+    return Tracked(values, EPSILON * abs(values))
+
+
 # --- Maximum-likelihood estimates with their standard errors and intervals.
 
 
-_MARKS = np.array([0, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 1])
+_HUGE_SAMPLE = 1e8
+"""Past this, the difference of two log-likelihoods loses digits that an interval needs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -2080,7 +2622,7 @@ class LikelihoodEstimator(Maximiser):
     """The unknowns and targets that depend on the extremes alone."""
 
     def estimate(self, sample: Sample, level: float) -> Estimates:
-        parts = [self._of_batch(batch, level) for batch in batches_of(sample)]
+        parts = [self._of_batch(batch, level, not sample.simulated) for batch in batches_of(sample)]
         arrays = zip(*((part.estimate, part.se, part.interval) for part in parts), strict=True)
         estimate, se, interval = (np.concatenate(each, axis=-1) for each in arrays)
         found, first = Estimates(estimate, se, interval), 0
@@ -2093,87 +2635,79 @@ class LikelihoodEstimator(Maximiser):
     def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
         """With the shape (unknowns, unknowns, samples)."""
         (batch,) = batches_of(sample)
-        verdicts = self.maximum(batch)
-        covariance = self._covariance(batch, verdicts) * batch.n[:, None, None]
+        covariance = self._spread(batch, *self._estimated(batch, careful=True))[0] * batch.n[:, None, None]
         return np.broadcast_to(covariance.T, (self.unknowns, self.unknowns, unknowns.shape[1]))
 
-    def _of_batch(self, batch: Batch, level: float) -> Estimates:
-        verdicts = self.maximum(batch)
-        unknowns, failed = verdicts.parameters, list(verdicts.failures)
-        unknowns[:, failed], verdicts.regular[failed] = np.nan, False
-        estimate, errors = unknowns.copy(), np.zeros(unknowns.shape)
-        covariance = self._covariance(batch, verdicts)
-        variance = covariance.diagonal(axis1=1, axis2=2).T
-        if len(self.names) > self.unknowns:
-            estimate, errors = with_errors(self.formulas.targets, *unknowns)
-            slopes = accurately(self.formulas.gradients, *unknowns).reshape(len(self.names), self.unknowns, -1).T
-            weights = slopes[:, None] * slopes[:, :, None]
-            variance = np.where(weights == 0, 0, weights * covariance[..., None]).sum(axis=(1, 2)).T
-        se = np.where(np.isfinite(variance) & np.isfinite(estimate) & verdicts.regular, np.sqrt(variance), np.nan)
+    def _estimated(self, batch: Batch, careful: bool) -> tuple[Verdicts, Point]:
+        verdicts, point = self.maximum(batch, careful)
+        point.values[:, list(verdicts.failures)], verdicts.regular[list(verdicts.failures)] = np.nan, False
+        return verdicts, point
+
+    def _of_batch(self, batch: Batch, level: float, careful: bool) -> Estimates:
+        verdicts, point = self._estimated(batch, careful)
+        has_targets = len(self.names) > self.unknowns
+        estimate, errors = point.through(self.formulas.targets) if has_targets else (point.values, point.errors)
+        _, variance, loss = self._spread(batch, verdicts, point)
+        se = np.where(np.isfinite(variance) & np.isfinite(estimate), np.sqrt(variance), np.nan)
         found = Estimates(estimate, se, se, verdicts.failures, verdicts.notes)
-        errors[: self.unknowns] += verdicts.errors
-        note_rounding(found, np.fmax.reduce(errors / np.fmax(abs(estimate), se)))
+        if careful:
+            losses = np.where(errors > 1e-300, errors / np.fmax(abs(estimate), se), 0)
+            note_rounding(found, np.fmax.reduce([*losses, *np.where(se > 1e-12 * abs(estimate), loss, 0)]))
         if len(self.names) > self.unknowns and self.closed_information and not self.sides:
             use_curvature(found, self.names, self.unknowns, self.formulas, batch.n, se[: self.unknowns].min(axis=0) > 0)
-        found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, level), estimate))
+        found.interval = np.where(np.isnan(se), np.nan, holding(self._intervals(batch, found, point, level), estimate))
         self._explain(batch, found, verdicts, variance, level)
         return found
 
-    def _covariance(self, batch: Batch, verdicts: Verdicts) -> Floats:
-        """With the shape (samples, unknowns, unknowns)."""
-        unknowns, count = verdicts.parameters, len(self.regular)
-        covariance = np.full((len(batch.n), self.unknowns, self.unknowns), np.nan if self.irregular else 0.0)
-        if self.irregular or not verdicts.regular.any():
-            return np.asarray(covariance + np.nan)
+    def _spread(self, batch: Batch, verdicts: Verdicts, point: Point) -> tuple[Floats, Floats, Floats]:
+        """The unknowns' covariance matrices; the variances of the unknowns and targets; and their relative errors."""
+        samples, count, careful = len(batch.n), len(self.names), point.refine is not None
+        usable = verdicts.regular & (not self.irregular)
+        covariance, (variance, loss) = np.zeros((samples, self.unknowns, self.unknowns)), np.zeros((2, count, samples))
+        if not usable.any():
+            return covariance + np.nan, variance + np.nan, loss
+        slopes = np.broadcast_to(np.eye(count), (samples, count, count))
+        if count > self.unknowns:
+            slopes = point.through(self.formulas.gradients)[0].T.reshape(samples, count, -1)
+        regular = np.array(self.regular, dtype=int)
+        if self.regular and self.closed_information:
+            inverse = point.through(self.formulas.bounds)[0].T.reshape(samples, len(regular), -1)
+            variance, errors = point.through(self._by_delta_method)
+            loss = errors / variance / 2
+        elif self.regular:
+            information = Information(self.formulas, self.discrete, batch.in_order().sketch(), point.values)
+            root, loss[:] = information.inverse_root(careful)
+            inverse, variance = root @ root.mT, (_product(slopes[..., regular], root) ** 2).sum(axis=2).T
+            margins, slack = bounded(self.formulas.margins(*map(Tracked, point.values, point.errors)), (samples,))
+            loss = loss + (slack / margins).max(axis=0, initial=0)
         if self.regular:
-            if self.closed_information:
-                inverse = self._bounds(verdicts).T.reshape(-1, count, count)
-            else:
-                inverse = _inverses(self._information(batch.in_order().sketch(), unknowns))
-            covariance[:, np.array(self.regular)[:, None], self.regular] = inverse / batch.n[:, None, None]
+            covariance[:, regular[:, None], regular], variance = inverse / batch.n[:, None, None], variance / batch.n
         if self.sides:
-            slopes = stacked(self.formulas.end_slopes(*unknowns), batch.n.shape).T.reshape(
-                len(batch.n), self.unknowns, -1
+            rates = stacked(self.formulas.end_slopes(*point.values), (samples,)).T.reshape(samples, self.unknowns, -1)
+            spread, error = Extremes(self.formulas, self.sides, self.discrete, point.values, batch.n).covariance(
+                careful
             )
-            weights = slopes[:, :, None, :, None] * slopes[:, None, :, None, :]
-            spread = Extremes(self.formulas, self.sides, self.discrete, unknowns, batch.n).covariance()
-            covariance += np.where(weights == 0, 0, weights * spread[:, None, None]).sum(axis=(3, 4))
-        return np.where(verdicts.regular[:, None, None], covariance, np.nan)
+            own, every = (_product(each, _product(each, spread).mT) for each in (rates, _product(slopes, rates)))
+            covariance, variance = covariance + own, variance + every.diagonal(axis1=1, axis2=2).T
+            loss = np.fmax(loss, error)
+        return np.where(usable[:, None, None], covariance, np.nan), np.where(usable, variance, np.nan), loss
 
-    def _bounds(self, verdicts: Verdicts) -> Floats:
-        """Straight from the totals if possible: an estimate near 1 has lost the digits of its distance from 1."""
-        formulas = self.formulas
-        if verdicts.totals is None:
-            return accurately(formulas.bounds, *verdicts.parameters)
-        return accurately(lambda *totals: formulas.bounds(*formulas.closed(*totals)), *verdicts.totals)
+    def _by_delta_method(self, *unknowns: Any) -> list[Any]:
+        """n times each variance, as one formula: its terms cancel where the estimators are nearly collinear."""
+        count, size = self.unknowns, len(self.regular)
+        bounds, variances = self.formulas.bounds(*unknowns), []
+        slopes = self.formulas.gradients(*unknowns) if len(self.names) > count else ()
+        for row in range(len(self.names)):
+            own = [slopes[row * count + k] if slopes else int(row == k) for k in self.regular]
+            used = [(i, rate) for i, rate in enumerate(own) if not (isinstance(rate, int) and rate == 0)]
+            variances.append(sum(left * right * bounds[i * size + j] for i, left in used for j, right in used))
+        return variances
 
-    def _information(self, batch: Batch, unknowns: Floats) -> Floats:
-        """The expectation of the scores' products; NaN where it is infinite, or cannot be computed."""
-        rows, columns = np.triu_indices(len(self.regular))
-        scores = batch.means(self.formulas.score_sizes, unknowns, np.arange(len(batch.n)))
-        sizes = np.where(np.isfinite(scores) & (scores > 0), scores, 1)
-
-        def products(x: Floats) -> Floats:
-            density, *slopes = stacked(self.formulas.weighted_scores(x, *unknowns[..., None]), x.shape)
-            scaled = np.array(slopes) / sizes[..., None] * np.sqrt(density)
-            return np.concatenate([density[None], scaled[rows] * scaled[columns]])
-
-        bends = stacked(self.formulas.bends(*unknowns), batch.n.shape).T
-        marks, spread = np.hstack([batch.quantiles(_MARKS), bends]), batch.spread()
-        pieces = stacked(self.formulas.pieces(*unknowns), batch.n.shape).reshape(-1, 2, len(batch.n))
-        totals, errors = np.sum(
-            [over_range(products, lower, upper, marks, spread, self.discrete) for lower, upper in pieces], axis=0
-        )
-        reliable = (abs(totals[0] - 1) < 1e-4) & (errors.max(axis=0) < 1e-4 * totals.max(axis=0))
-        information = np.empty((len(batch.n), len(self.regular), len(self.regular)))
-        entries = np.where(reliable, totals[1:] * sizes[rows] * sizes[columns], np.nan)
-        information[:, rows, columns] = information[:, columns, rows] = entries.T
-        return information
-
-    def _intervals(self, batch: Batch, found: Estimates, level: float) -> Floats:
+    def _intervals(self, batch: Batch, found: Estimates, point: Point, level: float) -> Floats:
         if self.unknowns == 1 and not self.sides and not self.irregular:
-            ends = self._by_test(batch, found.estimate[0], found.se[0], level)
-            return ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, found.estimate[0])
+            delicate = np.flatnonzero((batch.n > _HUGE_SAMPLE) & (point.refine is not None)).tolist()
+            ends = self._by_test(batch, found.estimate[0], found.se[0], level, delicate)
+            return ends[:, None] if len(self.names) == 1 else self._targets_over(ends, found.estimate[0])
         ends = unbounded_wald(found.estimate, found.se, batch.n, level, self.ranges)
         if self.by_extremes:
             extremes = Extremes(self.formulas, self.sides, self.discrete, found.estimate[: self.unknowns], batch.n)
@@ -2184,13 +2718,18 @@ class LikelihoodEstimator(Maximiser):
             values = np.array([stacked(self.formulas.targets(*corner), batch.n.shape) for corner in corners])
             reach = np.array([values.min(axis=0), values.max(axis=0)])
             if self.unknowns == 1 and len(self.names) > 1:
-                reach = range_over(self.formulas.targets, reach[:, 0], found.estimate[0])
+                reach = self._targets_over(reach[:, 0], found.estimate[0])
             reach = np.where(np.isnan(reach), np.transpose(self.ranges)[..., None], reach)
             ends[:, self.by_extremes] = reach[:, self.by_extremes]
         return ends
 
-    def _by_test(self, batch: Batch, estimate: Floats, se: Floats, level: float) -> Floats:
-        """The values around the estimate that the score test, or the likelihood-ratio test, does not reject."""
+    def _by_test(
+        self, batch: Batch, estimate: Floats, se: Floats, level: float, delicate: Sequence[int] = ()
+    ) -> Floats:
+        """The values around the estimate that the score test, or the likelihood-ratio test, does not reject.
+
+        For `delicate` samples the ratio is found in long decimals.
+        """
         batch, rows = batch.in_order() if self.discrete else batch, np.tile(np.arange(len(batch.n)), 2)
 
         def mean(formula: Formulae, theta: Floats) -> Any:
@@ -2200,11 +2739,15 @@ class LikelihoodEstimator(Maximiser):
             return self.formulas.log_density(x, *self.formulas.searched(theta))
 
         top = mean(log_density, np.array([estimate, estimate]))
+        exact = {row: sample for row in delicate if (sample := LongSample.of(self.formulas, batch, row))}
 
         def distance(theta: Floats) -> Any:
             if self.by_score and np.isfinite(se).any():
                 return abs(mean(self.formulas.residuals, theta)) * np.sqrt(batch.n * self.formulas.bounds(theta)[0])
-            return np.sqrt(2 * batch.n * np.maximum(top - mean(log_density, theta), 0))
+            falls = batch.n * (top - mean(log_density, theta))
+            for row, sample in exact.items():
+                falls[:, row] = [sample.fall(estimate[row], each) for each in theta[:, row]]
+            return np.sqrt(2 * np.maximum(falls, 0))
 
         return inverted_test(distance, normal_multiplier(level), estimate, se, batch.n, self.ranges[0])
 
@@ -2238,13 +2781,9 @@ class LikelihoodEstimator(Maximiser):
             )
 
 
-def _inverses(matrices: Floats) -> Floats:
-    """NaN unless a matrix is clearly positive definite."""
-    scale = np.sqrt(matrices.diagonal(axis1=1, axis2=2))
-    units = scale[:, None] * scale[:, :, None]
-    sizes, directions = np.linalg.eigh(np.nan_to_num(matrices / units, posinf=0, neginf=0))
-    sizes = np.where(sizes[:, :1] > 1e-11, sizes, np.nan)
-    return np.asarray(directions / sizes[:, None] @ directions.mT / units)
+def _product(weights: Floats, matrices: Floats) -> Floats:
+    """The matrix product, in which a weight of zero leaves out even an infinite entry."""
+    return np.asarray(np.where(weights[..., None] == 0, 0, weights[..., None] * matrices[:, None]).sum(axis=2))
 
 
 _ESTIMATOR = LikelihoodEstimator(

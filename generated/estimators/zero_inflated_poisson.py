@@ -185,6 +185,44 @@ def _long_zeta(s: Decimal, x: Decimal) -> Decimal:
     return total
 
 
+def _long_arctan(x: Decimal) -> Decimal:
+    """The angle is halved until its series is quick."""
+    if not x.is_finite():
+        return x if x.is_nan() else 2 * _long_arctan(Decimal(1).copy_sign(x))
+    if abs(x) > Decimal("0.01"):
+        return 2 * _long_arctan(x / (1 + (1 + x * x).sqrt()))
+    terms = range(1, decimal.getcontext().prec // 4 + 2)
+    return sum((x * (-x * x) ** k / (2 * k + 1) for k in terms), x)
+
+
+@cache
+def _pi(digits: int) -> Decimal:
+    return 4 * _with_room(_long_arctan)(Decimal(1))
+
+
+def _long_erf(x: Decimal) -> Decimal:
+    digits = decimal.getcontext().prec
+    if not x * x < 3 * digits:
+        return x if x.is_nan() else Decimal(1).copy_sign(x)
+    total, term, k = Decimal(0), x, 1
+    while total + term != total:
+        total, term, k = total + term, term * 2 * x * x / (k + 2), k + 2
+    return 2 * total * (-x * x).exp() / _pi(digits).sqrt()
+
+
+def _long_erfc(x: Decimal) -> Decimal:
+    """Far out by its asymptotic series, and otherwise with as many spare digits as 1 - erf(x) loses."""
+    digits = decimal.getcontext().prec
+    if x > 0 and x * x > 3 * digits:
+        total, term, k = Decimal(0), 1 / x, 1
+        while total + term != total:
+            total, term, k = total + term, -term * k / (2 * x * x), k + 2
+        return total * (-x * x).exp() / _pi(digits).sqrt()
+    with decimal.localcontext() as context:
+        context.prec += 20 * math.ceil(x * x / 40) if x > 0 else 0
+        return 1 - _long_erf(x)
+
+
 def _with_room(function: Callable[..., Decimal]) -> Callable[..., Decimal]:
     """The function, with spare digits for what cancels inside it."""
 
@@ -221,6 +259,10 @@ LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "log1p": _near_zero(lambda x: (1 + x).ln()),
     "sinh": _near_zero(lambda x: (x.exp() - (-x).exp()) / 2),
     "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
+    "arctan": _with_room(_long_arctan),
+    "erf": _with_room(_long_erf),
+    "erfc": _with_room(_long_erfc),
+    "xlogy": lambda x, y: x and x * y.ln(),
     "gamma": _with_room(_long_gamma),
     "gammaln": _with_room(_long_gammaln),
     "gammasgn": _sign_of_gamma,
@@ -228,6 +270,13 @@ LONG_FUNCTIONS: dict[str, Callable[..., Decimal]] = {
     "_zeta": _with_room(_long_zeta),
 }
 """By the names of NumPy's and SciPy's ufuncs. Any other function keeps the accuracy of a float."""
+
+
+LONG_CONSTANTS: dict[float, Callable[[], Decimal]] = {
+    math.pi: lambda: _pi(decimal.getcontext().prec),
+    math.e: lambda: Decimal(1).exp(),
+    0.5772156649015329: lambda: -LONG_FUNCTIONS["psi"](Decimal(1)),
+}
 
 
 # --- Run a formula while bounding its rounding error, and again in long decimals where floats fall short.
@@ -268,6 +317,8 @@ class Tracked:
     def of(cls, number: Any) -> Self:
         if isinstance(number, cls):
             return number
+        if isinstance(number, np.ndarray):  # a choice among constants
+            return cls(number, np.where(number == number.round(), 0, EPSILON * abs(number)))
         return cls(number, 0 if isinstance(number, int) or not math.isfinite(number) else EPSILON * abs(number))
 
     def _rounded(self, value: Any, carried: Any) -> Self:
@@ -363,9 +414,12 @@ class Long(Tracked):
     def of(cls, number: Any) -> Self:
         if isinstance(number, cls):
             return number
+        number = number.item() if isinstance(number, np.ndarray | np.generic) else number
         if isinstance(number, int) or not math.isfinite(number):
             return cls(Decimal(number))
-        # A constant in a formula: 1/3 is meant exactly, but pi is known only as well as a float knows it.
+        if number in LONG_CONSTANTS:
+            return cls(LONG_CONSTANTS[number]()) * 1
+        # A constant in a formula: 1/3 is meant exactly, but any other is known only as well as a float knows it.
         fraction = Fraction(number).limit_denominator(10**5)
         if float(fraction) == number:
             return cls(Decimal(fraction.numerator)) / fraction.denominator
@@ -380,10 +434,20 @@ class Long(Tracked):
         return Decimal(function(*map(float, values)))
 
     def applied(self, function: Any, *arguments: Any) -> Self:
-        result = super().applied(function, *arguments)
-        if function.__name__ not in LONG_FUNCTIONS:
-            result.error += abs(result.value) * Decimal(4 * EPSILON)
+        if function.__name__ in LONG_FUNCTIONS:
+            return super().applied(function, *arguments)
+        numbers = [self.of(argument) for argument in arguments]
+        if isinstance(function, np.ufunc) and function.nin > 1 and numbers[0].value.is_infinite():
+            return self.of(math.nan)  # With an infinite shape, all depends on how the other arguments got there.
+        result = super().applied(function, *(each._as_float() for each in numbers))
+        result.error += abs(result.value) * Decimal(4 * EPSILON)
         return result
+
+    def _as_float(self) -> Self:
+        """What a function with no long form receives. Errors too small to move a float need not be followed."""
+        value = Decimal(float(self.value))
+        error = self.error + abs(value - self.value)
+        return type(self)(value, error if error > abs(value) / 10**30 else 0)
 
     def __add__(self, other: Any) -> Self:
         total = super().__add__(other)
@@ -419,14 +483,17 @@ def precisely(compute: Callable[[], Sequence[Any]], negligible: float = 0) -> tu
 
     A sum that still vanishes at the highest precision is zero.
     """
+    before: Any = np.inf
     for digits in _PRECISIONS:
         wide = decimal.Context(digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[])
         with decimal.localcontext(wide) as context:
             numbers = [Long.of(result) for result in compute()]
             settled = not context.flags[decimal.Clamped]
         values, errors = np.array([(float(each.value), float(each.error)) for each in numbers]).T
-        if (errors < negligible).all() or (settled and not (errors > EPSILON * abs(values)).any()):
+        improvable = (errors > EPSILON * abs(values)) & ~((errors == before) & (errors < abs(values)))
+        if (errors < negligible).all() or (settled and not improvable.any()):
             break
+        before = errors
     return values, np.where(np.isnan(errors) | (errors < 1e-200) & (values == 0), 0, errors)
 
 
@@ -454,55 +521,6 @@ def with_errors(formula: Formulae, *arguments: Any, tolerance: float = TOLERANCE
     return values, errors
 
 
-# --- Estimates for one sample or many, as arrays, and the public dictionary of one.
-
-
-def normal_multiplier(level: float) -> float:
-    if not isinstance(level, int | float | np.floating) or not 0 < level < 1:
-        raise SymstatError("bad-data", f"The level must lie between 0 and 1, as 0.95 does, but it is {level!r}.")
-    return -NormalDist().inv_cdf((1 - level) / 2)
-
-
-@dataclass
-class Estimates:
-    """A row for each unknown and target, and a column for each sample. NaN stands where there is no number."""
-
-    estimate: Floats
-    se: Floats
-    interval: Floats
-    """The recommended one: the lower ends, then the upper ends."""
-    failures: dict[int, str] = field(default_factory=dict)
-    """Why a sample has no estimate."""
-    notes: dict[int, list[str]] = field(default_factory=dict)
-
-    @property
-    def failed(self) -> NDArray[np.bool_]:
-        failed = np.zeros(self.estimate.shape[1], dtype=bool)
-        failed[list(self.failures)] = True
-        return failed
-
-    def wald(self, level: float) -> Floats:
-        half_width = normal_multiplier(level) * self.se
-        return np.array([self.estimate - half_width, self.estimate + half_width])
-
-    def note(self, where: NDArray[np.bool_], wording: str | Callable[[int], str]) -> None:
-        for sample in where.nonzero()[0].tolist():
-            if sample not in self.failures:
-                self.notes.setdefault(sample, []).append(wording if isinstance(wording, str) else wording(sample))
-
-    def entries(self, sample: int, level: float) -> list[dict[str, Any]]:
-        """One sample's entries of the public dictionary, or the reason why it has none."""
-        if sample in self.failures:
-            raise SymstatError("no-solution", self.failures[sample])
-        z, entries = normal_multiplier(level), []
-        columns = self.estimate[:, sample].tolist(), self.se[:, sample].tolist(), self.interval[..., sample].T.tolist()
-        for estimate, se, interval in zip(*columns, strict=True):
-            spread = {"se": se, "wald": [estimate - z * se, estimate + z * se], "interval": interval}
-            number = None if math.isnan(estimate) else estimate + 0.0
-            entries.append({"estimate": number, **(spread if math.isfinite(se) else dict.fromkeys(spread))})
-        return entries
-
-
 # --- Turn what a user passes into checked arrays, or say which value is at fault.
 
 
@@ -527,6 +545,12 @@ class BadValue(Exception):
 def written(number: float) -> str:
     """A value as it was typed."""
     return repr(float(number)).removesuffix(".0")
+
+
+def told_apart(number: float, other: float) -> str:
+    """To six digits, or to as many as show how it differs from the other."""
+    digits = next((count for count in range(6, 16) if abs(number - other) >= abs(number) * 10.0 ** (2 - count)), 16)
+    return f"{number:.{digits}g}"
 
 
 def as_column(data: Any, name: str) -> NDArray[Any]:
@@ -640,6 +664,55 @@ def _refuse_first(faulty: NDArray[np.bool_], numbers: Floats, fault: str) -> Non
     if faulty.any():
         index = int(faulty.argmax())
         raise BadValue(index, fault.replace("{}", written(numbers[index]), 1))
+
+
+# --- Estimates for one sample or many, as arrays, and the public dictionary of one.
+
+
+def normal_multiplier(level: float) -> float:
+    if not isinstance(level, int | float | np.floating) or not 0 < level < 1:
+        raise SymstatError("bad-data", f"The level must lie between 0 and 1, as 0.95 does, but it is {level!r}.")
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+@dataclass
+class Estimates:
+    """A row for each unknown and target, and a column for each sample. NaN stands where there is no number."""
+
+    estimate: Floats
+    se: Floats
+    interval: Floats
+    """The recommended one: the lower ends, then the upper ends."""
+    failures: dict[int, str] = field(default_factory=dict)
+    """Why a sample has no estimate."""
+    notes: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def failed(self) -> NDArray[np.bool_]:
+        failed = np.zeros(self.estimate.shape[1], dtype=bool)
+        failed[list(self.failures)] = True
+        return failed
+
+    def wald(self, level: float) -> Floats:
+        half_width = normal_multiplier(level) * self.se
+        return np.array([self.estimate - half_width, self.estimate + half_width])
+
+    def note(self, where: NDArray[np.bool_], wording: str | Callable[[int], str]) -> None:
+        for sample in where.nonzero()[0].tolist():
+            if sample not in self.failures:
+                self.notes.setdefault(sample, []).append(wording if isinstance(wording, str) else wording(sample))
+
+    def entries(self, sample: int, level: float) -> list[dict[str, Any]]:
+        """One sample's entries of the public dictionary, or the reason why it has none."""
+        if sample in self.failures:
+            raise SymstatError("no-solution", self.failures[sample])
+        z, entries = normal_multiplier(level), []
+        columns = self.estimate[:, sample].tolist(), self.se[:, sample].tolist(), self.interval[..., sample].T.tolist()
+        for estimate, se, interval in zip(*columns, strict=True):
+            spread = {"se": se, "wald": [estimate - z * se, estimate + z * se], "interval": interval}
+            number = None if math.isnan(estimate) else estimate + 0.0
+            entries.append({"estimate": number, **(spread if math.isfinite(se) else dict.fromkeys(spread))})
+        return entries
 
 
 # --- Sums of powers about a centre near the mean: exact on data far from zero, and mergeable.
@@ -757,6 +830,8 @@ class Sample:
     """Nobody will read notes, and five digits are plenty."""
     skipped: int = 0
     """Rows left out for a missing value."""
+    resampled: bool = False
+    """Only the estimates will be read."""
 
 
 @dataclass(frozen=True)
@@ -885,11 +960,8 @@ def unmet_requirements(formulas: Any, summaries: Floats) -> list[str]:
         equal = abs(left - right) <= 1e-14 * abs(left)
         for index in (equal | ((left < right) if needed == "above" else (left > right))).nonzero()[0].tolist():
             found = "is below" if needed == "above" else "is above"
-            figures = (
-                f"{left[index]:.6g} against {right[index]:.6g}"
-                if other.startswith("the ")
-                else f"it is {left[index]:.6g}"
-            )
+            ours, theirs = told_apart(left[index], right[index]), told_apart(right[index], left[index])
+            figures = f"{ours} against {theirs}" if other.startswith("the ") else f"it is {ours}"
             finding = f"{subject} equals {other}" if equal[index] else f"{subject} {found} {other} ({figures})"
             bound = "that" if len(other) > 12 else other
             reasons[index] = f"No estimate exists: {finding}, but under this model it is always {needed} {bound}."
@@ -962,78 +1034,6 @@ def note_spread(found: Estimates, unknowns: int, formulas: Any, sample: Sample) 
     )
 
 
-# --- What every estimator shares, whatever its method.
-
-
-@dataclass(frozen=True, kw_only=True)
-class Estimator:
-    formulas: Any
-    """The model's own functions, as attributes."""
-    names: tuple[str, ...]
-    """The unknowns, then the targets."""
-    unknowns: int
-    ranges: tuple[tuple[float, float], ...]
-    """The bounds on each."""
-    support: Support
-    moving_support: bool = False
-    """Whether the ends of the support depend on the unknowns."""
-    orders: tuple[int, ...] = ()
-    """For each result of the formula `statistics`, the highest power to sum. With none, the data are kept whole."""
-
-    def estimate(self, sample: Sample, level: float) -> Estimates:
-        raise NotImplementedError
-
-    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
-        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
-        entries = accurately(self.formulas.covariances, *unknowns)
-        return entries.reshape(self.unknowns, self.unknowns, -1)
-
-    def reducer(self, skip_missing: bool = False) -> Reducer:
-        statistics = self.formulas.statistics if self.orders else lambda values: ()
-        return Reducer(self.support, statistics, self.orders, skip_missing)
-
-    @np.errstate(all="ignore")
-    def run(self, sample: Sample, level: float) -> Estimates:
-        """The estimates, with notes on any that the data rule out."""
-        normal_multiplier(level)
-        found = self.estimate(sample, level)
-        if self.moving_support and not sample.simulated:
-            lower, upper = stacked(self.formulas.ends(*found.estimate[: self.unknowns]), sample.n.shape)
-            slack = 1e-12 * np.fmax(abs(sample.lowest), abs(sample.highest))
-            ruled_out = "The data rule out these estimates: they allow no value {} {:.6g}, but {} was observed."
-            found.note(
-                sample.lowest < lower - slack, lambda i: ruled_out.format("below", lower[i], written(sample.lowest[i]))
-            )
-            found.note(
-                sample.highest > upper + slack,
-                lambda i: ruled_out.format("above", upper[i], written(sample.highest[i])),
-            )
-        return found
-
-    def data_notes(self, skipped: int, extremes: tuple[float, float]) -> list[str]:
-        notes = []
-        if skipped:
-            rows = "1 row with a missing value was" if skipped == 1 else "{:,} rows with missing values were"
-            notes.append(rows.format(skipped) + " left out.")
-        for end in self.support.open_ends:
-            if end in extremes:
-                notes.append(
-                    f"The value {written(end)} is on the edge of the support, {self.support.text}, "
-                    "and was taken to be rounded."
-                )
-        return notes
-
-    def fit(self, data: Any, counts: Any, level: float) -> dict[str, Any]:
-        sample = self.reducer().sample(*as_rows(data, counts))
-        found = self.run(sample, level)
-        notes = [*self.data_notes(0, (sample.lowest[0], sample.highest[0])), *found.notes.get(0, ())]
-        return as_dictionary(int(sample.n[0]), self.names, found.entries(0, level), notes)
-
-
-def as_dictionary(n: int, names: Sequence[str], entries: Sequence[Any], notes: Sequence[str]) -> dict[str, Any]:
-    return {"n": n, "estimates": dict(zip(names, entries, strict=True)), "notes": list(notes)}
-
-
 # --- Roots of equations for many samples at once, with no starting values.
 
 
@@ -1078,12 +1078,23 @@ _SIDES = np.array([[-1.0], [1.0]])
 _STRIDES = np.cumprod([0.6] + [1.5] * 8 + [4.0] * 14)
 
 
+_FISHER = (((1, 1), 4), ((5, 16, 3), 96), ((3, 19, 17, -15), 384), ((79, 776, 1482, -1920, -945), 92160))
+
+
 @lru_cache(maxsize=4096)
 def student_multiplier(n: float, level: float) -> float:
     """t(n - 1) sqrt(n/(n - 1)), which makes the interval for a normal mean exact."""
-    from scipy.special import stdtrit
+    if n <= 1:
+        return math.inf
+    z, step = normal_multiplier(level), 1 / (n - 1)
+    if step * (1 + z * z) < 1 / 250:
+        # Fisher's series is then right to the last digit, and saves the import of SciPy.
+        t = z * (1 + sum(step**k * np.polyval(top, z * z) / bottom for k, (top, bottom) in enumerate(_FISHER, 1)))
+    else:
+        from scipy.special import stdtrit
 
-    return float(-stdtrit(n - 1, (1 - level) / 2) * math.sqrt(n / (n - 1))) if n > 1 else math.inf
+        t = -stdtrit(n - 1, (1 - level) / 2)
+    return float(t * math.sqrt(n * step))
 
 
 def unbounded_wald(
@@ -1157,7 +1168,10 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
 
     def at(points: Floats, samples: Any) -> Floats:
         arguments = points, *(each[samples] for each in fixed)
-        return np.array(formula(*arguments)) if plain else accurately(formula, *arguments, tolerance=1e-7)
+        if plain:
+            return np.array(formula(*arguments))
+        values, errors = with_errors(formula, *arguments, tolerance=1e-7)
+        return np.where(errors > 1e-5 * abs(values), np.nan, values)
 
     fractions = np.array([1 - 1e-12, 1 - 1e-6, 0.99, 0.9, 0.75, 0.6, 0.45, 0.3, 0.15])[:, None]
     reach = (abs(centre) + (centre == 0)) * fractions / (1 - fractions)
@@ -1166,9 +1180,8 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
     )
     points = np.vstack([ends[0], lower, centre, upper[::-1], ends[1]])
     heights = at(points, slice(None))
-    for end, nearest, nearer, near in (heights.swapaxes(0, 1)[:4], heights.swapaxes(0, 1)[:-5:-1]):
-        diverges = np.isnan(end) & (abs(nearest - nearer) > abs(nearer - near))  # as where a bound gives 0/0 or 1/0
-        end[diverges] = np.inf * (nearest - nearer)[diverges]
+    for inward in (heights.swapaxes(0, 1), heights.swapaxes(0, 1)[::-1]):
+        _fill_end(*inward[:5])
     extremes = np.empty((2, len(heights), len(centre)))
     for side, sign in enumerate((-1, 1)):
         for row, signed in enumerate(np.fmax(sign * heights, -np.inf)):
@@ -1180,6 +1193,14 @@ def range_over(formula: Formulae, ends: Floats, centre: Floats, *fixed: Floats, 
                 greatest[turning] = np.fmax(greatest[turning], peaks)
             extremes[side, row] = sign * np.where(np.isnan(ends[0]), np.nan, greatest)
     return extremes
+
+
+def _fill_end(end: Floats, nearest: Floats, nearer: Floats, near: Floats, far: Floats) -> None:
+    """Where a bound gives 0/0 or 1/0, a result that has not settled on the way there may go on without limit."""
+    lost = np.isnan(nearest) & np.isnan(nearer)  # as when a series converges too slowly
+    last, step = np.where(lost, (near, near - far), (nearest, nearest - nearer))
+    unsettled = np.isnan(end) & (abs(step) > np.where(lost, 0, abs(nearer - near) / 10) + 1e-6 * abs(last))
+    end[unsettled] = np.inf * step[unsettled]
 
 
 def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
@@ -1194,6 +1215,84 @@ def _peak(function: Callable[..., Any], lower: Floats, upper: Floats) -> Floats:
     return np.where(drops[-1] > drops[0] / 10, np.inf, top)
 
 
+# --- What every estimator shares, whatever its method.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimator:
+    formulas: Any
+    """The model's own functions, as attributes."""
+    names: tuple[str, ...]
+    """The unknowns, then the targets."""
+    unknowns: int
+    ranges: tuple[tuple[float, float], ...]
+    """The bounds on each."""
+    support: Support
+    moving_support: bool = False
+    """Whether the ends of the support depend on the unknowns."""
+    orders: tuple[int, ...] = ()
+    """For each result of the formula `statistics`, the highest power to sum. With none, the data are kept whole."""
+
+    def estimate(self, sample: Sample, level: float) -> Estimates:
+        raise NotImplementedError
+
+    def n_covariance(self, unknowns: Floats, sample: Sample) -> Floats:
+        """n times the covariance matrix of the unknowns' estimates, for each column of them; NaN for none."""
+        entries = accurately(self.formulas.covariances, *unknowns)
+        return entries.reshape(self.unknowns, self.unknowns, -1)
+
+    def _targets_over(self, ends: Floats, estimate: Floats) -> Floats:
+        """The range of each result, within its bounds, over the interval of the only unknown."""
+        reach: Floats = range_over(self.formulas.targets, ends, estimate).clip(*np.transpose(self.ranges)[..., None])
+        return reach
+
+    def reducer(self, skip_missing: bool = False) -> Reducer:
+        statistics = self.formulas.statistics if self.orders else lambda values: ()
+        return Reducer(self.support, statistics, self.orders, skip_missing)
+
+    @np.errstate(all="ignore")
+    def run(self, sample: Sample, level: float) -> Estimates:
+        """The estimates, with notes on any that the data rule out."""
+        normal_multiplier(level)
+        found = self.estimate(sample, level)
+        if self.moving_support and not sample.simulated:
+            lower, upper = stacked(self.formulas.ends(*found.estimate[: self.unknowns]), sample.n.shape)
+            slack = 1e-12 * np.fmax(abs(sample.lowest), abs(sample.highest))
+            found.note(sample.lowest < lower - slack, lambda i: _ruled_out("below", lower[i], sample.lowest[i]))
+            found.note(sample.highest > upper + slack, lambda i: _ruled_out("above", upper[i], sample.highest[i]))
+        return found
+
+    def data_notes(self, skipped: int, extremes: tuple[float, float]) -> list[str]:
+        notes = []
+        if skipped:
+            rows = "1 row with a missing value was" if skipped == 1 else "{:,} rows with missing values were"
+            notes.append(rows.format(skipped) + " left out.")
+        for end in self.support.open_ends:
+            if end in extremes:
+                notes.append(
+                    f"The value {written(end)} is on the edge of the support, {self.support.text}, "
+                    "and was taken to be rounded."
+                )
+        return notes
+
+    def fit(self, data: Any, counts: Any, level: float) -> dict[str, Any]:
+        sample = self.reducer().sample(*as_rows(data, counts))
+        found = self.run(sample, level)
+        notes = [*self.data_notes(0, (sample.lowest[0], sample.highest[0])), *found.notes.get(0, ())]
+        return as_dictionary(int(sample.n[0]), self.names, found.entries(0, level), notes)
+
+
+def _ruled_out(side: str, end: float, value: float) -> str:
+    return (
+        f"The data rule out these estimates: they allow no value {side} {told_apart(end, value)}, "
+        f"but {written(value)} was observed."
+    )
+
+
+def as_dictionary(n: int, names: Sequence[str], entries: Sequence[Any], notes: Sequence[str]) -> dict[str, Any]:
+    return {"n": n, "estimates": dict(zip(names, entries, strict=True)), "notes": list(notes)}
+
+
 # --- The means and central moments that are matched: as floats with error bounds, or from the data in long decimals.
 
 
@@ -1202,6 +1301,9 @@ Exact: TypeAlias = Callable[[], list[Long]]
 
 
 _MOST_EXACT_VALUES = 10_000
+
+
+_FEW_VALUES = 100
 
 
 _STATISTIC_DIGITS = 70
@@ -1259,6 +1361,14 @@ class Summariser(Estimator):
         values = np.empty(0)
         return [column is not values for column in self.formulas.statistics(values)]
 
+    def _as_meant(self, values: list[float]) -> list[Long]:
+        """Short decimals, and a table's 1/3, are as exact as in the formulas, so an estimate can be just on an edge."""
+        short = [Decimal(f"{value:.7g}") for value in values]
+        if list(map(float, short)) == values:
+            return list(map(Long, short))
+        listed = all(span.offset is not None for span in self.support.spans)
+        return [Long.of(value) if listed else Long(Decimal(value)) for value in values]
+
     def exact_summaries(self, sample: Sample, index: int) -> Exact | None:
         if sample.rows is None or (rows := sample.rows(index))[0].size > 100 * _MOST_EXACT_VALUES:
             return None
@@ -1267,19 +1377,23 @@ class Summariser(Estimator):
             return None
         counts = [int(count) for count in tallies.tolist()]
         n = sum(counts)
-        with decimal.localcontext(decimal.Context(_STATISTIC_DIGITS, traps=[])):
-            evaluated = [self.formulas.statistics(Long(Decimal(value))) for value in distinct.tolist()]
-        columns = [[each.value for each in column] for column in zip(*evaluated, strict=True)]
+
+        @cache
+        def columns(digits: int) -> list[list[Decimal]]:
+            with decimal.localcontext(decimal.Context(digits, traps=[])):
+                evaluated = [self.formulas.statistics(value) for value in self._as_meant(distinct.tolist())]
+            return [[each.value for each in column] for column in zip(*evaluated, strict=True)]
 
         @cache
         def at_precision(digits: int) -> list[tuple[Decimal, Decimal]]:
-            found = []
+            # Only all the digits show that an estimate is exactly 0, as when a table has an empty cell.
+            found, computed = [], max(digits, _STATISTIC_DIGITS) if len(distinct) <= _FEW_VALUES else _STATISTIC_DIGITS
             for statistic, order in self.summaries:
-                terms = columns[statistic]
-                known = min(digits, _STATISTIC_DIGITS) if self._is_rounded[statistic] else digits
+                terms = columns(computed)[statistic]
+                known = min(digits, computed) if self._is_rounded[statistic] else digits
                 if order > 1:
                     terms = [term - terms[0] for term in terms]
-                    centre = sum(term * count for term, count in zip(terms, counts, strict=True)) / n
+                    centre = sum((term * count for term, count in zip(terms, counts, strict=True)), Decimal(0)) / n
                     terms = [(term - centre) ** order for term in terms]
                 terms = [term * count / n for term, count in zip(terms, counts, strict=True)]
                 found.append((sum(terms, Decimal(0)), sum(map(abs, terms), Decimal(0)).scaleb(8 - known)))
@@ -1411,6 +1525,8 @@ class MomentEstimator(Summariser):
         if on_edge.any():
             found.estimate = np.clip(found.estimate, *np.transpose(self.ranges)[..., None])
             found.note(on_edge, ON_EDGE)
+        if sample.resampled:
+            return
         if self.unknowns == 1:
             found.interval = self._score_intervals(found, sample, level)
         if len(self.names) > self.unknowns:
@@ -1441,7 +1557,9 @@ class MomentEstimator(Summariser):
             return np.where(sigma == np.inf, 0, abs(mean - mu) * np.sqrt(n) / sigma)
 
         ends = inverted_test(distance, normal_multiplier(level), estimate, se, n, self.ranges[0])
-        intervals = ends[:, None] if len(self.names) == 1 else range_over(self.formulas.targets, ends, estimate)
+        intervals = ends[:, None]
+        if len(self.names) > 1:
+            intervals = self._targets_over(ends, estimate)
         return np.where(np.isnan(found.se), np.nan, holding(intervals[..., positions], found.estimate))
 
 
