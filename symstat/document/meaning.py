@@ -8,7 +8,9 @@ from typing import Any
 
 from sympy import Basic, Expr, Float, Limit, Rational, S, Symbol, Tuple, nan, oo, zoo
 
+from symstat import limits
 from symstat.document import symbols
+from symstat.errors import SymstatError
 
 
 def _end_value(antiderivative: Expr, variable: Symbol, end: Expr, side: str) -> Expr:
@@ -57,6 +59,8 @@ def _exact(value: Any) -> Rational:
         return Rational(number)
     # A float counts as the decimal that it prints as, so that 0.125 and 2.675 both round up.
     digits = str(Float(number.evalf(30), 30)) if isinstance(number, Basic) else repr(float(number))
+    if abs(int(digits.partition("e")[2] or 0)) > limits.DIGITS:
+        raise SymstatError("limit", f"A number that is rounded may have {limits.DIGITS:,} digits at most.")
     return Rational(*Decimal(digits).as_integer_ratio())
 
 

@@ -83,3 +83,8 @@ def test_a_sign_is_found_whatever_the_size_of_a_coefficient():
     t = sympy.Symbol("t", real=True)
     negative = Region((t,), (t < 0,))
     assert [negative.sign(10**400 * t + shift) for shift in (-1, 1)] == [-1, None]
+
+
+def test_a_counterexample_of_any_size_is_printed():
+    report = symstat.check("sum(theta^k, k=(10^9 + pi)..inf) = theta", model="Geometric(theta)")
+    assert f"10^{{{math.floor((10**9 + math.pi) * math.log10(0.25) - math.log10(0.75))}}}" in report.render("latex")

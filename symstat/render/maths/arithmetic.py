@@ -6,7 +6,7 @@ from decimal import Decimal
 from enum import IntEnum
 from typing import Any, NamedTuple, Self
 
-from sympy import Expr, Rational, S, exp
+from sympy import Expr, Float, Rational, S, exp
 
 from symstat.algebra.ordering import Power, as_power, ordered_terms
 from symstat.algebra.restraints import printable
@@ -16,6 +16,8 @@ from symstat.render.maths import boxes
 from symstat.render.maths.boxes import Atom, Box, Fenced, Fraction, Radical, Scripts, bracketed, items_of, leading, row
 from symstat.render.maths.letters import lettering
 from symstat.render.maths.measure import width
+
+_LARGEST_EXACT_EXPONENT = 300
 from symstat.render.maths.quotients import as_quotient, common_denominator, common_multiple, stands_beside, with_root
 
 _WIDEST_EXPONENT = 11
@@ -82,6 +84,9 @@ class Arithmetic:
         )
 
     def _Float(self, number: Any) -> Laid:
+        mantissa, _, exponent = str(Float(abs(number), 12)).partition("e")
+        if abs(int(exponent or 0)) > _LARGEST_EXACT_EXPONENT:
+            return _scientific(mantissa.replace(".", "").rstrip("0"), int(exponent), number < 0)
         value, places = rounded(number, 12).args
         while places > 0 and (value * 10 ** (places - 1)).is_Integer:
             places -= 1
@@ -269,7 +274,11 @@ def decimal(value: Expr, places: int) -> Laid:
     number = Decimal(f"{digits}e{-places}")
     if not value or (number.adjusted() >= -5 and (places >= 0 or number.adjusted() < 9)):
         return signed(Laid(Atom("number", f"{number:f}")), value < 0)
+    return _scientific(digits, number.adjusted(), value < 0)
+
+
+def _scientific(digits: str, exponent: int, negative: bool) -> Laid:
     mantissa = Atom("number", f"{digits[0]}.{digits[1:]}".rstrip("."))
-    exponent = signed(Laid(Atom("number", str(abs(number.adjusted())))), number.adjusted() < 0).box
-    size = row(mantissa, boxes.TIMES, Scripts(Atom("number", "10"), None, exponent))
-    return signed(Laid(size, Binding.PRODUCT), value < 0)
+    power = signed(Laid(Atom("number", str(abs(exponent)))), exponent < 0).box
+    size = row(mantissa, boxes.TIMES, Scripts(Atom("number", "10"), None, power))
+    return signed(Laid(size, Binding.PRODUCT), negative)
