@@ -98,7 +98,10 @@ def check_time() -> None:
 
 @contextmanager
 def time_limit(seconds: float, job: str) -> Iterator[None]:
-    """Refuse with `limit` once the job, named as in "Deriving this model", has taken that long. Limits nest."""
+    """Refuse with `limit` once the job, named as in "Deriving this model", has taken that long or run out of stack.
+
+    Limits nest.
+    """
     outer = _deadline()
     try:
         try:
@@ -106,6 +109,8 @@ def time_limit(seconds: float, job: str) -> Iterator[None]:
             yield
         finally:
             _watcher.set_deadline(outer)
+    except RecursionError:
+        raise SymstatError("limit", f"{job} leads through more nested steps than Python allows.") from None
     except _OutOfTime:
         _watcher.set_deadline(outer)  # the interruption may have come just as the job ended
         if monotonic() > outer:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
-from math import comb, gcd, lcm
+from math import comb, gcd, lcm, log2
 from typing import Any
 
 import flint
@@ -23,6 +23,8 @@ _Key = tuple[Expr, Expr]
 _HIGHEST_POWER = 2_000
 _HIGHEST_DEGREE = 100_000
 """Of a polynomial, and of a root: `x^0.123` is a power of a root of x, but `x^0.123456789` a variable of its own."""
+_MOST_BITS = 2_000
+"""A power of a sum whose coefficients would be longer is a variable of its own, and is not multiplied out."""
 _HIGHEST_FACTORED = 500
 _HIGHEST_FACTORED_JOINTLY = 13
 _LONGEST_SHIFT = 200
@@ -258,7 +260,8 @@ def _split_power(expression: Expr) -> tuple[Expr, Exponent, tuple[tuple[Expr, Fr
         return expression, 1, ()
     base, exponent = expression.base, expression.exp
     if exponent.is_Integer and not base.is_Rational:
-        return base, exponent.p, ()
+        is_too_long = base.is_Add and abs(exponent.p) > 2 and abs(exponent.p) * _bits_gained(base) > _MOST_BITS
+        return (expression, 1, ()) if is_too_long else (base, exponent.p, ())
     constant, terms = Fraction(0), []
     for term in exponent_terms(exponent):
         multiple, rest = term.as_coeff_Mul(rational=True)
@@ -272,6 +275,12 @@ def _split_power(expression: Expr) -> tuple[Expr, Exponent, tuple[tuple[Expr, Fr
         whole, part = divmod(constant, 1)
         return base, whole, (*terms, (Rational(part.numerator, part.denominator), Fraction(1)))
     return base, constant, tuple(terms)
+
+
+def _bits_gained(total: Expr) -> float:
+    """By the coefficients, each time that the sum is multiplied in."""
+    multiples = (term.as_coeff_Mul(rational=True)[0] for term in total.args)
+    return log2(sum(max(abs(each.p), each.q) for each in multiples))
 
 
 def exponent_terms(exponent: Expr) -> tuple[Expr, ...]:

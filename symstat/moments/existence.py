@@ -5,7 +5,7 @@ from functools import lru_cache
 import sympy
 from sympy import Expr, S, oo
 
-from symstat.algebra.tidy import tidy
+from symstat.algebra.tidy import is_finite, tidy
 from symstat.moments.form import line, terms_of
 from symstat.moments.growth import LOG_LOG, UNSETTLED, Asymptotics, T, Unknown
 from symstat.moments.task import Span, Task
@@ -32,9 +32,14 @@ def infinite_step(task: Task) -> Expr | None:
     for _, root in filter(None, (line(each, span) for each in inner if each.has(x) and not each.is_Function)):
         on_a_step = (root if span.lower is -oo else root - span.lower).is_Integer
         inside = span.order(span.lower, root) in (0, -1) and span.order(span.upper, root) in (0, 1)
-        if on_a_step and inside and task.body.xreplace({x: root}).has(S.ComplexInfinity):
+        if on_a_step and inside and _is_infinite(task.body.xreplace({x: root})):
             return root
     return None
+
+
+def _is_infinite(term: Expr) -> bool:
+    """Not where it is indeterminate, as `0 log 0` is."""
+    return not is_finite(term) and not term.has(S.NaN)
 
 
 def weak_spots(task: Task) -> list[tuple[Expr, int]]:

@@ -10,7 +10,7 @@ from sympy import Expr, S
 from symstat import limits
 from symstat.algebra.evaluate import value_at
 from symstat.algebra.text import as_text
-from symstat.algebra.tidy import NOT_FINITE
+from symstat.algebra.tidy import NOT_FINITE, is_finite
 from symstat.errors import SymstatError
 from symstat.moments import reductions
 from symstat.moments.conditions import conditions_of, is_met
@@ -52,6 +52,7 @@ def by_any_route(task: Task, patience: Patience, *, rules: bool = True) -> Worke
         with suppress(SymstatError):
             if worked := carry_out(task, move, work):
                 return worked
+    _refuse_undefined_end(task)
     needs = convergence(task)
     if needs is None:
         needs = _needs_by_probing(task)
@@ -65,6 +66,14 @@ def by_any_route(task: Task, patience: Patience, *, rules: bool = True) -> Worke
     if (value := _from_sympy(within, patience)) is not None:
         return _settled(task, "by_sympy", value, needs, "sympy")
     return _settled(task, "by_numbers", task.shown, needs, "numeric")
+
+
+def _refuse_undefined_end(task: Task) -> None:
+    """A series that is left to numbers would otherwise pass for a value, though its first or last term has none."""
+    x = task.span.variable
+    for end in task.span.ends if task.span.discrete else ():
+        if end.is_Rational and not is_finite(task.body.xreplace({x: end})):
+            raise SymstatError("no-moment", f"The term {as_text(task.body)} has no value at {x.name} = {as_text(end)}.")
 
 
 def _converges_somewhere(task: Task) -> bool:

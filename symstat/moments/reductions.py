@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, Mul, S, Symbol
 
 from symstat.algebra.slopes import slope
-from symstat.algebra.tidy import tidy
+from symstat.algebra.tidy import is_finite, tidy
 from symstat.document.steps import Chain, Step, chain
 from symstat.moments.conditions import stated
 from symstat.moments.events import Undecided, cut, roots_of, truth_on
@@ -118,7 +118,8 @@ def pieces(task: Task) -> Iterator[Move]:
                 return
             parts.append((S.One, Task(task.body.xreplace({kink: formula}), stretch)))
     except Undecided as question:
-        yield cases(task, question.gap)
+        if is_finite(question.gap):  # no case settles the sign of log(0)
+            yield cases(task, question.gap)
         return
     if len(parts) > 1:
         yield plain_move("split", parts, places=tuple(part.span.lower for _, part in parts[1:]), x=x)

@@ -69,3 +69,10 @@ def test_a_forked_process_has_a_watcher_of_its_own():
             finally:
                 os._exit(2)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_job_that_runs_out_of_stack_is_refused():
+    def endless():
+        endless()
+
+    assert refusal_of(endless) == ("limit", "This job leads through more nested steps than Python allows.")

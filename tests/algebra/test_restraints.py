@@ -88,3 +88,10 @@ def test_a_sign_is_found_whatever_the_size_of_a_coefficient():
 def test_a_counterexample_of_any_size_is_printed():
     report = symstat.check("sum(theta^k, k=(10^9 + pi)..inf) = theta", model="Geometric(theta)")
     assert f"10^{{{math.floor((10**9 + math.pi) * math.log10(0.25) - math.log10(0.75))}}}" in report.render("latex")
+
+
+def test_a_high_power_of_a_sum_is_not_multiplied_out():
+    fit = symstat.fit("Binomial(9000, p)", [1, 3], targets="P(X = 0)").estimates["P(X = 0)"]
+    p = 2 / 9000
+    assert fit.estimate == pytest.approx((1 - p) ** 9000)
+    assert fit.se == pytest.approx(9000 * (1 - p) ** 8999 * math.sqrt(p * (1 - p) / 18000))

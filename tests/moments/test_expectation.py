@@ -8,6 +8,7 @@ import pytest
 import sympy
 from scipy import stats
 
+import symstat
 from symstat import SymstatError
 from symstat.algebra.evaluate import float_at
 from symstat.document.steps import chains_in
@@ -118,3 +119,10 @@ def test_shared_facts_are_said_once(text, said_once):
 def test_random_models_are_never_wrong(seed):
     outcome, details, _, _ = RANDOM_MODELS["verdict"](seed)
     assert outcome in ("right", "rightly refused"), details
+
+
+@pytest.mark.parametrize("statistic", ["pi^abs(log(X_1))", "Gamma(X_1)", "X_1*log(X_1)"])
+def test_a_series_with_no_first_term_is_refused(statistic):
+    with pytest.raises(SymstatError) as refusal:
+        symstat.properties("Poisson(theta)", statistic)
+    assert refusal.value.code == "no-moment"

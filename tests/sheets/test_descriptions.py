@@ -227,7 +227,7 @@ def test_what_editors_do_to_a_file_is_named(tmp_path):
     path = tmp_path / "sheet.toml"
     text = 'format = 1\ntitle = "Ćwiczenia"\n[[problem]]\ntitle = "A"\nmodel = "Poisson(t)"\nparts = ["estimator"]\n'
     path.write_text(text, encoding="cp1250")
-    assert "not Unicode" in " ".join(str(symstat.sheet(path)).split())
+    assert "(cp1252)" in str(symstat.sheet(path))
     path.write_text(text.replace('"A"', "“A”"), encoding="utf-8")
     with pytest.raises(symstat.SymstatError, match=r"line 4.*left double quotation mark"):
         symstat.sheet(path)

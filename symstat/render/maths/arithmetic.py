@@ -16,10 +16,9 @@ from symstat.render.maths import boxes
 from symstat.render.maths.boxes import Atom, Box, Fenced, Fraction, Radical, Scripts, bracketed, items_of, leading, row
 from symstat.render.maths.letters import lettering
 from symstat.render.maths.measure import width
-
-_LARGEST_EXACT_EXPONENT = 300
 from symstat.render.maths.quotients import as_quotient, common_denominator, common_multiple, stands_beside, with_root
 
+_LARGEST_EXACT_EXPONENT = 300
 _WIDEST_EXPONENT = 11
 _WIDEST_SLASHED = 18
 """In ems. Past these, e^x is written exp(x), and a fraction within a fraction is stacked too."""
