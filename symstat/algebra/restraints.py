@@ -7,7 +7,7 @@ So a few of its own functions are wrapped. They act as before unless the work is
 
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, wraps
 from itertools import islice
 from math import lgamma, log, log10
 from traceback import walk_stack
@@ -82,13 +82,14 @@ def _checked_digits(evaluate: Callable[..., Any]) -> Callable[..., Any]:
 
 def _only_if_short(sign: Callable[[Expr], Expr | None]) -> Callable[[Expr], Expr | None]:
     """Before it divides by a sum, SymPy seeks its sign through every derivative. "Unknown" is always a true answer."""
+    remembered = lru_cache(maxsize=4096)(sign)  # it is asked the same for each of four signs
 
     @wraps(sign)
     def bounded(expression: Expr) -> Expr | None:
         parts = [] if expression.is_Atom else list(islice(sympy.preorder_traversal(expression), _MOST_PARTS))
         powers = (abs(part.exp.p) for part in parts if part.is_Pow and part.exp.is_Integer)
         is_long = len(parts) == _MOST_PARTS or max(powers, default=0) > _HIGHEST_POWER
-        return None if is_long and _is_for_symstat() else sign(expression)
+        return None if is_long and _is_for_symstat() else remembered(expression)
 
     return bounded
 
