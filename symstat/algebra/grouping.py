@@ -6,7 +6,8 @@ from itertools import combinations
 
 from sympy import Add, Expr, Mul
 
-from symstat.algebra.rational import Polynomial, Ratio, factors_of, is_rational, ring_of, size
+from symstat.algebra.polynomials import Polynomial, Ratio, factors_of
+from symstat.algebra.rational import is_rational, ring_of, size
 from symstat.algebra.region import Region
 from symstat.algebra.tidy import factored, replaced
 

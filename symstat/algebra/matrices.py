@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from symstat.algebra.rational import Ratio, Ring
+from symstat.algebra.polynomials import Ratio
+from symstat.algebra.rational import Ring
 
 Rows = Sequence[Sequence[Ratio]]
 

@@ -12,7 +12,8 @@ import flint
 import sympy
 from sympy import Expr, oo
 
-from symstat.algebra.rational import Polynomial, Ratio, Ring, ring_of
+from symstat.algebra.polynomials import Polynomial, Ratio
+from symstat.algebra.rational import Ring, ring_of
 
 Bounds = tuple[Expr, Expr]
 

@@ -1,130 +1,27 @@
 """Expressions as ratios of FLINT polynomials, whose variables are the symbols and the irrational parts."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
-from math import comb, gcd, lcm, log2
+from math import gcd, lcm, log2
 from typing import Any
 
 import flint
 import sympy
 from sympy import Add, Expr, Mul, Pow, Rational, S
 
-from symstat import limits
-from symstat.algebra.clock import check_time
-from symstat.errors import SymstatError
+from symstat.algebra.polynomials import HIGHEST_DEGREE, HIGHEST_POWER, Polynomial, Ratio, number_of, too_many_terms
 
-Polynomial = Any
 Exponent = Fraction | int
 _Key = tuple[Expr, Expr]
 """A base and the symbolic part of its exponent."""
 
-_HIGHEST_POWER = 2_000
-_HIGHEST_DEGREE = 100_000
-"""Of a polynomial, and of a root: `x^0.123` is a power of a root of x, but `x^0.123456789` a variable of its own."""
+_HIGHEST_ROOT = HIGHEST_DEGREE // 4
+"""`x^0.123` is a power of a root of x, but `x^0.123456789` is a variable of its own."""
 _MOST_BITS = 2_000
 """A power of a sum whose coefficients would be longer is a variable of its own, and is not multiplied out."""
-_HIGHEST_FACTORED = 500
-_HIGHEST_FACTORED_JOINTLY = 13
 _LONGEST_SHIFT = 200
 """`b^(x + k)` is `b^x b^k` up to this k, and beyond it a variable of its own."""
-
-
-@dataclass(frozen=True, slots=True)
-class Ratio:
-    """A rational function in lowest terms."""
-
-    top: Polynomial
-    bottom: Polynomial
-
-    @staticmethod
-    def reduced(top: Polynomial, bottom: Polynomial) -> "Ratio":
-        check_time()
-        if bottom.is_zero():
-            raise ZeroDivisionError
-        if len(top) + len(bottom) > limits.TERMS:
-            raise _too_many_terms()
-        if bottom.is_one():
-            return Ratio(top, bottom)
-        common = top.gcd(bottom)
-        return Ratio(top / common, bottom / common)
-
-    def __add__(self, other: "Ratio") -> "Ratio":
-        if self.bottom == other.bottom:
-            return Ratio.reduced(self.top + other.top, self.bottom)
-        return Ratio.reduced(
-            _product(self.top, other.bottom) + _product(other.top, self.bottom), _product(self.bottom, other.bottom)
-        )
-
-    def __neg__(self) -> "Ratio":
-        return Ratio(-self.top, self.bottom)
-
-    def __sub__(self, other: "Ratio") -> "Ratio":
-        return self + -other
-
-    def __mul__(self, other: "Ratio") -> "Ratio":
-        return Ratio.reduced(_product(self.top, other.top), _product(self.bottom, other.bottom))
-
-    def __truediv__(self, other: "Ratio") -> "Ratio":
-        return self * Ratio(other.bottom, other.top)
-
-    def __pow__(self, power: int) -> "Ratio":
-        top, bottom = (self.top, self.bottom) if power >= 0 else (self.bottom, self.top)
-        if bottom.is_zero():
-            raise ZeroDivisionError
-        return Ratio(_power(top, abs(power)), _power(bottom, abs(power)))
-
-    def __bool__(self) -> bool:
-        return not self.top.is_zero()
-
-
-def _too_many_terms() -> SymstatError:
-    return SymstatError("limit", f"The algebra would need more than {limits.TERMS:,} terms.")
-
-
-def _product(first: Polynomial, second: Polynomial) -> Polynomial:
-    if len(first) * len(second) > 500 * limits.TERMS:
-        raise _too_many_terms()
-    return first * second
-
-
-def _power(polynomial: Polynomial, power: int) -> Polynomial:
-    terms = len(polynomial)
-    if power > 1 and polynomial.total_degree() * power > _HIGHEST_DEGREE:
-        raise _too_many_terms()
-    if terms > 1 and power > 1:
-        by_degree = 1
-        for degree in polynomial.degrees():
-            by_degree *= int(degree) * power + 1
-        if power > _HIGHEST_POWER or min(by_degree, comb(terms + power - 1, power)) > limits.TERMS:
-            raise _too_many_terms()
-    return polynomial**power
-
-
-def number_of(coefficient: Any) -> Expr:
-    return Rational(int(coefficient.p), int(coefficient.q))
-
-
-def factors_of(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
-    """The constant, and the factors with their powers. One that FLINT might take hours to split is left whole."""
-    check_time()
-    if _is_quick_to_factor(polynomial):
-        constant, factors = polynomial.factor()
-        return constant, factors
-    constant, parts = polynomial.factor_squarefree()
-    factors = []
-    for part, power in parts:
-        multiple, found = part.factor() if _is_quick_to_factor(part) else (1, [(part, 1)])
-        constant *= multiple**power
-        factors += [(factor, count * power) for factor, count in found]
-    return constant, factors
-
-
-def _is_quick_to_factor(polynomial: Polynomial) -> bool:
-    """In several variables the time can double with each degree, as it does for a negative binomial's moments."""
-    highest, second, *_ = sorted((*polynomial.degrees(), 0), reverse=True)
-    return bool(highest <= (_HIGHEST_FACTORED if second <= 2 else _HIGHEST_FACTORED_JOINTLY))
 
 
 class Ring:
@@ -269,9 +166,9 @@ def _split_power(expression: Expr) -> tuple[Expr, Exponent, tuple[tuple[Expr, Fr
             constant += Fraction(multiple.p, multiple.q)
         else:
             terms.append((rest, Fraction(multiple.p, multiple.q)))
-    if (abs(constant) > _HIGHEST_POWER and base.is_Rational) or (abs(constant) > _LONGEST_SHIFT and terms):
+    if (abs(constant) > HIGHEST_POWER and base.is_Rational) or (abs(constant) > _LONGEST_SHIFT and terms):
         return expression, 1, ()
-    if constant.denominator > _HIGHEST_DEGREE // 4:
+    if constant.denominator > _HIGHEST_ROOT:
         whole, part = divmod(constant, 1)
         return base, whole, (*terms, (Rational(part.numerator, part.denominator), Fraction(1)))
     return base, constant, tuple(terms)
@@ -301,8 +198,8 @@ def _common_unit(exponents: set[Exponent]) -> Exponent:
     if len(exponents) == 1:
         return next(iter(exponents))
     unit = Fraction(gcd(*(each.numerator for each in exponents)), lcm(*(each.denominator for each in exponents)))
-    if max(max(exponents), -min(exponents)) > _HIGHEST_DEGREE * unit:
-        raise _too_many_terms()
+    if max(max(exponents), -min(exponents)) > HIGHEST_DEGREE * unit:
+        raise too_many_terms()
     return -unit if max(exponents) < 0 else unit
 
 

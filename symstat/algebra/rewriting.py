@@ -7,7 +7,8 @@ from functools import lru_cache
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symstat.algebra.rational import Ratio, Ring, exponent_terms, factors_of, is_rational, number_of, ring_of
+from symstat.algebra.polynomials import Ratio, factors_of, number_of
+from symstat.algebra.rational import Ring, exponent_terms, is_rational, ring_of
 from symstat.algebra.region import Region
 
 GAMMA_LIKE = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta, sympy.RisingFactorial, sympy.FallingFactorial)

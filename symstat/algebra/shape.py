@@ -9,7 +9,8 @@ from sympy import Basic, Expr, S, Symbol, oo
 from sympy.core.relational import Relational
 
 from symstat.algebra.evaluate import float_at
-from symstat.algebra.rational import factors_of, is_rational, ring_of
+from symstat.algebra.polynomials import factors_of
+from symstat.algebra.rational import is_rational, ring_of
 from symstat.algebra.signs import Prover
 
 

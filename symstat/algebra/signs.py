@@ -9,8 +9,9 @@ import sympy
 from sympy import Expr, Rational, S, Symbol, oo
 
 from symstat.algebra.evaluate import value_at
+from symstat.algebra.polynomials import factors_of
 from symstat.algebra.positivity import INFINITE, NEGATIVE, NOT_NEGATIVE, POSITIVE, ZERO, Bounds, Sign, between_bounds
-from symstat.algebra.rational import factors_of, is_rational, ring_of, size
+from symstat.algebra.rational import is_rational, ring_of, size
 
 _POSITIVE_FOR_POSITIVE_ARGUMENTS = (
     sympy.gamma,

@@ -9,7 +9,8 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symstat.algebra.rational import Polynomial, Ratio, Ring, factors_of, is_rational, number_of, ring_of, size
+from symstat.algebra.polynomials import Polynomial, Ratio, factors_of, number_of
+from symstat.algebra.rational import Ring, is_rational, ring_of, size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import GAMMA_LIKE, canonical
 

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 
 from symstat.algebra.evaluate import value_at
 from symstat.algebra.matrices import determinant
-from symstat.algebra.rational import factors_of
+from symstat.algebra.polynomials import factors_of
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope

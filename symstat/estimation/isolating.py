@@ -7,7 +7,8 @@ from math import comb, gcd
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol, pi
 
-from symstat.algebra.rational import Polynomial, Ratio, Ring, factors_of
+from symstat.algebra.polynomials import Polynomial, Ratio, factors_of
+from symstat.algebra.rational import Ring
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.tidy import factored, is_finite, tidy, written
 from symstat.estimation.attained import Attained

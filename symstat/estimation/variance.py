@@ -12,7 +12,8 @@ from sympy.core.relational import Relational
 
 from symstat.algebra.clock import on_demand
 from symstat.algebra.matrices import dot, inverse, times
-from symstat.algebra.rational import Ratio, factors_of, size
+from symstat.algebra.polynomials import Ratio, factors_of
+from symstat.algebra.rational import size
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope

@@ -5,7 +5,7 @@ from typing import Any
 
 from sympy import Expr, S, Symbol
 
-from symstat.algebra.rational import factors_of
+from symstat.algebra.polynomials import factors_of
 from symstat.algebra.region import Region
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.slopes import slope

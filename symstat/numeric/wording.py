@@ -5,7 +5,8 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symstat.algebra.rational import factors_of, size
+from symstat.algebra.polynomials import factors_of
+from symstat.algebra.rational import size
 from symstat.algebra.rewriting import in_one_ring
 from symstat.algebra.text import as_text
 from symstat.estimation.record import Derivation, Summary

@@ -16,7 +16,8 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol
 from sympy.core.relational import Relational
 
 from symstat import limits
-from symstat.algebra.rational import Ratio, Ring
+from symstat.algebra.polynomials import Ratio
+from symstat.algebra.rational import Ring
 from symstat.algebra.tidy import is_zero
 from symstat.errors import SymstatError
 from symstat.sampling.sample import Frozen, Sample

@@ -1,0 +1,114 @@
+"""FLINT's polynomials and their ratios. Nothing can interrupt FLINT, so each operation checks its size first."""
+
+from dataclasses import dataclass
+from math import comb
+from typing import Any
+
+from sympy import Expr, Rational
+
+from symstat import limits
+from symstat.algebra.clock import check_time
+from symstat.errors import SymstatError
+
+Polynomial = Any
+
+HIGHEST_POWER = 2_000
+HIGHEST_DEGREE = 100_000
+_HIGHEST_FACTORED = 500
+_HIGHEST_FACTORED_JOINTLY = 13
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    """A rational function in lowest terms."""
+
+    top: Polynomial
+    bottom: Polynomial
+
+    @staticmethod
+    def reduced(top: Polynomial, bottom: Polynomial) -> "Ratio":
+        check_time()
+        if bottom.is_zero():
+            raise ZeroDivisionError
+        if len(top) + len(bottom) > limits.TERMS:
+            raise too_many_terms()
+        if bottom.is_one():
+            return Ratio(top, bottom)
+        common = top.gcd(bottom)
+        return Ratio(top / common, bottom / common)
+
+    def __add__(self, other: "Ratio") -> "Ratio":
+        if self.bottom == other.bottom:
+            return Ratio.reduced(self.top + other.top, self.bottom)
+        return Ratio.reduced(
+            _product(self.top, other.bottom) + _product(other.top, self.bottom), _product(self.bottom, other.bottom)
+        )
+
+    def __neg__(self) -> "Ratio":
+        return Ratio(-self.top, self.bottom)
+
+    def __sub__(self, other: "Ratio") -> "Ratio":
+        return self + -other
+
+    def __mul__(self, other: "Ratio") -> "Ratio":
+        return Ratio.reduced(_product(self.top, other.top), _product(self.bottom, other.bottom))
+
+    def __truediv__(self, other: "Ratio") -> "Ratio":
+        return self * Ratio(other.bottom, other.top)
+
+    def __pow__(self, power: int) -> "Ratio":
+        top, bottom = (self.top, self.bottom) if power >= 0 else (self.bottom, self.top)
+        if bottom.is_zero():
+            raise ZeroDivisionError
+        return Ratio(_power(top, abs(power)), _power(bottom, abs(power)))
+
+    def __bool__(self) -> bool:
+        return not self.top.is_zero()
+
+
+def too_many_terms() -> SymstatError:
+    return SymstatError("limit", f"The algebra would need more than {limits.TERMS:,} terms.")
+
+
+def _product(first: Polynomial, second: Polynomial) -> Polynomial:
+    if len(first) * len(second) > 500 * limits.TERMS:
+        raise too_many_terms()
+    return first * second
+
+
+def _power(polynomial: Polynomial, power: int) -> Polynomial:
+    terms = len(polynomial)
+    if power > 1 and polynomial.total_degree() * power > HIGHEST_DEGREE:
+        raise too_many_terms()
+    if terms > 1 and power > 1:
+        by_degree = 1
+        for degree in polynomial.degrees():
+            by_degree *= int(degree) * power + 1
+        if power > HIGHEST_POWER or min(by_degree, comb(terms + power - 1, power)) > limits.TERMS:
+            raise too_many_terms()
+    return polynomial**power
+
+
+def number_of(coefficient: Any) -> Expr:
+    return Rational(int(coefficient.p), int(coefficient.q))
+
+
+def factors_of(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """The constant, and the factors with their powers. One that FLINT might take hours to split is left whole."""
+    check_time()
+    if _is_quick_to_factor(polynomial):
+        constant, factors = polynomial.factor()
+        return constant, factors
+    constant, parts = polynomial.factor_squarefree()
+    factors = []
+    for part, power in parts:
+        multiple, found = part.factor() if _is_quick_to_factor(part) else (1, [(part, 1)])
+        constant *= multiple**power
+        factors += [(factor, count * power) for factor, count in found]
+    return constant, factors
+
+
+def _is_quick_to_factor(polynomial: Polynomial) -> bool:
+    """In several variables the time can double with each degree, as it does for a negative binomial's moments."""
+    highest, second, *_ = sorted((*polynomial.degrees(), 0), reverse=True)
+    return bool(highest <= (_HIGHEST_FACTORED if second <= 2 else _HIGHEST_FACTORED_JOINTLY))
